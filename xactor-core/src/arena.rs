@@ -1,0 +1,155 @@
+//! Where logics live: one vector for each type, so that spawning seldom allocates, and a run of
+//! turns for one type makes no indirect call.
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::marker::PhantomData;
+
+use crate::store::directory::Directory;
+use crate::store::{NONE, Slot, append};
+use crate::{ActorLogic, Handled, Signal, Turn};
+
+/// A [`Logics`], whatever its type.
+pub trait Arena<M> {
+    /// Runs turns for as long as they are plain messages for this arena, and gives what is left
+    /// of `limit`. It stops early, with its turn still open, once there are chores.
+    fn run(&mut self, turn: &mut Turn<M>, kind: u16, limit: usize) -> usize;
+
+    fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled;
+
+    /// Moves every logic of `nursery`, which has this arena's type, into this one.
+    fn adopt(&mut self, nursery: &mut dyn Any, records: &mut Directory, kind: u16);
+
+    /// Drops an ended actor's logic.
+    fn bury(&mut self, turn: &mut Turn<M>, slot: Slot);
+
+    fn logic(&self, index: u32) -> &dyn Any;
+}
+
+struct Logics<L, P> {
+    logics: Vec<L>,
+    owners: Vec<Slot>,
+    protocol: PhantomData<fn() -> P>,
+}
+
+/// Logics that were spawned during this turn, when their arena may be in use.
+type Nursery<L> = Vec<(Slot, L)>;
+
+/// A nursery that one busy turn grew past this is shrunk again.
+const NURSERY_ROOM: usize = 256;
+
+impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
+    fn run(&mut self, turn: &mut Turn<M>, kind: u16, mut limit: usize) -> usize {
+        let logics = self.logics.as_mut_slice();
+        while let Some((logic, envelope)) = turn.begin_message(kind) {
+            limit -= 1;
+            if let Err(error) = logics[logic].handle(turn, envelope) {
+                turn.fail(turn.acting.slot, error);
+            }
+            if turn.has_chores {
+                break;
+            }
+            turn.executions.release(turn.acting.execution);
+            if limit == 0 {
+                break;
+            }
+        }
+        limit
+    }
+
+    fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled {
+        self.logics[logic as usize].signal(turn, signal)
+    }
+
+    fn adopt(&mut self, nursery: &mut dyn Any, records: &mut Directory, kind: u16) {
+        let nursery = typed::<L>(nursery);
+        for (slot, logic) in nursery.drain(..) {
+            append(&mut self.owners, slot);
+            let record = &mut records[slot];
+            (record.kind, record.logic) = (kind, append(&mut self.logics, logic));
+        }
+        nursery.shrink_to(NURSERY_ROOM);
+    }
+
+    fn bury(&mut self, turn: &mut Turn<M>, slot: Slot) {
+        let index = core::mem::replace(&mut turn.records[slot].logic, NONE);
+        let mut logic = self.logics.swap_remove(index as usize);
+        self.owners.swap_remove(index as usize);
+        if let Some(&moved) = self.owners.get(index as usize) {
+            turn.records[moved].logic = index;
+        }
+        logic.abandon(turn, turn.records.actor(slot));
+    }
+
+    fn logic(&self, index: u32) -> &dyn Any {
+        &self.logics[index as usize]
+    }
+}
+
+#[inline]
+fn typed<L: 'static>(nursery: &mut dyn Any) -> &mut Nursery<L> {
+    nursery.downcast_mut().expect("a kind has one type of logic")
+}
+
+/// A nursery for each type of logic that has been spawned. Its index is the type's *kind*.
+pub struct Nurseries<M> {
+    kinds: Vec<Kind<M>>,
+    by_type: BTreeMap<TypeId, u16>,
+    /// The kind that was spawned last, which is most often the next.
+    latest: u16,
+    occupied: Vec<u16>,
+}
+
+struct Kind<M> {
+    logics: TypeId,
+    nursery: Box<dyn Any>,
+    new_arena: fn() -> Box<dyn Arena<M>>,
+}
+
+impl<M> Nurseries<M> {
+    pub const fn new() -> Self {
+        Self { kinds: Vec::new(), by_type: BTreeMap::new(), latest: 0, occupied: Vec::new() }
+    }
+
+    #[inline]
+    pub fn admit<L: ActorLogic<M, P>, P: 'static>(&mut self, slot: Slot, logic: L) {
+        let logics = TypeId::of::<Logics<L, P>>();
+        if self.kinds.get(usize::from(self.latest)).is_none_or(|kind| kind.logics != logics) {
+            self.select(logics, || Box::new(Nursery::<L>::new()), new_arena::<M, L, P>);
+        }
+        let nursery = typed::<L>(&mut *self.kinds[usize::from(self.latest)].nursery);
+        if nursery.is_empty() {
+            self.occupied.push(self.latest);
+        }
+        nursery.push((slot, logic));
+    }
+
+    fn select(
+        &mut self,
+        logics: TypeId,
+        nursery: fn() -> Box<dyn Any>,
+        new_arena: fn() -> Box<dyn Arena<M>>,
+    ) {
+        self.latest = *self.by_type.entry(logics).or_insert_with(|| {
+            self.kinds.push(Kind { logics, nursery: nursery(), new_arena });
+            u16::try_from(self.kinds.len() - 1)
+                .expect("a scheduler has at most 65,536 types of logic")
+        });
+    }
+
+    /// Moves every newborn logic to its arena.
+    #[inline]
+    pub fn graduate(&mut self, arenas: &mut Vec<Box<dyn Arena<M>>>, records: &mut Directory) {
+        while let Some(kind) = self.occupied.pop() {
+            arenas.extend(self.kinds[arenas.len()..].iter().map(|kind| (kind.new_arena)()));
+            let nursery = &mut *self.kinds[usize::from(kind)].nursery;
+            arenas[usize::from(kind)].adopt(nursery, records, kind);
+        }
+    }
+}
+
+fn new_arena<M, L: ActorLogic<M, P>, P: 'static>() -> Box<dyn Arena<M>> {
+    Box::new(Logics::<L, P> { logics: Vec::new(), owners: Vec::new(), protocol: PhantomData })
+}

@@ -1,0 +1,59 @@
+//! The deterministic core of xactor: messages, addresses, turns and the scheduler.
+//!
+//! Depend on `xactor-rs`, which re-exports all of this. Without the feature `alloc`, only the
+//! message traits, addresses and errors remain.
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod address;
+mod error;
+mod message;
+mod signal;
+mod status;
+mod transition;
+
+pub use address::{ActorRef, Handles, NoEvent, Only, Open};
+pub use error::{Error, ErrorKind, Panicked, Result};
+pub use message::{Event, Message};
+pub use signal::{Ended, Signal, Timeout, payload_name};
+pub use status::Status;
+pub use transition::Transition;
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+#[cfg(feature = "alloc")]
+mod arena;
+#[cfg(feature = "alloc")]
+mod correlation;
+#[cfg(feature = "alloc")]
+mod drivers;
+#[cfg(feature = "alloc")]
+mod log;
+#[cfg(feature = "alloc")]
+mod logic;
+#[cfg(feature = "alloc")]
+mod notice;
+#[cfg(feature = "alloc")]
+mod observer;
+#[cfg(feature = "alloc")]
+mod scheduler;
+#[cfg(feature = "alloc")]
+mod store;
+#[cfg(feature = "alloc")]
+mod timer_key;
+#[cfg(feature = "alloc")]
+mod turn;
+
+#[cfg(feature = "alloc")]
+pub use {
+    correlation::{Budgets, CorrelationId},
+    drivers::{FifoDriver, TestDriver},
+    log::{Difference, EnvelopeLog, LogEntry},
+    logic::{ActorLogic, BoxError, Envelope, Handled, On},
+    notice::Notice,
+    observer::Observer,
+    scheduler::Scheduler,
+    timer_key::TimerKey,
+    turn::{Cause, MAX_START_DEPTH, Outcome, RawCause, Remains, Turn},
+};

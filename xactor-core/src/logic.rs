@@ -1,0 +1,78 @@
+use alloc::boxed::Box;
+
+use crate::{ActorRef, CorrelationId, Open, Signal, Turn};
+
+/// Any error, as an actor ends with it.
+pub type BoxError = Box<dyn core::error::Error + Send + Sync>;
+
+/// How a turn went. An error ends the actor, and `?` works on any error.
+pub type Handled = Result<(), BoxError>;
+
+/// What an actor does. Write it by hand, or with `#[actor]` or `#[state_machine]`.
+///
+/// `P` is the protocol of the actor's address.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an actor for the messages `{M}`",
+    label = "cannot be spawned here",
+    note = "a `#[state_machine]` is spawned as `Machine::new(value)`",
+    note = "any other type needs `#[actor(message = {M})]` on its impl, or `impl ActorLogic<{M}>`"
+)]
+pub trait ActorLogic<M, P = Open>: 'static {
+    /// Handles one message.
+    ///
+    /// # Errors
+    /// Any error ends the actor.
+    fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled;
+
+    /// Runs inside `spawn` or `spawn_child`, as the new actor. It has no sender.
+    ///
+    /// # Errors
+    /// Any error ends the new actor, and not the one that spawned it.
+    fn start(&mut self, turn: &mut Turn<M>) -> Handled {
+        let _ = turn;
+        Ok(())
+    }
+
+    /// Handles what the runtime has to say outside the message enum.
+    ///
+    /// # Errors
+    /// Any error ends the actor.
+    fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
+        let _ = (turn, signal);
+        Ok(())
+    }
+
+    /// Runs just before an ended actor's logic is dropped, so that a chart can give back the
+    /// messages that it holds. `turn` is not this actor's.
+    #[doc(hidden)]
+    fn abandon(&mut self, turn: &mut Turn<M>, me: ActorRef) {
+        let _ = (turn, me);
+    }
+}
+
+/// A message, as it is delivered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Envelope<M> {
+    /// The receiver.
+    pub to: ActorRef,
+    /// The sender: `None` for the host, and the receiver itself for one of its timers.
+    pub from: Option<ActorRef>,
+    /// The execution that pays for the turn.
+    pub correlation: CorrelationId,
+    /// Its place, from 1, in the order that messages entered any mailbox.
+    pub sequence: u64,
+    /// The message.
+    pub payload: M,
+}
+
+/// An event, and the turn that it arrived in.
+///
+/// Inside `#[actor]` and `#[state_machine]`, `On<Coin>` is short for `On<'_, Coin, Msg>`.
+#[derive(Debug)]
+pub struct On<'a, E, M> {
+    /// The event.
+    pub event: E,
+    /// All that the actor can do about it.
+    pub turn: &'a mut Turn<M>,
+}

@@ -1,0 +1,35 @@
+/// The closed set of events that the actors of one scheduler exchange.
+///
+/// Implement it with `#[derive(Message)]` on an enum.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a message enum",
+    label = "not a message enum",
+    note = "put `#[derive(Message)]` on the enum"
+)]
+pub trait Message {
+    /// The variants' names, in declaration order.
+    const NAMES: &'static [&'static str];
+
+    /// How many variants there are.
+    const COUNT: usize = Self::NAMES.len();
+
+    /// This variant's place in the declaration, from 0.
+    fn index(&self) -> usize;
+}
+
+/// One variant of the message enum `M`, as a type of its own.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event of `{M}`",
+    label = "not an event of `{M}`",
+    note = "name a variant's event type, or add the variant `{Self}({Self})` to the enum"
+)]
+pub trait Event<M>: Into<M> {
+    /// The variant's [`Message::index`].
+    const INDEX: usize;
+
+    /// Takes the event out of a message.
+    ///
+    /// # Errors
+    /// Hands the message back if it is another variant.
+    fn take(message: M) -> Result<Self, M>;
+}

@@ -1,0 +1,43 @@
+use crate::{ActorRef, CorrelationId, Status, Transition};
+
+/// Something that happened other than a delivery. See [`Scheduler::record_notices`].
+///
+/// [`Scheduler::record_notices`]: crate::Scheduler::record_notices
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// An actor was created. Its `start` has not run yet.
+    Spawned {
+        /// The new actor.
+        actor: ActorRef,
+        /// Who spawned it; `None` for the host.
+        parent: Option<ActorRef>,
+    },
+    /// An actor ended.
+    Ended {
+        /// Who.
+        actor: ActorRef,
+        /// How.
+        status: Status,
+    },
+    /// A message will never be handled, because its receiver has ended.
+    Dropped {
+        /// The receiver.
+        to: ActorRef,
+        /// The sender; `None` for the host.
+        from: Option<ActorRef>,
+        /// The message's execution.
+        correlation: CorrelationId,
+        /// The message's variant.
+        payload_index: usize,
+    },
+    /// An actor had no row or method for a message.
+    Unhandled {
+        /// The receiver.
+        actor: ActorRef,
+        /// The message's variant.
+        payload_index: usize,
+    },
+    /// A row of a chart fired.
+    Transition(Transition),
+}

@@ -1,0 +1,199 @@
+//! The host's side of the system.
+
+mod run;
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::arena::Arena;
+use crate::{
+    ActorLogic, ActorRef, Budgets, CorrelationId, Error, Handles, Message, Notice, Outcome,
+    Remains, Result, Status, Turn,
+};
+
+/// Holds actors that exchange the messages `M`, and gives each one message at a time.
+///
+/// It reads no clock and starts no thread: the same calls give the same run. It is not `Send`, so
+/// actors may hold an `Rc`.
+pub struct Scheduler<M> {
+    arenas: Vec<Box<dyn Arena<M>>>,
+    turn: Turn<M>,
+}
+
+impl<M: Message> Scheduler<M> {
+    /// An empty system with these limits.
+    pub fn new(budgets: Budgets) -> Self {
+        Self { arenas: Vec::new(), turn: Turn::new(budgets) }
+    }
+}
+
+impl<M: Message> Default for Scheduler<M> {
+    fn default() -> Self {
+        Self::new(Budgets::default())
+    }
+}
+
+impl<M> Scheduler<M> {
+    /// Runs a logic as a new actor. Its `start` runs now, in a fresh execution.
+    pub fn spawn<L: ActorLogic<M, P>, P: 'static>(&mut self, logic: L) -> ActorRef<P> {
+        self.in_fresh_execution(|turn| turn.spawn(logic, None, turn.acting.execution))
+    }
+
+    /// Queues a message in a fresh execution. One for an actor that has ended is dropped.
+    ///
+    /// # Errors
+    /// The address names no actor.
+    #[inline]
+    pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
+        self.turn.accept(to.untyped(), event.into(), |turn| turn.executions.hold_fresh())
+    }
+
+    /// [`send`](Self::send), in the execution of this name. The first use of a name opens its
+    /// execution with the whole budget; later ones share what is left.
+    ///
+    /// # Errors
+    /// The address names no actor.
+    pub fn deliver<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        to: ActorRef<P>,
+        event: E,
+        correlation: CorrelationId,
+    ) -> Result<()> {
+        self.turn.accept(to.untyped(), event.into(), |turn| turn.executions.hold_named(correlation))
+    }
+
+    /// Moves time to `now`, and releases every timer that is due, each in a fresh execution.
+    ///
+    /// A keyed timer can still be cancelled or replaced until its turn.
+    pub fn advance(&mut self, now: u64) {
+        while self.turn.release_timer(now, None) {}
+    }
+
+    /// Moves time to `now`, and releases every timer that is due into the named execution.
+    pub fn clock_tick(&mut self, now: u64, correlation: CorrelationId) {
+        while self.release_next(now, correlation) {}
+    }
+
+    /// Moves time to `now`, and releases the first timer that is due, if any, into the named
+    /// execution.
+    pub fn release_next(&mut self, now: u64, correlation: CorrelationId) -> bool {
+        self.turn.release_timer(now, Some(correlation))
+    }
+
+    /// Stops an actor and its descendants, as [`Turn::stop_child`] does.
+    ///
+    /// # Errors
+    /// The address names no actor.
+    pub fn stop<P>(&mut self, actor: ActorRef<P>) -> Result<Vec<ActorRef>> {
+        let Some(slot) = self.turn.locate(actor.untyped())? else { return Ok(Vec::new()) };
+        Ok(self.in_fresh_execution(|turn| turn.stop_family(slot)))
+    }
+
+    /// Forgets the actors that have ended, and the named executions that have nothing waiting.
+    ///
+    /// A system that runs for ever calls this now and then, and stays in flat memory.
+    pub fn reap(&mut self) {
+        self.reap_with(drop);
+    }
+
+    /// [`reap`](Self::reap), handing over each actor's outcome, in the order that they ended.
+    pub fn reap_with(&mut self, mut receive: impl FnMut(Remains<M>)) {
+        self.bury();
+        while let Some(remains) = self.turn.forget_next() {
+            receive(remains);
+        }
+        self.turn.release_abandoned_causes();
+        self.turn.executions.reap();
+    }
+
+    /// Starts or stops recording [`Notice`]s. Stopping discards those that nobody took.
+    ///
+    /// They go to the observer of the next turn, or to [`take_notices`](Self::take_notices).
+    pub fn record_notices(&mut self, record: bool) {
+        self.turn.notices = record.then(|| self.turn.notices.take().unwrap_or_default());
+    }
+
+    /// The notices that no observer has been given, oldest first.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.turn.notices.as_mut().map(core::mem::take).unwrap_or_default()
+    }
+
+    /// Where an actor is in its life.
+    ///
+    /// # Errors
+    /// The address names no actor, or the actor has been reaped.
+    pub fn status_of<P>(&self, actor: ActorRef<P>) -> Result<Status> {
+        let slot = self.turn.locate(actor.untyped())?;
+        let status = slot.and_then(|slot| self.turn.records[slot].life.status());
+        status.ok_or(Error::Forgotten(actor.untyped()))
+    }
+
+    /// What an actor finished with, if it is [`Status::Done`].
+    pub fn output_of<P>(&self, actor: ActorRef<P>) -> Option<&M> {
+        match self.turn.outcome_of(actor.untyped())? {
+            Outcome::Done(output) => Some(output),
+            _ => None,
+        }
+    }
+
+    /// What an actor failed with, if it is [`Status::Error`].
+    pub fn error_of<P>(
+        &self,
+        actor: ActorRef<P>,
+    ) -> Option<&(dyn core::error::Error + Send + Sync + 'static)> {
+        match self.turn.outcome_of(actor.untyped())? {
+            Outcome::Error { error, .. } => Some(&**error),
+            _ => None,
+        }
+    }
+
+    /// An actor's logic, if it is active and of type `L`.
+    pub fn logic<L: 'static>(&self, actor: ActorRef<impl Sized>) -> Option<&L> {
+        let record = &self.turn.records[self.turn.records.find(actor.untyped())?];
+        let arena = record.life.is_active().then(|| &self.arenas[usize::from(record.kind)])?;
+        arena.logic(record.logic).downcast_ref()
+    }
+
+    /// Whether no message is waiting. Timers may still be armed.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.turn.ready.is_empty()
+    }
+
+    /// The time that the host brought last; 0 before any.
+    pub fn now(&self) -> u64 {
+        self.turn.now()
+    }
+
+    /// How many timers are armed.
+    pub fn pending_timers(&self) -> usize {
+        self.turn.timers.pending()
+    }
+
+    /// The earliest deadline of an armed timer.
+    pub fn next_deadline(&self) -> Option<u64> {
+        self.turn.timers.next_deadline()
+    }
+
+    /// The fuel that an execution has left; the whole budget if it is not open.
+    pub fn fuel_of(&self, correlation: CorrelationId) -> u32 {
+        self.turn.executions.fuel_of(correlation)
+    }
+
+    /// The limits that this scheduler was built with.
+    pub fn limits(&self) -> Budgets {
+        Budgets::fuel(self.turn.executions.budget())
+    }
+}
+
+impl<M> fmt::Debug for Scheduler<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scheduler")
+            .field("limits", &self.limits())
+            .field("now", &self.now())
+            .field("is_idle", &self.is_idle())
+            .field("pending_timers", &self.pending_timers())
+            .finish_non_exhaustive()
+    }
+}

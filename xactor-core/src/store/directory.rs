@@ -1,0 +1,199 @@
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
+
+use super::{NONE, Slot, append};
+use crate::{ActorRef, Status};
+
+/// All that a turn needs of an actor, in half a cache line.
+pub struct Record {
+    /// 0 while the slot is vacant.
+    pub address: u64,
+    /// Its logic's index in the arena `kind`.
+    pub logic: u32,
+    /// While `Queued`, its position in the ready queue. Once `Done` or `Failed`, its outcome.
+    pub place: u32,
+    /// The newest of the messages behind its first.
+    pub backlog: u32,
+    /// The first of its timers without a key.
+    pub timers: u32,
+    /// The first of the keyed timers that it has at hand.
+    pub keyed: u32,
+    pub kind: u16,
+    pub life: Life,
+    /// Neither it nor any descendant is active, so a stop has nothing to find here.
+    pub swept: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Life {
+    Idle,
+    Queued,
+    Done,
+    Failed,
+    Stopped,
+    /// Reaped, and kept only as a link in its family.
+    Forgotten,
+}
+
+impl Life {
+    #[inline]
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Idle | Self::Queued)
+    }
+
+    #[inline]
+    pub fn status(self) -> Option<Status> {
+        match self {
+            Self::Idle | Self::Queued => Some(Status::Active),
+            Self::Done => Some(Status::Done),
+            Self::Failed => Some(Status::Error),
+            Self::Stopped => Some(Status::Stopped),
+            Self::Forgotten => None,
+        }
+    }
+}
+
+/// The actors' records, and the way from an address to its slot.
+///
+/// Until slots are reused, address `n` is in slot `n - 1` and needs no index. Any other address
+/// has the cell of `index` that its low bits name, or, if that was taken, is in `collided`.
+pub struct Directory {
+    records: Vec<Record>,
+    vacant: Vec<Slot>,
+    index: Vec<Slot>,
+    collided: BTreeMap<u64, Slot>,
+    last_address: u64,
+}
+
+impl Directory {
+    pub const fn new() -> Self {
+        Self {
+            records: Vec::new(),
+            vacant: Vec::new(),
+            index: Vec::new(),
+            collided: BTreeMap::new(),
+            last_address: 0,
+        }
+    }
+
+    #[inline]
+    pub fn create(&mut self) -> Slot {
+        self.last_address += 1;
+        let record = Record {
+            address: self.last_address,
+            logic: NONE,
+            place: NONE,
+            backlog: NONE,
+            timers: NONE,
+            keyed: NONE,
+            kind: 0,
+            life: Life::Idle,
+            swept: false,
+        };
+        let slot = match self.vacant.pop() {
+            Some(slot) => {
+                self[slot] = record;
+                slot
+            }
+            None => append(&mut self.records, record),
+        };
+        if !is_home(self.last_address, slot) {
+            self.register(slot);
+        }
+        slot
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        let address = core::mem::take(&mut self[slot].address);
+        self.vacant.push(slot);
+        if !is_home(address, slot) {
+            let cell = self.cell(address);
+            if self.index[cell] == slot {
+                self.index[cell] = NONE;
+            } else {
+                self.collided.remove(&address);
+            }
+        }
+    }
+
+    /// The record in the slot that needs no index, if that is where the actor is.
+    #[inline]
+    pub fn at_home(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
+        let home = actor.address().wrapping_sub(1) as usize;
+        let record = self.records.get_mut(home)?;
+        (record.address == actor.address()).then_some((home as Slot, record))
+    }
+
+    #[inline]
+    pub fn find(&self, actor: ActorRef) -> Option<Slot> {
+        let address = actor.address();
+        let holds =
+            |slot: &Slot| self.records.get(*slot as usize).is_some_and(|r| r.address == address);
+        Some(address.wrapping_sub(1) as Slot)
+            .filter(holds)
+            .or_else(|| self.index.get(self.cell(address)).copied().filter(holds))
+            .or_else(|| self.collided.get(&address).copied())
+    }
+
+    /// Whether an actor has ever had this address.
+    #[inline]
+    pub fn was_issued(&self, actor: ActorRef) -> bool {
+        (1..=self.last_address).contains(&actor.address())
+    }
+
+    #[inline]
+    pub fn actor(&self, slot: Slot) -> ActorRef {
+        ActorRef::from_address(self[slot].address)
+    }
+
+    #[inline]
+    fn cell(&self, address: u64) -> usize {
+        address as usize & self.index.len().wrapping_sub(1)
+    }
+
+    fn register(&mut self, slot: Slot) {
+        if self.index.len() >= self.records.len() * 2 {
+            return self.place(slot);
+        }
+        self.index = alloc::vec![NONE; (self.records.len() * 2).next_power_of_two()];
+        self.collided.clear();
+        for slot in 0..self.records.len() as Slot {
+            let address = self[slot].address;
+            if address != 0 && !is_home(address, slot) {
+                self.place(slot);
+            }
+        }
+    }
+
+    fn place(&mut self, slot: Slot) {
+        let address = self[slot].address;
+        let cell = self.cell(address);
+        if self.index[cell] == NONE {
+            self.index[cell] = slot;
+        } else {
+            self.collided.insert(address, slot);
+        }
+    }
+}
+
+#[inline]
+fn is_home(address: u64, slot: Slot) -> bool {
+    address == u64::from(slot) + 1
+}
+
+impl Index<Slot> for Directory {
+    type Output = Record;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Record {
+        &self.records[slot as usize]
+    }
+}
+
+impl IndexMut<Slot> for Directory {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Record {
+        &mut self.records[slot as usize]
+    }
+}

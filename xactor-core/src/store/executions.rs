@@ -1,0 +1,177 @@
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::{NONE, append};
+use crate::{CorrelationId, Error, Result};
+
+/// An open execution's place in [`Executions`].
+pub type ExecutionId = u32;
+
+/// The open executions, each with its fuel.
+///
+/// Every waiting message, running turn and kept cause holds its execution. A fresh one is freed
+/// with its last hold; one that the host named stays until it is idle at a reap.
+pub struct Executions {
+    budget: u32,
+    open: Vec<Execution>,
+    vacant: ExecutionId,
+    last_fresh: u64,
+    named: BTreeMap<CorrelationId, ExecutionId>,
+    maybe_idle: Vec<ExecutionId>,
+}
+
+pub struct Execution {
+    number: u64,
+    /// While vacant, the next vacant place.
+    fuel: u32,
+    holds: u32,
+    fresh: bool,
+    tenure: Tenure,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tenure {
+    Vacant,
+    WhileHeld,
+    UntilReaped,
+    /// `UntilReaped`, and listed in `maybe_idle`.
+    Listed,
+}
+
+impl Execution {
+    #[inline]
+    pub fn fuel(&self) -> u32 {
+        self.fuel
+    }
+
+    #[inline]
+    pub fn pay(&mut self, needed: u32) -> Result<()> {
+        let left = self.fuel;
+        self.fuel = left.checked_sub(needed).ok_or(Error::OutOfFuel { needed, left })?;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn hold(&mut self) {
+        self.holds += 1;
+    }
+}
+
+impl Executions {
+    pub const fn new(budget: u32) -> Self {
+        Self {
+            budget,
+            open: Vec::new(),
+            vacant: NONE,
+            last_fresh: 0,
+            named: BTreeMap::new(),
+            maybe_idle: Vec::new(),
+        }
+    }
+
+    pub fn budget(&self) -> u32 {
+        self.budget
+    }
+
+    #[inline]
+    pub fn get(&self, id: ExecutionId) -> &Execution {
+        &self.open[id as usize]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ExecutionId) -> &mut Execution {
+        &mut self.open[id as usize]
+    }
+
+    /// Never panics, so that it costs nothing where the name goes unread.
+    #[inline]
+    pub fn name(&self, id: ExecutionId) -> CorrelationId {
+        let (number, fresh) = self.open.get(id as usize).map_or((0, true), |e| (e.number, e.fresh));
+        CorrelationId { number, fresh, hint: id }
+    }
+
+    /// Opens a fresh execution, held once.
+    #[inline]
+    pub fn hold_fresh(&mut self) -> ExecutionId {
+        self.last_fresh += 1;
+        self.insert(self.last_fresh, true, Tenure::WhileHeld)
+    }
+
+    /// Holds the execution of this name, which is opened if need be.
+    pub fn hold_named(&mut self, name: CorrelationId) -> ExecutionId {
+        if let Some(id) = self.find(name) {
+            self.get_mut(id).hold();
+            return id;
+        }
+        let id = self.insert(name.number, name.fresh, Tenure::UntilReaped);
+        self.named.insert(name, id);
+        id
+    }
+
+    #[inline]
+    pub fn release(&mut self, id: ExecutionId) {
+        let execution = &mut self.open[id as usize];
+        execution.holds -= 1;
+        if execution.holds == 0 {
+            self.went_idle(id);
+        }
+    }
+
+    pub fn fuel_of(&self, name: CorrelationId) -> u32 {
+        self.find(name).map_or(self.budget, |id| self.get(id).fuel)
+    }
+
+    /// Forgets the named executions that nothing holds.
+    pub fn reap(&mut self) {
+        while let Some(id) = self.maybe_idle.pop() {
+            self.get_mut(id).tenure = Tenure::UntilReaped;
+            if self.get(id).holds == 0 {
+                self.named.remove(&self.name(id));
+                self.free(id);
+            }
+        }
+    }
+
+    fn find(&self, name: CorrelationId) -> Option<ExecutionId> {
+        let hinted = self.open.get(name.hint as usize).is_some_and(|e| e.tenure != Tenure::Vacant);
+        if hinted && self.name(name.hint) == name {
+            return Some(name.hint);
+        }
+        self.named.get(&name).copied()
+    }
+
+    #[inline]
+    fn insert(&mut self, number: u64, fresh: bool, tenure: Tenure) -> ExecutionId {
+        let execution = Execution { number, fuel: self.budget, holds: 1, fresh, tenure };
+        let id = self.vacant;
+        match self.open.get_mut(id as usize) {
+            Some(place) => {
+                self.vacant = core::mem::replace(place, execution).fuel;
+                id
+            }
+            None => append(&mut self.open, execution),
+        }
+    }
+
+    #[inline]
+    fn went_idle(&mut self, id: ExecutionId) {
+        match self.get(id).tenure {
+            Tenure::WhileHeld => self.free(id),
+            Tenure::UntilReaped => self.list(id),
+            Tenure::Listed | Tenure::Vacant => {}
+        }
+    }
+
+    #[cold]
+    fn list(&mut self, id: ExecutionId) {
+        self.get_mut(id).tenure = Tenure::Listed;
+        self.maybe_idle.push(id);
+    }
+
+    #[inline]
+    fn free(&mut self, id: ExecutionId) {
+        let next = core::mem::replace(&mut self.vacant, id);
+        let execution = self.get_mut(id);
+        (execution.tenure, execution.fuel) = (Tenure::Vacant, next);
+    }
+}

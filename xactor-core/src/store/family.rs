@@ -1,0 +1,146 @@
+use alloc::vec::Vec;
+
+use super::directory::{Directory, Life};
+use super::{NONE, Slot, append};
+
+/// Who spawned whom. It reaches only as far as the last slot that is in a family.
+pub struct Families {
+    kin: Vec<Kin>,
+}
+
+/// Siblings form a ring in spawn order, so the eldest's `elder` is the youngest.
+#[derive(Clone, Copy)]
+struct Kin {
+    parent: Slot,
+    eldest_child: Slot,
+    elder: Slot,
+    younger: Slot,
+}
+
+const ALONE: Kin = Kin { parent: NONE, eldest_child: NONE, elder: NONE, younger: NONE };
+
+impl Families {
+    pub const fn new() -> Self {
+        Self { kin: Vec::new() }
+    }
+
+    #[inline]
+    fn of(&self, slot: Slot) -> Kin {
+        self.kin.get(slot as usize).copied().unwrap_or(ALONE)
+    }
+
+    #[inline]
+    fn of_mut(&mut self, slot: Slot) -> &mut Kin {
+        &mut self.kin[slot as usize]
+    }
+
+    #[inline]
+    pub fn parent(&self, slot: Slot) -> Option<Slot> {
+        some(self.of(slot).parent)
+    }
+
+    #[inline]
+    pub fn add_child(&mut self, parent: Slot, child: Slot) {
+        while self.kin.len() <= parent.max(child) as usize {
+            append(&mut self.kin, ALONE);
+        }
+        match some(self.of(parent).eldest_child) {
+            Some(eldest) => self.insert_before(eldest, child),
+            None => {
+                *self.of_mut(child) = Kin { parent, elder: child, younger: child, ..ALONE };
+                self.of_mut(parent).eldest_child = child;
+            }
+        }
+    }
+
+    #[inline]
+    fn insert_before(&mut self, younger: Slot, slot: Slot) {
+        let Kin { parent, elder, .. } = self.of(younger);
+        *self.of_mut(slot) = Kin { parent, elder, younger, ..self.of(slot) };
+        self.of_mut(elder).younger = slot;
+        self.of_mut(younger).elder = slot;
+    }
+
+    /// Marks `root` and its descendants as swept, and visits those that were not yet: each after
+    /// its own descendants, siblings in spawn order.
+    pub fn sweep(
+        &self,
+        records: &mut Directory,
+        root: Slot,
+        mut visit: impl FnMut(&Directory, Slot),
+    ) {
+        let mut slot = root;
+        loop {
+            while let Some(child) =
+                some(self.of(slot).eldest_child).filter(|_| !records[slot].swept)
+            {
+                slot = child;
+            }
+            loop {
+                if !core::mem::replace(&mut records[slot].swept, true) {
+                    visit(records, slot);
+                }
+                if slot == root {
+                    return;
+                }
+                let Kin { parent, younger, .. } = self.of(slot);
+                if younger != self.of(parent).eldest_child {
+                    slot = younger;
+                    break;
+                }
+                slot = parent;
+            }
+        }
+    }
+
+    /// Forgets an ended actor, and frees every record that no living actor needs as a link.
+    pub fn forget(&mut self, records: &mut Directory, mut slot: Slot) {
+        records[slot].life = Life::Forgotten;
+        while records[slot].life == Life::Forgotten && self.of(slot).eldest_child == NONE {
+            let parent = self.parent(slot);
+            self.remove(records, slot);
+            let Some(parent) = parent else { return };
+            slot = parent;
+        }
+        for nearby in [self.only_child(slot), Some(slot), self.parent(slot)].into_iter().flatten() {
+            self.bypass(records, nearby);
+        }
+    }
+
+    /// Frees the middle one of three forgotten generations. Otherwise a relay in which each actor
+    /// spawns the next would keep every record.
+    fn bypass(&mut self, records: &mut Directory, slot: Slot) {
+        let (Some(parent), Some(child)) = (self.parent(slot), self.only_child(slot)) else {
+            return;
+        };
+        if [parent, slot, child].iter().all(|&member| records[member].life == Life::Forgotten) {
+            self.insert_before(slot, child);
+            if self.of(parent).eldest_child == slot {
+                self.of_mut(parent).eldest_child = child;
+            }
+            self.remove(records, slot);
+        }
+    }
+
+    fn only_child(&self, slot: Slot) -> Option<Slot> {
+        some(self.of(slot).eldest_child).filter(|&child| self.of(child).younger == child)
+    }
+
+    fn remove(&mut self, records: &mut Directory, slot: Slot) {
+        let Kin { parent, elder, younger, .. } = self.of(slot);
+        if parent != NONE {
+            self.of_mut(elder).younger = younger;
+            self.of_mut(younger).elder = elder;
+            if self.of(parent).eldest_child == slot {
+                self.of_mut(parent).eldest_child = if younger == slot { NONE } else { younger };
+            }
+            *self.of_mut(slot) = ALONE;
+        }
+        records.remove(slot);
+    }
+}
+
+#[inline]
+fn some(slot: Slot) -> Option<Slot> {
+    (slot != NONE).then_some(slot)
+}

@@ -1,0 +1,263 @@
+use alloc::collections::BTreeMap;
+use core::cell::{Cell, RefCell};
+
+use super::deadlines::{Deadlines, Due, Entry};
+use super::directory::{Directory, Record};
+use super::slab::{Linked, Slab};
+use super::{NONE, Slot};
+use crate::Signal;
+use crate::timer_key::Key;
+
+/// Marks a queue entry's timer as keyed.
+const KEYED: u32 = 1 << 31;
+
+/// How many of an actor's keyed timers are found by a scan. The rest are in a tree.
+const AT_HAND: usize = 4;
+
+/// What a keyed timer delivers.
+pub enum Content<M> {
+    Message(M),
+    Signal(Signal),
+}
+
+/// A timer that has left the queue.
+pub enum Fired<M> {
+    Plain(M),
+    /// It keeps its key until it is taken.
+    Keyed(u32),
+}
+
+struct Plain<M> {
+    message: M,
+    order: u64,
+    owner: Slot,
+}
+
+struct Keyed<M> {
+    content: Content<M>,
+    key: Key,
+    due: Due,
+    /// Its entry in the queue, which is never later than `due`. `None` once it is in a mailbox.
+    filed: Cell<Option<Due>>,
+    owner: Slot,
+    at_hand: bool,
+}
+
+/// Every timer.
+///
+/// The queue is lazy: cancelling leaves a stale entry, and postponing leaves an early one. Both
+/// are put right when they reach the front.
+pub struct Timers<M> {
+    plain: Slab<Linked<Plain<M>>>,
+    keyed: Slab<Linked<Keyed<M>>>,
+    by_key: BTreeMap<(Slot, Key), u32>,
+    /// In a cell because reading the next deadline tidies it.
+    queue: RefCell<Deadlines>,
+    pending: usize,
+    last_order: u64,
+}
+
+impl<M> Timers<M> {
+    pub const fn new() -> Self {
+        Self {
+            plain: Slab::new(),
+            keyed: Slab::new(),
+            by_key: BTreeMap::new(),
+            queue: RefCell::new(Deadlines::new()),
+            pending: 0,
+            last_order: 0,
+        }
+    }
+
+    pub fn pending(&self) -> usize {
+        self.pending
+    }
+
+    pub fn next_deadline(&self) -> Option<u64> {
+        self.first_by(u64::MAX).map(|entry| entry.due.deadline)
+    }
+
+    #[inline]
+    pub fn arm(&mut self, record: &mut Record, owner: Slot, deadline: u64, message: M) {
+        let due = self.due(deadline);
+        let timer =
+            self.plain.push_front(&mut record.timers, Plain { message, order: due.order, owner });
+        self.pending += 1;
+        self.file(Entry { due, timer });
+    }
+
+    /// The actor's timer under `key`, armed or in its mailbox. The key is handed back.
+    #[inline]
+    pub fn find(&self, record: &Record, owner: Slot, key: Key) -> (Option<u32>, Key) {
+        let mut id = record.keyed;
+        while let Some(timer) = self.keyed.get(id) {
+            if timer.value.key.matches(&key) {
+                return (Some(id), key);
+            }
+            id = timer.next;
+        }
+        let place = (owner, key);
+        (self.by_key.get(&place).copied(), place.1)
+    }
+
+    /// Adds a keyed timer that is not armed: arm it, or put it in its owner's mailbox.
+    pub fn insert(
+        &mut self,
+        record: &mut Record,
+        owner: Slot,
+        key: Key,
+        content: Content<M>,
+    ) -> u32 {
+        let others =
+            core::iter::successors(self.keyed.get(record.keyed), |t| self.keyed.get(t.next));
+        let at_hand = others.count() < AT_HAND;
+        let place = (!at_hand).then(|| (owner, key.clone()));
+        let timer = Keyed {
+            content,
+            key,
+            due: Due { deadline: 0, order: 0 },
+            filed: Cell::new(None),
+            owner,
+            at_hand,
+        };
+        match place {
+            None => self.keyed.push_front(&mut record.keyed, timer),
+            Some(place) => {
+                let id = self.keyed.push_front(&mut { NONE }, timer);
+                self.by_key.insert(place, id);
+                id
+            }
+        }
+    }
+
+    /// Arms a keyed timer, or moves it if it is armed.
+    #[inline]
+    pub fn arm_keyed(&mut self, id: u32, deadline: u64) {
+        let due = self.due(deadline);
+        let timer = &mut self.keyed[id].value;
+        timer.due = due;
+        if timer.filed.get().is_none_or(|filed| deadline < filed.deadline) {
+            self.pending += usize::from(timer.filed.replace(Some(due)).is_none());
+            self.file(Entry { due, timer: id | KEYED });
+        }
+    }
+
+    #[inline]
+    pub fn is_armed(&self, id: u32) -> bool {
+        self.keyed[id].value.filed.get().is_some()
+    }
+
+    /// Notes which letter carries a keyed timer, so that a revoked letter can be told from it.
+    #[inline]
+    pub fn mark_posted(&mut self, id: u32, sequence: u64) {
+        self.keyed[id].value.due.order = sequence;
+    }
+
+    pub fn is_posted(&self, id: u32, sequence: u64) -> bool {
+        let timer = self.keyed.get(id).map(|timer| &timer.value);
+        timer.is_some_and(|timer| timer.filed.get().is_none() && timer.due.order == sequence)
+    }
+
+    #[inline]
+    pub fn content(&self, id: u32) -> &Content<M> {
+        &self.keyed[id].value.content
+    }
+
+    #[inline]
+    pub fn content_mut(&mut self, id: u32) -> &mut Content<M> {
+        &mut self.keyed[id].value.content
+    }
+
+    /// Removes a keyed timer, armed or not.
+    pub fn take(&mut self, record: &mut Record, id: u32) -> Content<M> {
+        let at_hand = self.keyed[id].value.at_hand;
+        let mut alone = id;
+        let timer = self.keyed.unlink(if at_hand { &mut record.keyed } else { &mut alone }, id);
+        if !at_hand {
+            self.by_key.remove(&(timer.owner, timer.key));
+        }
+        self.pending -= usize::from(timer.filed.get().is_some());
+        timer.content
+    }
+
+    /// Takes the first timer that is due by `now` off the queue, and says whose it is.
+    #[inline]
+    pub fn fire(&mut self, records: &mut Directory, now: u64) -> Option<(Slot, Fired<M>)> {
+        let Entry { timer, .. } = self.first_by(now)?;
+        self.queue.get_mut().pop();
+        self.pending -= 1;
+        if timer & KEYED == 0 {
+            let owner = self.plain[timer].value.owner;
+            let plain = self.plain.unlink(&mut records[owner].timers, timer);
+            return Some((owner, Fired::Plain(plain.message)));
+        }
+        let keyed = &mut self.keyed[timer & !KEYED].value;
+        keyed.filed.set(None);
+        Some((keyed.owner, Fired::Keyed(timer & !KEYED)))
+    }
+
+    /// Whether the actor may have a timer.
+    #[inline]
+    pub fn may_belong_to(&self, record: &Record) -> bool {
+        record.timers != NONE || record.keyed != NONE || !self.by_key.is_empty()
+    }
+
+    /// Removes one of the actor's timers, if it has any.
+    pub fn take_any(&mut self, record: &mut Record, owner: Slot) -> Option<Content<M>> {
+        if record.timers != NONE {
+            let first = record.timers;
+            self.pending -= 1;
+            return Some(Content::Message(self.plain.unlink(&mut record.timers, first).message));
+        }
+        let id = match record.keyed {
+            NONE => *self.by_key.range((owner, Key::LEAST)..(owner + 1, Key::LEAST)).next()?.1,
+            id => id,
+        };
+        Some(self.take(record, id))
+    }
+
+    #[inline]
+    fn due(&mut self, deadline: u64) -> Due {
+        self.last_order += 1;
+        Due { deadline, order: self.last_order }
+    }
+
+    #[inline]
+    fn file(&mut self, entry: Entry) {
+        let queue = self.queue.get_mut();
+        queue.push(entry);
+        // Stale entries never outnumber live ones by much, so memory follows the live timers.
+        if queue.len() > self.pending * 2 + 32 {
+            self.queue.borrow_mut().retain(|entry| self.resolve(entry).is_some());
+        }
+    }
+
+    /// When an entry's timer is really due; `None` for a stale entry.
+    #[inline]
+    fn resolve(&self, entry: &Entry) -> Option<Due> {
+        if entry.timer & KEYED == 0 {
+            let timer = &self.plain.get(entry.timer)?.value;
+            return (timer.order == entry.due.order).then_some(entry.due);
+        }
+        let timer = &self.keyed.get(entry.timer & !KEYED)?.value;
+        (timer.filed.get() == Some(entry.due)).then_some(timer.due)
+    }
+
+    /// The first timer, if it is due by `now`.
+    #[inline]
+    fn first_by(&self, now: u64) -> Option<Entry> {
+        let mut queue = self.queue.borrow_mut();
+        loop {
+            let entry = queue.peek().filter(|entry| entry.due.deadline <= now)?;
+            match self.resolve(&entry) {
+                Some(due) if due == entry.due => return Some(entry),
+                Some(due) => {
+                    queue.pop();
+                    queue.push(Entry { due, ..entry });
+                    self.keyed[entry.timer & !KEYED].value.filed.set(Some(due));
+                }
+                None => queue.pop(),
+            }
+        }
+    }
+}

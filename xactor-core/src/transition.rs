@@ -1,0 +1,18 @@
+use crate::ActorRef;
+
+/// One row of a chart, as it fired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transition {
+    /// The actor that runs the chart.
+    pub actor: ActorRef,
+    /// The chart's type.
+    pub chart: &'static str,
+    /// The state whose row it is, or `_`.
+    pub source: &'static str,
+    /// The message's variant, or `always`, `done` or `after(…)`.
+    pub trigger: &'static str,
+    /// The row's place in the table, from 0.
+    pub row: usize,
+    /// The row's target, if it has one.
+    pub target: Option<&'static str>,
+}

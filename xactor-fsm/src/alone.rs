@@ -1,0 +1,246 @@
+//! Running a chart with no scheduler.
+
+use xactor_core::{ActorRef, Error, Message, Result, Transition};
+
+use crate::chart::{Offer, Phase, Step, Tracking};
+use crate::run::frame::{Frame, Host};
+use crate::run::input::Input;
+use crate::{Chart, Machine};
+
+/// How many `always` rows, raised events and `done`s one event may cause in a chart that runs
+/// alone. It stands in for fuel.
+pub const STEP_LIMIT: u32 = 1_000_000;
+
+/// The host of a chart that runs alone.
+pub struct Alone {
+    steps: u32,
+}
+
+impl<M> Host<M> for Alone {
+    #[inline]
+    fn pay_step(&mut self) -> Result<()> {
+        self.steps += 1;
+        if self.steps > STEP_LIMIT { Err(Error::StepLimit(STEP_LIMIT)) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn is_active(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn arm(&mut self, clock: &mut impl Timeouts, id: u32, delay: u64) -> Result<()> {
+        clock.set(id, Some(delay));
+        Ok(())
+    }
+
+    #[inline]
+    fn cancel(&mut self, clock: &mut impl Timeouts, id: u32) {
+        clock.set(id, None);
+    }
+
+    #[inline]
+    fn report_transition(&mut self, _: impl FnOnce(ActorRef) -> Transition) {}
+
+    #[inline]
+    fn report_unhandled(&mut self, _: usize) {}
+
+    #[cfg(feature = "alloc")]
+    fn keep(&mut self) -> Option<xactor_core::RawCause> {
+        None
+    }
+
+    #[cfg(feature = "alloc")]
+    fn replay<R>(
+        &mut self,
+        _: Option<xactor_core::RawCause>,
+        raised: bool,
+        step: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        // Each dispatched event has a limit of its own; what it raised shares that.
+        if raised { step(self) } else { step(&mut Self { steps: 0 }) }
+    }
+}
+
+/// When a timeout is due, and its place in the order of arming.
+type Armed = (u64, u64);
+
+/// The `N` timeouts of a chart that runs alone.
+#[derive(Clone, Copy)]
+pub struct Clock<const N: usize> {
+    now: u64,
+    last_order: u64,
+    armed: [Option<Armed>; N],
+}
+
+/// A [`Clock`], or `()` for a chart with no `after`.
+pub trait Timeouts: Copy {
+    const NEW: Self;
+
+    /// Arms or cancels a timeout.
+    fn set(&mut self, _id: u32, _delay: Option<u64>) {}
+
+    /// Moves time, and gives the place in the order of the last timeout armed.
+    fn advance(&mut self, _now: u64) -> u64 {
+        0
+    }
+
+    /// The deadline and id of the first timeout among those armed up to `order`.
+    fn first(&self, _order: u64) -> Option<(u64, u32)> {
+        None
+    }
+}
+
+impl Timeouts for () {
+    const NEW: Self = ();
+}
+
+impl<const N: usize> Timeouts for Clock<N> {
+    const NEW: Self = Self { now: 0, last_order: 0, armed: [None; N] };
+
+    #[inline]
+    fn set(&mut self, id: u32, delay: Option<u64>) {
+        self.armed[id as usize] = delay.map(|delay| {
+            self.last_order += 1;
+            (self.now.saturating_add(delay), self.last_order)
+        });
+    }
+
+    fn advance(&mut self, now: u64) -> u64 {
+        self.now = now;
+        self.last_order
+    }
+
+    fn first(&self, order: u64) -> Option<(u64, u32)> {
+        let armed = self.armed.iter().zip(0..).filter_map(|(armed, id)| Some(((*armed)?, id)));
+        armed.filter(|(armed, _)| armed.1 <= order).min().map(|(armed, id)| (armed.0, id))
+    }
+}
+
+impl<T: Chart> Machine<T> {
+    /// Enters the initial states, unless that has been done.
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    #[inline]
+    pub fn start<M: Message>(&mut self) -> Result<(), T::Error>
+    where
+        T: Step<M, Alone, ()>,
+    {
+        self.start_with(&mut ())
+    }
+
+    /// Handles one event with no scheduler, starting the machine first if need be.
+    ///
+    /// It says whether a row took the event, to fire or to defer it. None does once the machine
+    /// has finished.
+    ///
+    /// # Errors
+    /// An action failed, or the chart passed a limit. From then on every call fails with
+    /// [`Error::MachineFailed`].
+    #[inline]
+    pub fn dispatch<M: Message>(&mut self, event: impl Into<M>) -> Result<bool, T::Error>
+    where
+        T: Step<M, Alone, ()>,
+    {
+        self.dispatch_with(&mut (), event)
+    }
+
+    /// Moves time to `now`, starts the machine if need be, and fires the timeouts that are due.
+    /// One that they arm waits for the next call.
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    pub fn advance<M: Message>(&mut self, now: u64) -> Result<(), T::Error>
+    where
+        T: Step<M, Alone, ()>,
+    {
+        self.advance_with(&mut (), now)
+    }
+
+    /// [`start`](Self::start), for a chart with a context.
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    #[inline]
+    pub fn start_with<M: Message, C: ?Sized>(&mut self, context: &mut C) -> Result<(), T::Error>
+    where
+        T: Step<M, Alone, C>,
+    {
+        match self.core.phase.get() {
+            Phase::Running | Phase::Finished => Ok(()),
+            Phase::Failed => Err(Error::MachineFailed.into()),
+            Phase::New => self.run_alone(context, |data, frame| frame.start(data)),
+        }
+    }
+
+    /// [`dispatch`](Self::dispatch), lending a context to the chart's methods.
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    #[inline]
+    pub fn dispatch_with<M: Message, C: ?Sized>(
+        &mut self,
+        context: &mut C,
+        event: impl Into<M>,
+    ) -> Result<bool, T::Error>
+    where
+        T: Step<M, Alone, C>,
+    {
+        if self.core.phase.get() != Phase::Running {
+            self.start_with(context)?;
+            if self.is_finished() {
+                return Ok(false);
+            }
+        }
+        let input = Input::Message(event.into());
+        Ok(self.run_alone(context, |data, frame| frame.receive(data, input))? != Offer::Unhandled)
+    }
+
+    /// [`advance`](Self::advance), for a chart with a context.
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    pub fn advance_with<M: Message, C: ?Sized>(
+        &mut self,
+        context: &mut C,
+        now: u64,
+    ) -> Result<(), T::Error>
+    where
+        T: Step<M, Alone, C>,
+    {
+        self.core.clock.advance(now);
+        self.start_with(context)?;
+        let armed_before = self.core.clock.advance(now);
+        while let Some((deadline, id)) = self.core.clock.first(armed_before)
+            && deadline <= now
+            && !self.is_finished()
+        {
+            self.core.clock.set(id, None);
+            self.run_alone(context, |data, frame| frame.time_out(data, id))?;
+        }
+        Ok(())
+    }
+
+    /// When to call [`advance`](Self::advance) next. `None` if no timeout is armed, as before the
+    /// machine has started.
+    pub fn next_deadline(&self) -> Option<u64> {
+        let first =
+            self.core.clock.first(u64::MAX).filter(|_| self.core.phase.get() == Phase::Running);
+        first.map(|(deadline, _)| deadline)
+    }
+
+    #[inline(always)]
+    fn run_alone<M, C: ?Sized, R, E>(
+        &mut self,
+        context: &mut C,
+        run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Alone, C>) -> Result<R, E>,
+    ) -> Result<R, E> {
+        let result =
+            run(&mut self.data, &mut Frame::new(&mut self.core, &mut Alone { steps: 0 }, context));
+        if result.is_err() {
+            self.core.phase.set(Phase::Failed);
+        }
+        result
+    }
+}

@@ -1,0 +1,142 @@
+//! What generated code works on during a step.
+
+use core::mem;
+
+use xactor_core::{ActorRef, Message, Result, Transition, payload_name};
+
+use super::Holding;
+use super::input::{Input, Trigger, extract};
+use crate::alone::Timeouts;
+use crate::chart::{Phase, Tracking};
+use crate::machine::Core;
+use crate::{Agenda, Chart};
+
+/// What runs a chart: a `Turn`, or `Alone`.
+pub trait Host<M> {
+    fn pay_step(&mut self) -> Result<()>;
+    fn is_active(&self) -> bool;
+    fn arm(&mut self, clock: &mut impl Timeouts, id: u32, delay: u64) -> Result<()>;
+    fn cancel(&mut self, clock: &mut impl Timeouts, id: u32);
+    fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition);
+    fn report_unhandled(&mut self, index: usize);
+
+    #[cfg(feature = "alloc")]
+    fn keep(&mut self) -> Option<xactor_core::RawCause>;
+
+    /// Runs the step of a held message, paid for by whoever caused that message.
+    #[cfg(feature = "alloc")]
+    fn replay<R>(
+        &mut self,
+        cause: Option<xactor_core::RawCause>,
+        raised: bool,
+        step: impl FnOnce(&mut Self) -> R,
+    ) -> R;
+}
+
+/// Everything that a step can touch, but the user's data.
+pub struct Frame<'a, T: Chart, M, H, C: ?Sized> {
+    pub core: &'a mut Core<T>,
+    pub host: &'a mut H,
+    pub context: &'a mut C,
+    pub agenda: Agenda<M>,
+    /// The payload index of the input.
+    pub index: usize,
+    /// Whether a method has looked at the input or its turn. If none did, any other message of
+    /// the same variant would have met the same row.
+    pub inspected: bool,
+    pub(super) input: Input<M>,
+}
+
+impl<'a, T: Chart, M, H: Host<M>, C: ?Sized> Frame<'a, T, M, H, C> {
+    #[inline(always)]
+    pub(crate) fn new(core: &'a mut Core<T>, host: &'a mut H, context: &'a mut C) -> Self {
+        let agenda = Agenda::new(core.held.count());
+        Self { core, host, context, agenda, index: 0, inspected: false, input: Input::Taken }
+    }
+
+    #[inline(always)]
+    pub(super) fn take_input(&mut self) -> Input<M> {
+        self.inspected = true;
+        mem::replace(&mut self.input, Input::Taken)
+    }
+
+    #[inline(always)]
+    pub fn take<E: Trigger<M, Kind>, Kind>(&mut self) -> E {
+        extract(self.take_input())
+    }
+
+    #[inline(always)]
+    pub fn put_back<E: Trigger<M, Kind>, Kind>(&mut self, event: E) {
+        self.input = event.into_input();
+    }
+
+    #[inline(always)]
+    pub fn take_message(&mut self) -> M {
+        match self.take_input() {
+            Input::Message(message) => message,
+            _ => unreachable!("only rows for messages take the whole message"),
+        }
+    }
+
+    #[inline(always)]
+    pub fn put_back_message(&mut self, message: M) {
+        self.input = Input::Message(message);
+    }
+
+    #[inline]
+    pub fn pay_step(&mut self) -> Result<()> {
+        self.host.pay_step()
+    }
+
+    #[inline]
+    pub fn arm(&mut self, id: u32, delay: Option<u64>) -> Result<()> {
+        delay.map_or(Ok(()), |delay| self.host.arm(&mut self.core.clock, id, delay))
+    }
+
+    #[inline]
+    pub fn cancel(&mut self, id: u32) {
+        self.host.cancel(&mut self.core.clock, id);
+    }
+
+    #[inline]
+    pub fn finish(&mut self) {
+        self.core.phase.set(Phase::Finished);
+    }
+}
+
+impl<T: Chart, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
+    /// Whether `_` matches the input: it takes any message, and no signal.
+    #[inline(always)]
+    pub fn is_message(&self) -> bool {
+        self.index < M::COUNT
+    }
+
+    /// Reports that a row fires for the input. `source` is past the states for `_`.
+    #[inline(always)]
+    pub fn fires(&mut self, row: usize, source: usize) {
+        let index = self.index;
+        self.host.report_transition(move |actor| {
+            transition::<T>(actor, row, source, payload_name(M::NAMES, index))
+        });
+    }
+
+    /// Reports that a row fires for one of its triggers that is no event.
+    #[inline(always)]
+    pub fn fires_on(&mut self, row: usize, source: usize, trigger: usize) {
+        self.host.report_transition(move |actor| {
+            transition::<T>(actor, row, source, T::INFO.rows[row].triggers[trigger])
+        });
+    }
+}
+
+fn transition<T: Chart>(
+    actor: ActorRef,
+    row: usize,
+    source: usize,
+    trigger: &'static str,
+) -> Transition {
+    let states = T::INFO.states;
+    let source = states.get(source).map_or("_", |state| state.name);
+    let target = T::INFO.rows[row].target.map(|target| states[target].name);
+    Transition { actor, chart: T::INFO.name, source, trigger, row, target }
+}

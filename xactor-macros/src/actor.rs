@@ -1,0 +1,209 @@
+//! `#[actor]`: each method that takes `On<E>` handles `E`.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use crate::block::Block;
+use crate::block::method::Method;
+use crate::block::options::Macro;
+use crate::block::parameter::{Access, Parameter, Role};
+use crate::errors::Errors;
+use crate::tokens::{generated_at, type_name};
+
+pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let block = match Block::read(Macro::Actor, options, item, &mut errors) {
+        Ok(block) => block,
+        Err(instead) => return instead,
+    };
+    let actor = Actor::read(&block, &mut errors);
+    let impls = if errors.is_empty() { actor.impls() } else { actor.stand_ins() };
+    TokenStream::from_iter([errors.into_tokens(), block.rewritten(None), block.enclose(&impls)])
+}
+
+struct Actor<'a> {
+    block: &'a Block,
+    start: Option<Callee<'a>>,
+    /// For one event each.
+    handlers: Vec<Callee<'a>>,
+    /// For the whole message: every event that has no handler.
+    fallback: Option<Callee<'a>>,
+}
+
+struct Callee<'a> {
+    method: &'a Method,
+    parameters: Vec<Parameter<'a>>,
+}
+
+impl<'a> Callee<'a> {
+    fn on(&self) -> Option<&Parameter<'a>> {
+        self.parameters.iter().find(|parameter| parameter.role == Role::On)
+    }
+
+    fn event_name(&self) -> Option<String> {
+        self.on().map(|on| type_name(on.subject))
+    }
+}
+
+impl<'a> Actor<'a> {
+    fn read(block: &'a Block, errors: &mut Errors) -> Self {
+        for table in &block.tables {
+            errors.at(
+                &table.path,
+                "an `#[actor]` has no table; write `#[state_machine(…)]` on this impl",
+            );
+        }
+        let mut actor = Self { block, start: None, handlers: Vec::new(), fallback: None };
+        for method in block.live_methods() {
+            let callee = Callee { method, parameters: Parameter::all_of(method, block) };
+            match (&method.start, callee.on()) {
+                (Some(mark), _) => {
+                    check(
+                        &callee,
+                        Role::Turn,
+                        "a `#[start]` method has no event; it takes `&mut Turn<…>`, `me: ActorRef<Self>`, both or neither",
+                        errors,
+                    );
+                    if let Some(first) = actor.start.replace(callee) {
+                        errors.at(mark, format!("`{}` is already this actor's start; call one method from the other", first.method.ident()));
+                    }
+                }
+                (None, Some(on)) if !on.takes_any_event(method) => {
+                    actor.add_handler(callee, errors)
+                }
+                _ => {}
+            }
+        }
+        actor
+    }
+
+    fn add_handler(&mut self, callee: Callee<'a>, errors: &mut Errors) {
+        let usage = "a handler takes one `On<Event>`, which has the turn as `.turn`, and may take `me: ActorRef<Self>`";
+        check(&callee, Role::On, usage, errors);
+        let Some(on) = callee.on() else { return };
+        if on.access == Access::Mutable {
+            errors.at(
+                &on.written.ty,
+                "a handler owns its event; take `mut on: On<Event>` to change it",
+            );
+        }
+        if let Some(first) = self
+            .handlers
+            .iter()
+            .chain(&self.fallback)
+            .find(|first| first.event_name() == callee.event_name())
+        {
+            let (event, first) = (type_name(on.subject), first.method.ident());
+            errors.at(on.subject, format!("`{event}` is already handled by `{first}`; an event has one handler, so merge the two methods"));
+        } else if on.takes_whole_message(self.block) {
+            self.fallback = Some(callee);
+        } else {
+            self.handlers.push(callee);
+        }
+    }
+
+    fn impls(&self) -> TokenStream {
+        let (message, fail) = (&self.block.options.message, self.block.options.fails_unhandled);
+        let unhandled = quote!(__x::unhandled(__turn, __index, #fail));
+        let arms = self
+            .handlers
+            .iter()
+            .map(|handler| self.arm(handler, &quote!(__x::Input::Message(__cause.payload))));
+        let otherwise = self
+            .fallback
+            .as_ref()
+            .map_or(unhandled.clone(), |fallback| self.call(fallback, &quote!(__cause.payload)));
+        // Only the types can tell xactor's `Ended` from a variant of that name.
+        let ended = self
+            .handlers
+            .iter()
+            .filter(|handler| handler.event_name().is_some_and(|name| name == "Ended"));
+        let ended = ended.map(|handler| self.arm(handler, &quote!(__x::Input::Ended(__ended))));
+        let start = self.start.iter().map(|start| self.call(start, &TokenStream::new()));
+        let logic = self.logic_impl(&quote! {
+            #[inline]
+            fn handle(&mut self, __turn: &mut __x::Turn<#message>, __cause: __x::Envelope<#message>) -> __x::Handled {
+                let __index = __x::Message::index(&__cause.payload);
+                #(#arms)*
+                #otherwise
+            }
+
+            fn signal(&mut self, __turn: &mut __x::Turn<#message>, __signal: __x::Signal) -> __x::Handled {
+                let __index = __signal.index::<#message>();
+                if let __x::Signal::Ended(__ended) = __signal { #(#ended)* }
+                #unhandled
+            }
+
+            #(#[inline] fn start(&mut self, __turn: &mut __x::Turn<#message>) -> __x::Handled { #start })*
+        });
+        let events = self.handlers.iter().filter_map(Callee::on).map(|on| on.subject);
+        let handles = self.block.handles(self.fallback.is_none().then(|| events.collect()));
+        let needs_alloc =
+            Block::needs_alloc(Span::call_site(), "actors need xactor's feature `alloc`");
+        quote!(#needs_alloc #logic #handles)
+    }
+
+    /// Enough for the rest of the program to compile, so that one mistake gives one error.
+    fn stand_ins(&self) -> TokenStream {
+        let message = &self.block.options.message;
+        let logic = self.block.options.has_message.then(|| {
+            self.logic_impl(&quote! {
+                fn handle(&mut self, _: &mut __x::Turn<#message>, _: __x::Envelope<#message>) -> __x::Handled { loop {} }
+            })
+        });
+        let handles = self.block.handles(None);
+        quote!(#logic #handles)
+    }
+
+    fn logic_impl(&self, methods: &TokenStream) -> TokenStream {
+        let (message, self_type) = (&self.block.options.message, &self.block.scope.self_type);
+        let message_bound = self.block.message_bound();
+        let (parameters, bounds) =
+            self.block.scope.of_full_impl(None, quote!(Self: 'static, #message_bound));
+        quote!(#[automatically_derived] impl #parameters __x::ActorLogic<#message, #self_type> for #self_type #bounds { #methods })
+    }
+
+    fn arm(&self, handler: &Callee<'_>, input: &TokenStream) -> TokenStream {
+        let (message, event) = (&self.block.options.message, handler.on().map(|on| on.subject));
+        let call = self.call(handler, &quote!(__x::extract::<#event, #message, _>(#input)));
+        quote!(if __index == __x::index_of::<#event, #message, _>() { return { #call }; })
+    }
+
+    fn call(&self, callee: &Callee<'_>, event: &TokenStream) -> TokenStream {
+        let mut setup = TokenStream::new();
+        let arguments =
+            Vec::from_iter(callee.parameters.iter().map(|parameter| match parameter.role {
+                Role::On => {
+                    let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
+                    quote!(__x::On { event: #borrow #event, turn: __turn })
+                }
+                Role::Me => {
+                    setup = quote!(let __me = __turn.me().assume(););
+                    quote!(__me)
+                }
+                _ => quote!(__turn),
+            }));
+        let call = callee.method.call(self.block, callee.method.ident(), &arguments);
+        let call = match callee.method.output() {
+            Some(output) => {
+                quote_spanned!(generated_at(output.span())=> { let __result = #call; __x::Fallible::<()>::result(__result)? })
+            }
+            None => call,
+        };
+        quote!(#setup #call; __x::Ok(()))
+    }
+}
+
+/// Allows one parameter in the role `main`, and one `me`.
+fn check(callee: &Callee<'_>, main: Role, usage: &str, errors: &mut Errors) {
+    callee.method.check_callable(errors);
+    let mut open = vec![main, Role::Me];
+    for parameter in &callee.parameters {
+        let is_whole_turn = parameter.role == Role::Turn && parameter.access == Access::Owned;
+        match open.iter().position(|role| *role == parameter.role) {
+            Some(position) if !is_whole_turn => _ = open.remove(position),
+            _ => errors.at(parameter.written, usage),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What both attribute macros share: an `impl` block, its options and its methods.
+
+pub mod cfg;
+pub mod generics;
+pub mod method;
+pub mod options;
+pub mod parameter;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Generics, ImplItem, Token, Type};
+
+use self::cfg::Cfg;
+use self::generics::Scope;
+use self::method::Method;
+use self::options::{Macro, Options};
+use crate::errors::Errors;
+use crate::tokens::{generated_at, last_segment};
+
+pub struct Block {
+    pub options: Options,
+    pub scope: Scope,
+    pub cfg: Cfg,
+    /// The last segment of the type.
+    pub name: Ident,
+    pub methods: Vec<Method>,
+    /// `states!` and `transitions!`.
+    pub tables: Vec<syn::Macro>,
+    attributes: Vec<Attribute>,
+    impl_span: Span,
+    other_items: Vec<TokenStream>,
+}
+
+impl Block {
+    /// Reads the macro's input. `Err` is what to expand to instead: an error, or the same call
+    /// again with its `#[cfg]`s resolved.
+    pub fn read(
+        which: Macro,
+        options: TokenStream,
+        item: TokenStream,
+        errors: &mut Errors,
+    ) -> Result<Self, TokenStream> {
+        let parser = |input: ParseStream<'_>| Self::parse(which, options.clone(), input, errors);
+        let block = parser.parse2(item.clone()).map_err(|error| error.into_compile_error())?;
+        match block.cfg.resolve(which, &block.options, &options, &item) {
+            Some(again) => Err(again),
+            None => Ok(block),
+        }
+    }
+
+    fn parse(
+        which: Macro,
+        options: TokenStream,
+        input: ParseStream<'_>,
+        errors: &mut Errors,
+    ) -> syn::Result<Self> {
+        let mut attributes = input.call(Attribute::parse_outer)?;
+        let misplaced =
+            format!("`#[{which}]` goes on a type's own impl block: `impl Type {{ … }}`");
+        let impl_span = input
+            .parse::<Token![impl]>()
+            .map_err(|error| syn::Error::new(error.span(), &misplaced))?
+            .span;
+        let mut generics: Generics = input.parse()?;
+        let self_type: Type = input.parse()?;
+        let name = last_segment(&self_type).filter(|_| !input.peek(Token![for]));
+        let name =
+            name.ok_or_else(|| syn::Error::new_spanned(&self_type, &misplaced))?.ident.clone();
+        generics.where_clause = input.parse()?;
+        let body;
+        syn::braced!(body in input);
+        let inner = body.call(Attribute::parse_inner)?;
+        attributes.extend(
+            inner.into_iter().map(|inner| Attribute { style: syn::AttrStyle::Outer, ..inner }),
+        );
+
+        let mut options = Options::read(which, options, errors);
+        let cfg = Cfg::read(&mut attributes, body.fork().parse()?);
+        let scope = Scope::new(&generics, &self_type, &mut options);
+        let (methods, tables, other_items) = (Vec::new(), Vec::new(), Vec::new());
+        let mut block =
+            Self { options, scope, cfg, name, methods, tables, attributes, impl_span, other_items };
+        while !body.is_empty() {
+            block.parse_item(&body)?;
+        }
+        Ok(block)
+    }
+
+    fn parse_item(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
+        if let Some(method) = Method::parse(input)? {
+            self.methods.push(method);
+            return Ok(());
+        }
+        let ahead = input.fork();
+        ahead.call(Attribute::parse_outer)?;
+        if ahead.peek2(Token![!])
+            && ahead.parse::<Ident>().is_ok_and(|name| name == "states" || name == "transitions")
+        {
+            let attributes = input.call(Attribute::parse_outer)?;
+            let table = input.parse()?;
+            input.parse::<Option<Token![;]>>()?;
+            if self.cfg.allows(&attributes) {
+                self.tables.push(table);
+            }
+        } else {
+            self.other_items.push(input.parse::<ImplItem>()?.into_token_stream());
+        }
+        Ok(())
+    }
+
+    /// The methods that this build has.
+    pub fn live_methods(&self) -> impl Iterator<Item = &Method> {
+        self.methods.iter().filter(|method| self.cfg.allows(&method.attributes))
+    }
+
+    /// The user's block, without its tables, and with the shorthands in signatures spelled out.
+    pub fn rewritten(&self, extra_docs: Option<&str>) -> TokenStream {
+        let Self { attributes, other_items, .. } = self;
+        let keyword = Ident::new("impl", self.impl_span);
+        let Scope { self_type, .. } = &self.scope;
+        let (parameters, bounds) = self.scope.of_inherent_impl();
+        let methods = self.methods.iter().map(|method| method.rewritten(self));
+        let extra_docs = extra_docs.iter();
+        quote! {
+            #(#attributes)*
+            #(#[doc = #extra_docs])*
+            #keyword #parameters #self_type #bounds {
+                #(#other_items)*
+                #(#methods)*
+            }
+        }
+    }
+
+    /// Hides generated items, which reach the library as `__x`.
+    pub fn enclose(&self, items: &TokenStream) -> TokenStream {
+        let library = &self.options.library;
+        quote!(const _: () = { use #library::__private as __x; #items };)
+    }
+
+    /// `M: Message,` for a generic message. A bound on any other would only repeat rustc's errors.
+    pub fn message_bound(&self) -> Option<TokenStream> {
+        let message = &self.options.message;
+        self.scope.is_parameter(message).then(|| quote!(#message: __x::Message,))
+    }
+
+    /// An error at `span`, in builds with no allocator only.
+    pub fn needs_alloc(span: Span, message: &str) -> TokenStream {
+        let error = syn::Error::new(generated_at(span), message).into_compile_error();
+        quote!(__x::without_alloc! { #error })
+    }
+
+    /// Lets these events be sent to the type's addresses; `None` lets any.
+    pub fn handles(&self, events: Option<Vec<&Type>>) -> TokenStream {
+        let self_type = &self.scope.self_type;
+        let handles = |event: TokenStream, extra: Option<TokenStream>| {
+            let (parameters, bounds) = self.scope.of_impl_for(&event, extra);
+            quote!(#[diagnostic::do_not_recommend] impl #parameters __x::Handles<#event> for #self_type #bounds {})
+        };
+        match events {
+            // Only an actor has an address, and its messages do not borrow.
+            _ if self.scope.message_borrows => TokenStream::new(),
+            None => handles(quote!(__Event), Some(quote!(__Event))),
+            Some(events) => {
+                let events =
+                    events.into_iter().map(ToTokens::to_token_stream).chain([quote!(__x::NoEvent)]);
+                events.map(|event| handles(event, None)).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The arguments of `#[actor(…)]` and `#[state_machine(…)]`.
+
+use std::fmt;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
+use syn::{Path, Type, Visibility, parse_quote};
+
+use crate::errors::Errors;
+use crate::tokens::text;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Macro {
+    Actor,
+    StateMachine,
+}
+
+impl fmt::Display for Macro {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Actor { "actor" } else { "state_machine" })
+    }
+}
+
+pub struct Options {
+    pub message: Type,
+    /// If not, `message` is a stand-in, and an error has been reported.
+    pub has_message: bool,
+    pub library: Path,
+    pub fails_unhandled: bool,
+    pub error: Option<Type>,
+    pub context: Option<Type>,
+    pub exhaustive: Option<Ident>,
+    pub visibility: Visibility,
+}
+
+impl Options {
+    pub fn read(which: Macro, tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut options = Self {
+            message: parse_quote!(()),
+            has_message: false,
+            library: parse_quote!(::xactor),
+            fails_unhandled: false,
+            error: None,
+            context: None,
+            exhaustive: None,
+            visibility: parse_quote!(pub),
+        };
+        let mut seen = Vec::new();
+        let parser = syn::meta::parser(|option| {
+            let key = text(&option.path);
+            if seen.contains(&key) {
+                return Err(option.error(format!("`{key}` is given twice; remove one")));
+            }
+            options.set(which, &key, &option)?;
+            seen.push(key);
+            Ok(())
+        });
+        match parser.parse2(tokens) {
+            Err(error) => errors.push(error),
+            Ok(()) if !options.has_message => {
+                let message = format!("name the message enum: `#[{which}(message = Msg)]`");
+                errors.push(syn::Error::new(Span::call_site(), message));
+            }
+            Ok(()) => {}
+        }
+        options
+    }
+
+    fn set(&mut self, which: Macro, key: &str, option: &ParseNestedMeta<'_>) -> syn::Result<()> {
+        match (key, which) {
+            ("message", _) => (self.message, self.has_message) = (option.value()?.parse()?, true),
+            ("crate", _) => self.library = option.value()?.call(Path::parse_mod_style)?,
+            ("unhandled", _) => {
+                let policy: Ident = option.value()?.parse()?;
+                self.fails_unhandled = policy == "fail";
+                if policy != "fail" && policy != "ignore" {
+                    return Err(syn::Error::new(
+                        policy.span(),
+                        "`unhandled` is `fail` or `ignore`",
+                    ));
+                }
+            }
+            ("error", Macro::StateMachine) => self.error = Some(option.value()?.parse()?),
+            ("context", Macro::StateMachine) => self.context = Some(option.value()?.parse()?),
+            ("exhaustive", Macro::StateMachine) => {
+                self.exhaustive = option.path.get_ident().cloned()
+            }
+            ("visibility", Macro::StateMachine) => self.visibility = option.value()?.parse()?,
+            (_, Macro::Actor) => {
+                return Err(option.error(
+                    "the options are `message = Enum`, `unhandled = fail` and `crate = path`",
+                ));
+            }
+            (_, Macro::StateMachine) => {
+                return Err(option.error(
+                    "the options are `message = Enum`, `exhaustive`, `unhandled = fail`, `error = Type`, \
+                     `context = Type`, `visibility = pub(…)` and `crate = path`",
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,27 @@
+//! The rules that span a chart. Each is one function.
+
+mod flow;
+mod methods;
+mod ownership;
+mod rows;
+
+use super::Chart;
+use crate::errors::Errors;
+
+pub fn all(chart: &Chart<'_>, errors: &mut Errors) {
+    let rules = [
+        rows::final_states_are_not_left,
+        rows::done_and_exit_can_happen,
+        rows::no_row_is_hidden,
+        rows::deferred_events_can_be_stored,
+        flow::every_state_is_reachable,
+        flow::always_rows_come_to_rest,
+        flow::table_is_exhaustive,
+        methods::signatures_make_sense,
+        methods::guards_only_read,
+        methods::methods_take_their_rows_event,
+        methods::data_is_active,
+        ownership::owners_come_last,
+    ];
+    rules.into_iter().for_each(|rule| rule(chart, errors));
+}

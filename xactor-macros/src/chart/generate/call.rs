@@ -1,0 +1,166 @@
+//! Calls of the user's methods and expressions.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::Generator;
+use super::storage::data_field;
+use crate::block::parameter::{Access, Parameter, Role};
+use crate::chart::syntax::{Action, Guard};
+use crate::chart::table::{Case, On};
+use crate::chart::tree::StateId;
+use crate::tokens::{generated_at, number, replace};
+
+/// The local in which a state's new data waits for the step's entries.
+pub fn given(state: StateId) -> Ident {
+    format_ident!("__given{state}")
+}
+
+impl Generator<'_> {
+    /// The case's guard, if it has one.
+    pub(super) fn guard(&self, case: &Case<'_>) -> Option<TokenStream> {
+        case.row.guard.as_ref().map(|(guard, _)| self.test(case, guard))
+    }
+
+    fn test(&self, case: &Case<'_>, guard: &Guard) -> TokenStream {
+        match guard {
+            Guard::Method(ident) => {
+                let call = self.call(case, ident, true);
+                quote_spanned!(generated_at(ident.span())=> ({ let __passes: __x::bool = #call; __passes }))
+            }
+            Guard::In(ident) => {
+                let state = self.tree.get(ident).map(|id| {
+                    (
+                        number(self.tree[id].region),
+                        self.state(id, Some(ident)),
+                        number(self.tree[id].span.end),
+                    )
+                });
+                state.map(|(region, state, end)| quote!((#state as __x::u16..#end).contains(&(__frame.core.active[#region] as __x::u16)))).unwrap_or_default()
+            }
+            Guard::Not(inner) => {
+                let inner = self.test(case, inner);
+                quote!(!#inner)
+            }
+            Guard::All(parts) => {
+                let parts = parts.iter().map(|part| self.test(case, part));
+                quote!((#(#parts)&&*))
+            }
+            Guard::Any(parts) => {
+                let parts = parts.iter().map(|part| self.test(case, part));
+                quote!((#(#parts)||*))
+            }
+        }
+    }
+
+    /// The case's actions, in order. Data that they return is put in its [`given`] local.
+    pub(super) fn actions(&self, case: &Case<'_>) -> TokenStream {
+        let actions = case.row.actions.iter().zip(self.calls.returns(case)).map(|(action, returns)| match action {
+            Action::Method(ident) => {
+                let (span, mut value) = (generated_at(ident.span()), self.call(case, ident, false));
+                if returns.can_fail {
+                    let wanted = if returns.gives.is_some() { quote!(_) } else { quote!(()) };
+                    value = quote_spanned!(span=> { let __result = #value; __x::Fallible::<#wanted>::result(__result)? });
+                }
+                match returns.gives.map(|state| (given(state), self.tree[state].data())) {
+                    Some((given, ty)) => quote_spanned!(span=> #given = __x::Some::<#ty>(#value);),
+                    None => quote!(#value;),
+                }
+            }
+            Action::Raise(word, event) => {
+                let event = self.expression(event);
+                quote_spanned!(generated_at(word.span())=> { let __raised = #event; __frame.agenda.raise(__raised); })
+            }
+            Action::Defer(_) | Action::Ignore(_) => TokenStream::new(),
+        });
+        actions.collect()
+    }
+
+    /// A state's `entry` or `exit` rows.
+    pub(super) fn hooks(&self, state: StateId, on: On) -> TokenStream {
+        let hooks = self.table.of_kind(state, on).map(|case| {
+            match (self.guard(case), self.actions(case)) {
+                (Some(guard), actions) => quote!(if #guard { #actions }),
+                (None, actions) => actions,
+            }
+        });
+        hooks.collect()
+    }
+
+    /// An expression of the user's, which may read `self` and state data.
+    pub(super) fn expression(&self, expression: &TokenStream) -> TokenStream {
+        let bindings = self.data_in(expression).into_iter().map(|(ident, state)| {
+            let field = data_field(state);
+            quote!(let #ident = __x::data(&__frame.core.memory.#field);)
+        });
+        // The user's `self` may have the hygiene of some `macro_rules!`.
+        let expression = replace(expression, &mut |place| {
+            (place.ident == "self").then(|| quote_spanned!(generated_at(place.ident.span())=> self))
+        });
+        quote!({ #(#bindings)* #expression })
+    }
+
+    fn call(&self, case: &Case<'_>, ident: &Ident, is_guard: bool) -> TokenStream {
+        let Some(callee) = self.calls.get(ident) else { return TokenStream::new() };
+        let arguments = Vec::from_iter(callee.parameters.iter().map(argument));
+        let call = callee.method.call(self.block, ident, &arguments);
+        let mut setup = TokenStream::new();
+        if callee.has(Role::Me) {
+            setup.extend(quote!(let __me = __frame.host.me().assume();));
+        }
+        if is_guard && callee.has(Role::Turn) {
+            setup.extend(quote!(__frame.inspected = true;));
+        }
+        let Some(event) = callee.event() else {
+            return if setup.is_empty() { call } else { quote!({ #setup #call }) };
+        };
+        let (take, put_back) = match case.on {
+            On::Event(id) if !event.takes_whole_message(self.block) => {
+                let ty = self.table.events[id].1;
+                (quote!(take::<#ty, _>), quote!(put_back))
+            }
+            _ => (quote!(take_message), quote!(put_back_message)),
+        };
+        // A signal is no message, and only the types can tell whether this `Ended` is one.
+        if let On::Event(id) = case.on
+            && case.trigger.text == "Ended"
+            && event.takes_whole_message(self.block)
+        {
+            let (ty, message) = (self.table.events[id].1, &self.block.options.message);
+            setup.extend(quote!(let _ = <#ty as __x::Event<#message>>::INDEX;));
+        }
+        match event.access {
+            Access::Owned => quote!({ #setup let __event = __frame.#take(); #call }),
+            _ => {
+                quote!({ #setup let __event = __frame.#take(); let __returned = #call; __frame.#put_back(__event); __returned })
+            }
+        }
+    }
+}
+
+fn argument(parameter: &Parameter<'_>) -> TokenStream {
+    let span = generated_at(syn::spanned::Spanned::span(&parameter.written.ty));
+    let event = if parameter.access == Access::Owned {
+        quote_spanned!(span=> __event)
+    } else {
+        quote_spanned!(span=> &__event)
+    };
+    match parameter.role {
+        Role::On => quote_spanned!(span=> __x::On { event: #event, turn: &mut *__frame.host }),
+        Role::Event => event,
+        Role::Turn => quote_spanned!(span=> &mut *__frame.host),
+        Role::Me => quote_spanned!(span=> __me),
+        Role::Agenda => quote_spanned!(span=> &mut __frame.agenda),
+        Role::Context => quote_spanned!(span=> &mut *__frame.context),
+        Role::Data(state) => {
+            let field = data_field(state);
+            match parameter.access {
+                Access::Owned => quote_spanned!(span=> __x::take(&mut __frame.core.memory.#field)),
+                Access::Shared => quote_spanned!(span=> __x::data(&__frame.core.memory.#field)),
+                Access::Mutable => {
+                    quote_spanned!(span=> __x::data_mut(&mut __frame.core.memory.#field))
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Choosing the rows that fire.
+//!
+//! The code has the shape of the tree: a state's rows come after those of its active child, and
+//! the first match returns. A row outside any region is alone in its step, and fires where it is
+//! found. A row in a region is only offered, and all offers fire together.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::Lifetime;
+
+use super::Generator;
+use crate::chart::table::{Case, On};
+use crate::chart::tree::{Kind, StateId};
+use crate::tokens::number;
+
+/// A search of the active states, for a message's rows or for `always` rows.
+struct Search<'a> {
+    on_always: bool,
+    /// The cases in regions, in table order.
+    offerable: Vec<&'a Case<'a>>,
+}
+
+impl Search<'_> {
+    fn wants(&self, case: &Case<'_>) -> bool {
+        if self.on_always { case.on == On::Always } else { case.on.is_message() }
+    }
+}
+
+impl Generator<'_> {
+    /// The methods of `Step` that take a trigger.
+    pub(super) fn selection(&self) -> TokenStream {
+        let (message, frame) = (&self.block.options.message, self.frame());
+        let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| quote!(#[inline] fn #name(&mut self, #frame, #parameter) -> __x::Result<__x::Offer, Self::Error> { #body __x::Ok(__x::Offer::Unhandled) });
+        let (ids, events) =
+            (0..self.table.events.len(), self.table.events.iter().map(|(_, ty)| ty));
+        let (ids, search) = (ids.map(number), self.search(false));
+        let event = quote! {
+            let __index = __frame.index;
+            let __event: __x::u32 = match () { #(() if __index == __x::index_of::<#events, #message, _>() => #ids,)* () => __x::u32::MAX };
+        };
+        let mut methods = method(quote!(offer), TokenStream::new(), quote!(#event #search));
+        if self.table.has(On::Always) {
+            methods.extend(method(quote!(always), TokenStream::new(), self.search(true)));
+        }
+        if self.table.has(On::Done) {
+            methods.extend(method(
+                quote!(done),
+                quote!(__key: __x::u16),
+                self.direct(On::Done, |case| case.source),
+            ));
+        }
+        if self.table.has(On::After) {
+            methods.extend(method(
+                quote!(timeout),
+                quote!(__key: __x::u32),
+                self.direct(On::After, |case| self.timeouts[&case.id]),
+            ));
+        }
+        methods
+    }
+
+    /// The rows of a trigger that names its own state.
+    fn direct(&self, on: On, key: impl Fn(&Case<'_>) -> usize) -> TokenStream {
+        let arms = self.table.cases.iter().filter(|case| case.on == on).map(|case| {
+            let (key, guard, fire) =
+                (number(key(case)), self.guard(case).into_iter(), self.fire_alone(case));
+            quote!(#key #(if #guard)* => { #fire return __x::Ok(__x::Offer::Fired); })
+        });
+        quote!(match __key { #(#arms)* _ => {} })
+    }
+
+    fn search(&self, on_always: bool) -> TokenStream {
+        let mut search = Search { on_always, offerable: Vec::new() };
+        let in_regions = self
+            .table
+            .cases
+            .iter()
+            .filter(|case| self.tree[case.source].region != 0 && search.wants(case));
+        search.offerable = in_regions.collect();
+        let offers =
+            (!search.offerable.is_empty()).then(|| quote!(let mut __offers = __x::Offers::NONE;));
+        let walk = self.walk(&search, self.tree.root());
+        quote!(#offers #walk)
+    }
+
+    fn walk(&self, search: &Search<'_>, state: StateId) -> TokenStream {
+        let inside = match self.tree[state].kind {
+            Kind::Parallel => self.walk_regions(search, state),
+            _ => self
+                .for_child(state, &quote!(__frame.core.active), |child| self.walk(search, child)),
+        };
+        let own = Vec::from_iter(self.table.of(state).filter(|case| search.wants(case)));
+        let arms =
+            own.chunk_by(|a, b| self.share_an_arm(a, b)).map(|cases| self.match_arm(search, cases));
+        let subject = if search.on_always { quote!(()) } else { quote!(__event) };
+        let own = (!own.is_empty()).then(|| quote!(match #subject { #(#arms)* _ => {} }));
+        quote!(#inside #own)
+    }
+
+    fn walk_regions(&self, search: &Search<'_>, state: StateId) -> TokenStream {
+        let node = &self.tree[state];
+        let regions = node
+            .children
+            .iter()
+            .map(|&region| (label(self.tree[region].region), self.walk(search, region)));
+        let regions = Vec::from_iter(
+            regions
+                .filter(|(_, walk)| !walk.is_empty())
+                .map(|(label, walk)| quote!(#label: { #walk })),
+        );
+        if regions.is_empty() {
+            return TokenStream::new();
+        }
+        let (first, end) = (number(node.regions.start), number(node.regions.end));
+        let found = if node.region == 0 {
+            let fire = self.fire_offers(&search.offerable, search.on_always);
+            quote!(return #fire;)
+        } else {
+            let label = label(node.region);
+            quote!(break #label;)
+        };
+        quote!(#(#regions)* if __offers.any(#first..#end) { #found })
+    }
+
+    /// The events of one row share their code, unless a method needs to know which it has.
+    fn share_an_arm(&self, a: &Case<'_>, b: &Case<'_>) -> bool {
+        let is_event =
+            |case: &Case<'_>| matches!(case.on, On::Event(_)) && case.trigger.text != "Ended";
+        let events = || {
+            self.calls
+                .guards(a)
+                .chain(self.calls.actions(a))
+                .filter_map(|(_, callee)| callee.event())
+        };
+        a.row_index == b.row_index
+            && is_event(a)
+            && is_event(b)
+            && events().all(|event| event.takes_whole_message(self.block))
+    }
+
+    fn match_arm(&self, search: &Search<'_>, cases: &[&Case<'_>]) -> TokenStream {
+        let case = cases[0];
+        let patterns = cases.iter().map(|case| match case.on {
+            On::Event(id) => number(id).into_token_stream(),
+            _ => quote!(_),
+        });
+        let conditions = Vec::from_iter(
+            (case.on == On::Any)
+                .then(|| quote!(__frame.is_message()))
+                .into_iter()
+                .chain(self.guard(case)),
+        );
+        let guard = (!conditions.is_empty()).then(|| quote!(if #(#conditions)&&*));
+        // Every mention of an event is checked, and an editor can follow it.
+        let mentions = cases
+            .iter()
+            .filter(|case| matches!(case.on, On::Event(_)))
+            .map(|case| &case.trigger.tokens);
+        let region = self.tree[case.source].region;
+        let body = if region != 0 {
+            let place = search.offerable.partition_point(|other| other.id < case.id);
+            let offer = if case.row.defers() {
+                quote!(__x::DEFER)
+            } else {
+                number(place).into_token_stream()
+            };
+            let (label, region) = (label(region), number(region));
+            quote!(__offers.0[#region] = #offer; break #label;)
+        } else if case.row.defers() {
+            quote!(return __x::Ok(__x::Offer::Deferred);)
+        } else {
+            let fire = self.fire_alone(case);
+            quote!(#fire return __x::Ok(__x::Offer::Fired);)
+        };
+        quote!(#(#patterns)|* #guard => { #(let _: #mentions;)* #body })
+    }
+}
+
+fn label(region: usize) -> Lifetime {
+    Lifetime::new(&format!("'__region{region}"), proc_macro2::Span::call_site())
+}

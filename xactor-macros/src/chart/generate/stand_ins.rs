@@ -1,0 +1,78 @@
+//! What a chart with a mistake expands to: enough for the rest of the program to compile, so
+//! that one mistake gives one error, and for an editor to complete the table.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::info::{state_enum, state_enum_name};
+use crate::block::Block;
+use crate::chart::syntax::{Mention, Syntax};
+use crate::chart::tree::flatten;
+use crate::tokens::name;
+
+pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
+    let (mut states, mut histories, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+    flatten(&syntax.states, None, &mut states, &mut histories);
+    let states = states
+        .into_iter()
+        .chain(histories)
+        .map(|(state, _)| state)
+        .filter(|state| seen.insert(name(&state.ident)));
+    let declaration = state_enum(block, states, "");
+
+    let (self_type, state_enum, options) =
+        (&block.scope.self_type, state_enum_name(block), &block.options);
+    let (parameters, bounds) = block.scope.of_impl_for(&TokenStream::new(), None);
+    let message = if options.has_message {
+        let message = &options.message;
+        quote!(#message)
+    } else {
+        quote!(__Message)
+    };
+    let any_message = (!options.has_message).then(|| quote!(__Message,));
+    let (all_parameters, all_bounds) = block.scope.of_full_impl(
+        Some(quote!(#any_message __Host, __Context: ?::core::marker::Sized)),
+        TokenStream::new(),
+    );
+    let error = options.error.as_ref().map_or(quote!(__x::Error), |error| quote!(#error));
+    let frame = quote!(_: &mut __x::Frame<'_, Self, #message, __Host, __Context>);
+    let mentions = syntax.mentions.iter().map(|mention| match mention {
+        Mention::State(state) => quote!(let _ = #state_enum::#state;),
+        Mention::Event(event) => quote!(let _: #event;),
+        Mention::Method(method) => quote!(let _ = Self::#method;),
+    });
+    let handles = block.handles(None);
+    let impls = block.enclose(&quote! {
+        impl #parameters __x::WithoutRegions for #self_type #bounds {}
+
+        impl #parameters __x::Chart for #self_type #bounds {
+            type State = #state_enum;
+            type Active = [#state_enum; 0];
+            type Memory = ();
+            type Phase = ();
+            type Clock = ();
+            type Held = ();
+            const INFO: &'static __x::ChartInfo = &__x::ChartInfo { name: "", file: "", states: &[], rows: &[] };
+            const INITIAL: Self::Active = [];
+            const MEMORY: () = ();
+            fn index(_: #state_enum) -> __x::usize { 0 }
+        }
+
+        // rustc would report a misspelt name a second time, so only the editor sees the mentions.
+        #[allow(unexpected_cfgs)]
+        impl #all_parameters __x::Step<#message, __Host, __Context> for #self_type #all_bounds {
+            type Error = #error;
+            fn start(&mut self, #frame) -> __x::Result<(), Self::Error> {
+                #[cfg(rust_analyzer)]
+                { #(#mentions)* }
+                loop {}
+            }
+            fn offer(&mut self, #frame) -> __x::Result<__x::Offer, Self::Error> { loop {} }
+        }
+
+        #handles
+    });
+    TokenStream::from_iter([block.rewritten(None), declaration, impls])
+}

@@ -1,0 +1,69 @@
+//! `#[state_machine]`, in stages.
+
+mod bind;
+mod check;
+mod generate;
+mod parse;
+mod syntax;
+mod table;
+mod tree;
+
+#[cfg(test)]
+mod tests;
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+
+use crate::block::Block;
+use crate::block::options::Macro;
+use crate::errors::Errors;
+use crate::tokens::{is_punct, name, replace};
+
+/// A chart whose names are all resolved.
+pub struct Chart<'a> {
+    pub block: &'a Block,
+    pub tree: &'a tree::Tree<'a>,
+    pub table: &'a table::Table<'a>,
+    pub calls: &'a bind::Calls<'a>,
+}
+
+impl Chart<'_> {
+    /// The state data that an expression in `after(…)` or `raise(…)` reads, each named once.
+    pub fn data_in(&self, expression: &TokenStream) -> Vec<(Ident, tree::StateId)> {
+        let mut found = Vec::new();
+        replace(expression, &mut |place| {
+            let is_path_or_call = is_punct(place.after.first(), ':')
+                || is_punct(place.after.first(), '!') && !is_punct(place.after.get(1), '=')
+                || matches!(place.after.first(), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
+            if let Some(&state) = self.calls.data_names.get(&name(place.ident))
+                && place.starts_path()
+                && !is_path_or_call
+                && found.iter().all(|(_, seen)| *seen != state)
+            {
+                found.push((place.ident.clone(), state));
+            }
+            None
+        });
+        found
+    }
+}
+
+pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let block = match Block::read(Macro::StateMachine, options, item, &mut errors) {
+        Ok(block) => block,
+        Err(instead) => return instead,
+    };
+    let syntax = parse::tables(&block, &mut errors);
+    // Checks of a table that did not parse would blame the rows that did.
+    if errors.is_empty() {
+        let tree = tree::Tree::build(&syntax, &mut errors);
+        let table = table::Table::resolve(&syntax.rows, &tree, &mut errors);
+        let calls = bind::Calls::bind(&block, &tree, &table, &mut errors);
+        let chart = Chart { block: &block, tree: &tree, table: &table, calls: &calls };
+        check::all(&chart, &mut errors);
+        if errors.is_empty() {
+            return generate::chart(&chart);
+        }
+    }
+    TokenStream::from_iter([errors.into_tokens(), generate::stand_ins(&block, &syntax)])
+}
