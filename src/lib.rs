@@ -2,6 +2,9 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
+#[cfg(doctest)]
+mod manual;
+
 pub use xactor_core::*;
 pub use xactor_fsm::*;
 pub use xactor_macros::{Message, actor, state_machine};

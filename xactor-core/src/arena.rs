@@ -13,9 +13,9 @@ use crate::{ActorLogic, Handled, Signal, Turn};
 
 /// A [`Logics`], whatever its type.
 pub trait Arena<M> {
-    /// Runs turns for as long as they are plain messages for this arena, and gives what is left
-    /// of `limit`. It stops early, with its turn still open, once there are chores.
-    fn run(&mut self, turn: &mut Turn<M>, kind: u16, limit: usize) -> usize;
+    /// Runs up to `left` turns, for as long as they are plain messages for this arena. Gives the
+    /// next kind, if that is all that stopped it. A turn that leaves chores is left open.
+    fn run(&mut self, turn: &mut Turn<M>, kind: u16, left: &mut usize) -> Option<u16>;
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled;
 
@@ -41,22 +41,25 @@ type Nursery<L> = Vec<(Slot, L)>;
 const NURSERY_ROOM: usize = 256;
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
-    fn run(&mut self, turn: &mut Turn<M>, kind: u16, mut limit: usize) -> usize {
+    fn run(&mut self, turn: &mut Turn<M>, kind: u16, left: &mut usize) -> Option<u16> {
         let logics = self.logics.as_mut_slice();
-        while let Some((logic, envelope)) = turn.begin_message(kind) {
-            limit -= 1;
+        loop {
+            let (logic, envelope) = match turn.begin_message(kind) {
+                Ok(begun) => begun,
+                Err(next) => return next,
+            };
             if let Err(error) = logics[logic].handle(turn, envelope) {
                 turn.fail(turn.acting.slot, error);
             }
+            *left -= 1;
             if turn.has_chores {
-                break;
+                return None;
             }
             turn.executions.release(turn.acting.execution);
-            if limit == 0 {
-                break;
+            if *left == 0 {
+                return None;
             }
         }
-        limit
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled {

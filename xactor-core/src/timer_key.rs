@@ -17,8 +17,6 @@ pub(crate) enum Key {
 }
 
 impl Key {
-    pub const LEAST: Self = Self::Number(0);
-
     /// `==`, without reading the text of a literal that is compared with itself.
     #[inline]
     pub fn matches(&self, other: &Self) -> bool {

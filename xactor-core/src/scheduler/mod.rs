@@ -158,7 +158,7 @@ impl<M> Scheduler<M> {
     /// Whether no message is waiting. Timers may still be armed.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.turn.ready.is_empty()
+        self.turn.mail.is_empty()
     }
 
     /// The time that the host brought last; 0 before any.

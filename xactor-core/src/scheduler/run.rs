@@ -67,9 +67,11 @@ impl<M> Scheduler<M> {
                 self.run_signal(slot, signal);
                 continue;
             }
-            let kind = self.turn.records[slot].kind;
+            let mut next = Some(self.turn.records[slot].kind);
             let open = OpenTurn(self);
-            left = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, kind, left);
+            while let Some(kind) = next {
+                next = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, kind, &mut left);
+            }
             mem::forget(open);
             if self.turn.has_chores {
                 self.close_turn();
@@ -80,7 +82,7 @@ impl<M> Scheduler<M> {
 
     #[inline(never)]
     fn run_signal(&mut self, slot: Slot, signal: Signal) {
-        self.turn.begin_signal();
+        self.turn.begin_signal(slot);
         let open = OpenTurn(self);
         let Self { arenas, turn } = &mut *open.0;
         let record = &turn.records[slot];
@@ -117,7 +119,7 @@ impl<M> Scheduler<M> {
         self.turn.discarded.clear();
         while let Some(slot) = self.turn.endings.next_to_bury() {
             let record = &self.turn.records[slot];
-            // A logic whose `start` panicked never reached an arena.
+            // A logic that ended in its `start` may never have reached an arena.
             if record.logic != NONE {
                 self.arenas[usize::from(record.kind)].bury(&mut self.turn, slot);
             }

@@ -38,9 +38,11 @@ impl PartialOrd for Entry {
 
 /// A priority queue of timers, earliest first.
 ///
-/// A heap is quick to push to and slow to pop from, so whenever it has outgrown the sorted run
-/// beside it, a pop sorts it into that run.
+/// A heap is slow to pop from once it is large. So whenever it would outgrow the sorted run beside
+/// it, it is sorted into that run.
 pub struct Deadlines {
+    /// Pushed since the last look at the front.
+    unsorted: Vec<Reverse<Entry>>,
     heap: BinaryHeap<Reverse<Entry>>,
     run: Vec<Reverse<Entry>>,
 }
@@ -48,48 +50,57 @@ pub struct Deadlines {
 /// A heap this small is as quick as a sort.
 const SMALL_HEAP: usize = 64;
 
+/// How many entries of the run are fetched from memory together.
+const BATCH: usize = 64;
+
 impl Deadlines {
     pub const fn new() -> Self {
-        Self { heap: BinaryHeap::new(), run: Vec::new() }
+        Self { unsorted: Vec::new(), heap: BinaryHeap::new(), run: Vec::new() }
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.heap.len() + self.run.len()
+        self.unsorted.len() + self.heap.len() + self.run.len()
     }
 
     #[inline]
     pub fn push(&mut self, entry: Entry) {
-        self.heap.push(Reverse(entry));
+        self.unsorted.push(Reverse(entry));
     }
 
     #[inline]
-    pub fn peek(&self) -> Option<Entry> {
+    pub fn peek(&mut self) -> Option<Entry> {
+        if !self.unsorted.is_empty() {
+            self.order();
+        }
         self.heap.peek().max(self.run.last()).map(|entry| entry.0)
     }
 
+    /// Removes what [`peek`](Self::peek) gave. Now and then it shows the entries that come soon.
     #[inline]
-    pub fn pop(&mut self) {
-        if self.heap.len() > SMALL_HEAP.max(self.run.len()) {
-            self.sort();
-        }
+    pub fn pop(&mut self, soon: impl FnOnce(&[Reverse<Entry>])) {
         if self.heap.peek() > self.run.last() {
             self.heap.pop();
-        } else {
-            self.run.pop();
+        } else if self.run.pop().is_some() && self.run.len().is_multiple_of(BATCH) {
+            soon(&self.run[self.run.len().saturating_sub(BATCH)..]);
         }
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
+        self.unsorted.retain(|entry| keep(&entry.0));
         self.heap.retain(|entry| keep(&entry.0));
         self.run.retain(|entry| keep(&entry.0));
     }
 
-    #[cold]
-    fn sort(&mut self) {
-        let mut all = core::mem::take(&mut self.heap).into_vec();
-        all.append(&mut self.run);
-        all.sort_unstable();
-        self.heap = core::mem::replace(&mut self.run, all).into();
+    fn order(&mut self) {
+        if self.unsorted.len() + self.heap.len() <= SMALL_HEAP.max(self.run.len()) {
+            return self.unsorted.drain(..).for_each(|entry| self.heap.push(entry));
+        }
+        if self.run.capacity() < self.unsorted.len() {
+            core::mem::swap(&mut self.run, &mut self.unsorted);
+        }
+        self.run.append(&mut self.unsorted);
+        self.run.extend(self.heap.drain());
+        self.run.sort_unstable();
     }
 }

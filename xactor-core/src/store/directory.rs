@@ -77,7 +77,7 @@ impl Directory {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self) -> Slot {
         self.last_address += 1;
         let record = Record {
@@ -104,6 +104,7 @@ impl Directory {
         slot
     }
 
+    #[inline]
     pub fn remove(&mut self, slot: Slot) {
         let address = core::mem::take(&mut self[slot].address);
         self.vacant.push(slot);
@@ -117,23 +118,37 @@ impl Directory {
         }
     }
 
-    /// The record in the slot that needs no index, if that is where the actor is.
-    #[inline]
-    pub fn at_home(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
-        let home = actor.address().wrapping_sub(1) as usize;
-        let record = self.records.get_mut(home)?;
-        (record.address == actor.address()).then_some((home as Slot, record))
+    #[inline(always)]
+    pub fn find(&self, actor: ActorRef) -> Option<Slot> {
+        let home = actor.address().wrapping_sub(1) as Slot;
+        if self.holds(home, actor) { Some(home) } else { self.find_indexed(actor) }
     }
 
-    #[inline]
-    pub fn find(&self, actor: ActorRef) -> Option<Slot> {
-        let address = actor.address();
-        let holds =
-            |slot: &Slot| self.records.get(*slot as usize).is_some_and(|r| r.address == address);
-        Some(address.wrapping_sub(1) as Slot)
-            .filter(holds)
-            .or_else(|| self.index.get(self.cell(address)).copied().filter(holds))
-            .or_else(|| self.collided.get(&address).copied())
+    #[inline(always)]
+    pub fn find_mut(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
+        let home = actor.address().wrapping_sub(1) as Slot;
+        if self.holds(home, actor) {
+            return Some((home, &mut self[home]));
+        }
+        self.find_indexed(actor).map(|slot| (slot, &mut self[slot]))
+    }
+
+    #[inline(always)]
+    fn find_indexed(&self, actor: ActorRef) -> Option<Slot> {
+        match self.index.get(self.cell(actor.address())) {
+            Some(&slot) if self.holds(slot, actor) => Some(slot),
+            _ => self.find_collided(actor),
+        }
+    }
+
+    #[cold]
+    fn find_collided(&self, actor: ActorRef) -> Option<Slot> {
+        self.collided.get(&actor.address()).copied()
+    }
+
+    #[inline(always)]
+    fn holds(&self, slot: Slot, actor: ActorRef) -> bool {
+        self.records.get(slot as usize).is_some_and(|record| record.address == actor.address())
     }
 
     /// Whether an actor has ever had this address.

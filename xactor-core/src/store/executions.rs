@@ -24,7 +24,9 @@ pub struct Execution {
     number: u64,
     /// While vacant, the next vacant place.
     fuel: u32,
-    holds: u32,
+    /// The fuel plus the holds, wrapping. A send turns a unit into a hold and leaves this alone, so
+    /// a turn that sends once updates each of the two once, and neither waits for the other.
+    fuel_and_holds: u32,
     fresh: bool,
     tenure: Tenure,
 }
@@ -45,7 +47,15 @@ impl Execution {
     }
 
     #[inline]
-    pub fn pay(&mut self, needed: u32) -> Result<()> {
+    pub fn pay(&mut self, units: u32) -> Result<()> {
+        self.pay_into_holds(units)?;
+        self.fuel_and_holds = self.fuel_and_holds.wrapping_sub(units);
+        Ok(())
+    }
+
+    /// Pays, and holds the execution once for each unit.
+    #[inline]
+    pub fn pay_into_holds(&mut self, needed: u32) -> Result<()> {
         let left = self.fuel;
         self.fuel = left.checked_sub(needed).ok_or(Error::OutOfFuel { needed, left })?;
         Ok(())
@@ -53,7 +63,12 @@ impl Execution {
 
     #[inline]
     pub fn hold(&mut self) {
-        self.holds += 1;
+        self.fuel_and_holds = self.fuel_and_holds.wrapping_add(1);
+    }
+
+    #[inline]
+    fn is_held(&self) -> bool {
+        self.fuel_and_holds != self.fuel
     }
 }
 
@@ -111,8 +126,8 @@ impl Executions {
     #[inline]
     pub fn release(&mut self, id: ExecutionId) {
         let execution = &mut self.open[id as usize];
-        execution.holds -= 1;
-        if execution.holds == 0 {
+        execution.fuel_and_holds = execution.fuel_and_holds.wrapping_sub(1);
+        if !execution.is_held() {
             self.went_idle(id);
         }
     }
@@ -125,7 +140,7 @@ impl Executions {
     pub fn reap(&mut self) {
         while let Some(id) = self.maybe_idle.pop() {
             self.get_mut(id).tenure = Tenure::UntilReaped;
-            if self.get(id).holds == 0 {
+            if !self.get(id).is_held() {
                 self.named.remove(&self.name(id));
                 self.free(id);
             }
@@ -142,7 +157,13 @@ impl Executions {
 
     #[inline]
     fn insert(&mut self, number: u64, fresh: bool, tenure: Tenure) -> ExecutionId {
-        let execution = Execution { number, fuel: self.budget, holds: 1, fresh, tenure };
+        let execution = Execution {
+            number,
+            fuel: self.budget,
+            fuel_and_holds: self.budget.wrapping_add(1),
+            fresh,
+            tenure,
+        };
         let id = self.vacant;
         match self.open.get_mut(id as usize) {
             Some(place) => {
@@ -155,17 +176,14 @@ impl Executions {
 
     #[inline]
     fn went_idle(&mut self, id: ExecutionId) {
-        match self.get(id).tenure {
-            Tenure::WhileHeld => self.free(id),
-            Tenure::UntilReaped => self.list(id),
-            Tenure::Listed | Tenure::Vacant => {}
-        }
+        if self.get(id).tenure == Tenure::WhileHeld { self.free(id) } else { self.list(id) }
     }
 
     #[cold]
     fn list(&mut self, id: ExecutionId) {
-        self.get_mut(id).tenure = Tenure::Listed;
-        self.maybe_idle.push(id);
+        if core::mem::replace(&mut self.get_mut(id).tenure, Tenure::Listed) != Tenure::Listed {
+            self.maybe_idle.push(id);
+        }
     }
 
     #[inline]

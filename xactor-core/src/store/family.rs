@@ -40,6 +40,11 @@ impl Families {
     }
 
     #[inline]
+    pub fn has_children(&self, slot: Slot) -> bool {
+        self.of(slot).eldest_child != NONE
+    }
+
+    #[inline]
     pub fn add_child(&mut self, parent: Slot, child: Slot) {
         while self.kin.len() <= parent.max(child) as usize {
             append(&mut self.kin, ALONE);
@@ -96,11 +101,14 @@ impl Families {
     /// Forgets an ended actor, and frees every record that no living actor needs as a link.
     pub fn forget(&mut self, records: &mut Directory, mut slot: Slot) {
         records[slot].life = Life::Forgotten;
-        while records[slot].life == Life::Forgotten && self.of(slot).eldest_child == NONE {
+        while records[slot].life == Life::Forgotten && !self.has_children(slot) {
             let parent = self.parent(slot);
             self.remove(records, slot);
             let Some(parent) = parent else { return };
             slot = parent;
+        }
+        if records[slot].life != Life::Forgotten {
+            return;
         }
         for nearby in [self.only_child(slot), Some(slot), self.parent(slot)].into_iter().flatten() {
             self.bypass(records, nearby);
@@ -126,6 +134,7 @@ impl Families {
         some(self.of(slot).eldest_child).filter(|&child| self.of(child).younger == child)
     }
 
+    #[inline]
     fn remove(&mut self, records: &mut Directory, slot: Slot) {
         let Kin { parent, elder, younger, .. } = self.of(slot);
         if parent != NONE {

@@ -3,8 +3,10 @@ use core::mem;
 
 use super::directory::{Directory, Life, Record};
 use super::executions::ExecutionId;
-use super::slab::Slab;
-use super::{NONE, Slot};
+use super::{NONE, Slot, append};
+
+/// The least length of the ready queue. A shorter one would reach its checkpoint too often.
+const SHORTEST: usize = 128;
 
 pub enum Mail<M> {
     Message(M),
@@ -26,33 +28,50 @@ pub struct Letter<M> {
 impl<M> Letter<M> {
     const VOID: Self = Self { mail: Mail::Void, from: 0, sequence: 0, execution: 0, link: 0 };
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self) -> Self {
         Self { mail: mem::replace(&mut self.mail, Mail::Void), ..*self }
     }
 
     /// Overwrites a void letter, which has nothing to drop.
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, letter: Self) {
         mem::forget(mem::replace(self, letter));
     }
 }
 
-/// The ready queue: the *first* letter of every actor that has mail, so that an actor with one
-/// message touches nothing else.
+/// Every mailbox, and the ready queue.
 ///
-/// It is a ring whose length is a power of two. Places outside `head..tail` are void, as are
-/// those of actors that lost their mail while they waited.
-pub struct Ready<M> {
-    ring: Vec<Letter<M>>,
-    head: u32,
-    tail: u32,
-    holes: u32,
+/// The queue holds the *first* letter of each actor that has mail, so an actor with one message
+/// touches nothing else. The letters behind it are its backlog.
+pub struct Mailboxes<M> {
+    /// A ring whose length is a power of two, with room for one more. Places outside `head..tail`
+    /// are void, as are the holes left by actors that lost their mail while they waited.
+    queue: Vec<Letter<M>>,
+    head: usize,
+    tail: usize,
+    holes: usize,
+    /// The first `tail` at which the queue could be full.
+    checkpoint: usize,
+    /// Each backlog is a ring of links, known by its newest letter. Vacant letters are void.
+    backlogs: Vec<Letter<M>>,
+    vacant: u32,
+    last_sequence: u64,
 }
 
-impl<M> Ready<M> {
+impl<M> Mailboxes<M> {
     pub fn new() -> Self {
-        Self { ring: Vec::from([Letter::VOID; 4]), head: 0, tail: 0, holes: 0 }
+        let queue = Vec::from_iter((0..SHORTEST).map(|_| Letter::VOID));
+        Self {
+            queue,
+            head: 0,
+            tail: 0,
+            holes: 0,
+            checkpoint: SHORTEST,
+            backlogs: Vec::new(),
+            vacant: NONE,
+            last_sequence: 0,
+        }
     }
 
     #[inline]
@@ -60,21 +79,14 @@ impl<M> Ready<M> {
         self.tail.wrapping_sub(self.head) == self.holes
     }
 
-    #[inline]
-    pub fn is_full(&self) -> bool {
-        self.tail.wrapping_sub(self.head) as usize == self.ring.len()
+    pub fn last_sequence(&self) -> u64 {
+        self.last_sequence
     }
 
-    #[inline]
-    pub fn at(&mut self, position: u32) -> &mut Letter<M> {
-        let mask = self.ring.len().wrapping_sub(1);
-        &mut self.ring[position as usize & mask]
-    }
-
-    /// The letter at the head, which may be void.
-    #[inline]
+    /// The letter at the head of the queue, which may be void.
+    #[inline(always)]
     pub fn head(&self) -> Option<&Letter<M>> {
-        self.ring.get(self.head as usize & self.ring.len().wrapping_sub(1))
+        self.queue.get(self.head & self.queue.len().checked_sub(1)?)
     }
 
     /// The next letter to deliver.
@@ -83,33 +95,111 @@ impl<M> Ready<M> {
         if self.is_empty() {
             return None;
         }
-        while matches!(self.at(self.head).mail, Mail::Void) {
+        while matches!(at(&mut self.queue, self.head).mail, Mail::Void) {
             self.head = self.head.wrapping_add(1);
             self.holes -= 1;
         }
-        Some(self.at(self.head))
+        Some(at(&mut self.queue, self.head))
     }
 
-    #[inline]
+    /// A queued actor's first letter.
+    pub fn first(&mut self, record: &Record) -> &Letter<M> {
+        at(&mut self.queue, record.place as usize)
+    }
+
+    #[inline(always)]
     pub fn pop(&mut self) -> Letter<M> {
-        let head = self.head;
-        let letter = self.at(head).take();
-        self.head = head.wrapping_add(1);
+        let letter = at(&mut self.queue, self.head).take();
+        self.head = self.head.wrapping_add(1);
         letter
     }
 
-    /// Queues the actor of `record` with its first letter. Make room if that fills the ring.
-    #[inline]
-    pub fn push(&mut self, record: &mut Record, letter: Letter<M>) {
+    /// Gives an active actor its next letter. Call [`fit_queue`](Self::fit_queue) afterwards, if this
+    /// says so.
+    #[inline(always)]
+    #[must_use]
+    pub fn post(
+        &mut self,
+        record: &mut Record,
+        to: Slot,
+        from: u64,
+        execution: ExecutionId,
+        mail: Mail<M>,
+    ) -> bool {
+        self.last_sequence += 1;
+        let letter = Letter { mail, from, sequence: self.last_sequence, execution, link: to };
+        if record.life != Life::Idle {
+            let (place, link) = self.extend_backlog(record);
+            place.fill(Letter { link, ..letter });
+            return false;
+        }
         let tail = self.tail;
-        self.at(tail).fill(letter);
+        at(&mut self.queue, tail).fill(letter);
         self.tail = tail.wrapping_add(1);
-        (record.life, record.place) = (Life::Queued, tail);
+        (record.life, record.place) = (Life::Queued, tail as u32);
+        self.tail.wrapping_sub(self.checkpoint).cast_signed() >= 0
     }
 
-    /// Takes a queued actor's first letter. `next`, if any, keeps its place in the queue.
-    pub fn replace(&mut self, record: &mut Record, next: Option<Letter<M>>) -> Letter<M> {
-        let place = self.at(record.place);
+    /// The place for an actor's newest letter, and the link that it must have.
+    #[inline(always)]
+    fn extend_backlog(&mut self, record: &mut Record) -> (&mut Letter<M>, u32) {
+        if self.vacant == NONE {
+            self.add_vacancies();
+        }
+        let (index, letters) = (self.vacant, self.backlogs.as_mut_slice());
+        self.vacant = letters[index as usize].link;
+        let oldest = match letters.get_mut(mem::replace(&mut record.backlog, index) as usize) {
+            Some(newest) => mem::replace(&mut newest.link, index),
+            None => index,
+        };
+        (&mut letters[index as usize], oldest)
+    }
+
+    #[cold]
+    fn add_vacancies(&mut self) {
+        self.vacant = append(&mut self.backlogs, Letter::VOID);
+        let room = (self.backlogs.capacity() - self.backlogs.len()).min(64) as u32;
+        let last = self.vacant + room;
+        self.backlogs[self.vacant as usize].link = self.vacant + 1;
+        self.backlogs.extend(
+            (self.vacant + 1..=last).map(|index| Letter { link: index + 1, ..Letter::VOID }),
+        );
+        self.backlogs[last as usize].link = NONE;
+    }
+
+    /// Takes the oldest letter of a backlog.
+    #[inline(always)]
+    fn shorten_backlog(&mut self, record: &mut Record) -> Option<Letter<M>> {
+        let (newest, letters) = (record.backlog, self.backlogs.as_mut_slice());
+        let oldest = letters.get(newest as usize)?.link;
+        let place = &mut letters[oldest as usize];
+        let letter = place.take();
+        place.link = mem::replace(&mut self.vacant, oldest);
+        if oldest == newest {
+            record.backlog = NONE;
+        } else {
+            letters[newest as usize].link = letter.link;
+        }
+        Some(letter)
+    }
+
+    /// Queues the actor at the head once more, with the oldest letter of its backlog, if it has
+    /// one. [`pop`](Self::pop) must follow.
+    #[inline(always)]
+    pub fn requeue(&mut self, record: &mut Record, slot: Slot) -> Option<&Letter<M>> {
+        let letter = self.shorten_backlog(record)?;
+        let tail = self.tail;
+        self.tail = tail.wrapping_add(1);
+        (record.life, record.place) = (Life::Queued, tail as u32);
+        let place = at(&mut self.queue, tail);
+        place.fill(Letter { link: slot, ..letter });
+        Some(place)
+    }
+
+    /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
+    pub fn withdraw_first(&mut self, record: &mut Record) -> Letter<M> {
+        let next = self.shorten_backlog(record);
+        let place = at(&mut self.queue, record.place as usize);
         let first = place.take();
         match next {
             Some(next) => place.fill(Letter { link: first.link, ..next }),
@@ -121,63 +211,44 @@ impl<M> Ready<M> {
         first
     }
 
-    /// Makes room in a full ring: closes its holes, and doubles it unless that freed half.
+    /// Lengthens a queue that is nearly full, and shortens one that is nearly empty, so that it
+    /// stays in the cache after a burst. Its memory is kept.
     #[cold]
-    pub fn make_room(&mut self, records: &mut Directory) {
-        let length = self.ring.len();
-        if self.holes as usize * 2 <= length {
-            self.ring.resize_with(length * 2, || Letter::VOID);
+    #[inline(never)]
+    pub fn fit_queue(&mut self, records: &mut Directory) {
+        let (length, used) = (self.queue.len(), self.tail.wrapping_sub(self.head));
+        let waiting = used - self.holes;
+        if used > length - length / 32 {
+            self.rebuild(records, if waiting > length / 2 { length * 2 } else { length });
+        } else if used < length / 16 && length > SHORTEST {
+            self.rebuild(records, (length / 8).max(SHORTEST));
         }
+        self.checkpoint = self.head.wrapping_add(self.queue.len());
+    }
+
+    /// Gives the queue a new length, and closes its holes.
+    fn rebuild(&mut self, records: &mut Directory, length: usize) {
+        let old_length = self.queue.len();
+        self.queue.resize_with(length.max(old_length), || Letter::VOID);
         let mut kept = self.head;
-        for offset in 0..length as u32 {
+        for offset in 0..self.tail.wrapping_sub(self.head) {
             let position = self.head.wrapping_add(offset);
-            let letter = self.ring[position as usize & (length - 1)].take();
+            let letter = at(&mut self.queue[..old_length], position).take();
             if !matches!(letter.mail, Mail::Void) {
                 if kept != position {
-                    records[letter.link].place = kept;
+                    records[letter.link].place = kept as u32;
                 }
-                self.at(kept).fill(letter);
+                at(&mut self.queue[..length], kept).fill(letter);
                 kept = kept.wrapping_add(1);
             }
         }
+        self.queue.truncate(length);
         (self.tail, self.holes) = (kept, 0);
     }
 }
 
-/// The mail behind each actor's first letter: a ring of letters for each, known by its newest.
-pub struct Backlogs<M> {
-    letters: Slab<Letter<M>>,
-}
-
-impl<M> Backlogs<M> {
-    pub const fn new() -> Self {
-        Self { letters: Slab::new() }
-    }
-
-    #[inline]
-    pub fn push(&mut self, record: &mut Record, letter: Letter<M>) {
-        let index = self.letters.insert(letter);
-        let oldest = match mem::replace(&mut record.backlog, index) {
-            NONE => index,
-            newest => mem::replace(&mut self.letters[newest].link, index),
-        };
-        self.letters[index].link = oldest;
-    }
-
-    /// Takes the oldest letter behind the first one of the actor in `slot`.
-    #[inline]
-    pub fn pop(&mut self, record: &mut Record, slot: Slot) -> Option<Letter<M>> {
-        let newest = record.backlog;
-        if newest == NONE {
-            return None;
-        }
-        let oldest = self.letters[newest].link;
-        let letter = self.letters.remove(oldest);
-        if oldest == newest {
-            record.backlog = NONE;
-        } else {
-            self.letters[newest].link = letter.link;
-        }
-        Some(Letter { link: slot, ..letter })
-    }
+#[inline(always)]
+fn at<M>(ring: &mut [Letter<M>], position: usize) -> &mut Letter<M> {
+    assert!(!ring.is_empty());
+    &mut ring[position & (ring.len() - 1)]
 }

@@ -1,4 +1,4 @@
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, btree_map};
 use core::cell::{Cell, RefCell};
 
 use super::deadlines::{Deadlines, Due, Entry};
@@ -50,7 +50,7 @@ struct Keyed<M> {
 pub struct Timers<M> {
     plain: Slab<Linked<Plain<M>>>,
     keyed: Slab<Linked<Keyed<M>>>,
-    by_key: BTreeMap<(Slot, Key), u32>,
+    by_key: BTreeMap<Slot, BTreeMap<Key, u32>>,
     /// In a cell because reading the next deadline tidies it.
     queue: RefCell<Deadlines>,
     pending: usize,
@@ -86,18 +86,22 @@ impl<M> Timers<M> {
         self.file(Entry { due, timer });
     }
 
-    /// The actor's timer under `key`, armed or in its mailbox. The key is handed back.
-    #[inline]
-    pub fn find(&self, record: &Record, owner: Slot, key: Key) -> (Option<u32>, Key) {
+    /// The actor's timer under `key`, armed or in its mailbox.
+    #[inline(always)]
+    pub fn find(&self, record: &Record, owner: Slot, key: &Key) -> Option<u32> {
         let mut id = record.keyed;
         while let Some(timer) = self.keyed.get(id) {
-            if timer.value.key.matches(&key) {
-                return (Some(id), key);
+            if timer.value.key.matches(key) {
+                return Some(id);
             }
             id = timer.next;
         }
-        let place = (owner, key);
-        (self.by_key.get(&place).copied(), place.1)
+        self.find_in_tree(owner, key)
+    }
+
+    #[inline(never)]
+    fn find_in_tree(&self, owner: Slot, key: &Key) -> Option<u32> {
+        self.by_key.get(&owner)?.get(key).copied()
     }
 
     /// Adds a keyed timer that is not armed: arm it, or put it in its owner's mailbox.
@@ -111,7 +115,7 @@ impl<M> Timers<M> {
         let others =
             core::iter::successors(self.keyed.get(record.keyed), |t| self.keyed.get(t.next));
         let at_hand = others.count() < AT_HAND;
-        let place = (!at_hand).then(|| (owner, key.clone()));
+        let tree_key = (!at_hand).then(|| key.clone());
         let timer = Keyed {
             content,
             key,
@@ -120,11 +124,11 @@ impl<M> Timers<M> {
             owner,
             at_hand,
         };
-        match place {
+        match tree_key {
             None => self.keyed.push_front(&mut record.keyed, timer),
-            Some(place) => {
+            Some(key) => {
                 let id = self.keyed.push_front(&mut { NONE }, timer);
-                self.by_key.insert(place, id);
+                self.by_key.entry(owner).or_default().insert(key, id);
                 id
             }
         }
@@ -173,8 +177,11 @@ impl<M> Timers<M> {
         let at_hand = self.keyed[id].value.at_hand;
         let mut alone = id;
         let timer = self.keyed.unlink(if at_hand { &mut record.keyed } else { &mut alone }, id);
-        if !at_hand {
-            self.by_key.remove(&(timer.owner, timer.key));
+        if !at_hand && let btree_map::Entry::Occupied(mut tree) = self.by_key.entry(timer.owner) {
+            tree.get_mut().remove(&timer.key);
+            if tree.get().is_empty() {
+                tree.remove();
+            }
         }
         self.pending -= usize::from(timer.filed.get().is_some());
         timer.content
@@ -184,7 +191,7 @@ impl<M> Timers<M> {
     #[inline]
     pub fn fire(&mut self, records: &mut Directory, now: u64) -> Option<(Slot, Fired<M>)> {
         let Entry { timer, .. } = self.first_by(now)?;
-        self.queue.get_mut().pop();
+        self.queue.get_mut().pop(|soon| self.plain.warm(soon.iter().map(|entry| entry.0.timer)));
         self.pending -= 1;
         if timer & KEYED == 0 {
             let owner = self.plain[timer].value.owner;
@@ -210,7 +217,7 @@ impl<M> Timers<M> {
             return Some(Content::Message(self.plain.unlink(&mut record.timers, first).message));
         }
         let id = match record.keyed {
-            NONE => *self.by_key.range((owner, Key::LEAST)..(owner + 1, Key::LEAST)).next()?.1,
+            NONE => *self.by_key.get(&owner)?.values().next()?,
             id => id,
         };
         Some(self.take(record, id))
@@ -222,14 +229,19 @@ impl<M> Timers<M> {
         Due { deadline, order: self.last_order }
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&mut self, entry: Entry) {
         let queue = self.queue.get_mut();
         queue.push(entry);
         // Stale entries never outnumber live ones by much, so memory follows the live timers.
         if queue.len() > self.pending * 2 + 32 {
-            self.queue.borrow_mut().retain(|entry| self.resolve(entry).is_some());
+            self.sweep();
         }
+    }
+
+    #[cold]
+    fn sweep(&self) {
+        self.queue.borrow_mut().retain(|entry| self.resolve(entry).is_some());
     }
 
     /// When an entry's timer is really due; `None` for a stale entry.
@@ -252,11 +264,11 @@ impl<M> Timers<M> {
             match self.resolve(&entry) {
                 Some(due) if due == entry.due => return Some(entry),
                 Some(due) => {
-                    queue.pop();
+                    queue.pop(|_| ());
                     queue.push(Entry { due, ..entry });
                     self.keyed[entry.timer & !KEYED].value.filed.set(Some(due));
                 }
-                None => queue.pop(),
+                None => queue.pop(|_| ()),
             }
         }
     }

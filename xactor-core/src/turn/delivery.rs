@@ -1,6 +1,6 @@
 //! Taking mail out of mailboxes.
 
-use super::{Acting, Turn, sender_at};
+use super::{Turn, sender_at};
 use crate::store::directory::Life;
 use crate::store::mail::{Letter, Mail};
 use crate::store::timers::Content;
@@ -12,7 +12,7 @@ impl<M> Turn<M> {
     /// has a plain message at its head.
     #[inline]
     pub(crate) fn prepare(&mut self) -> Option<(Slot, Option<Signal>)> {
-        let letter = self.ready.front()?;
+        let letter = self.mail.front()?;
         let Mail::Keyed(id) = letter.mail else { return Some((letter.link, None)) };
         if let Content::Signal(signal) = self.timers.content(id) {
             return Some((letter.link, Some(*signal)));
@@ -25,7 +25,7 @@ impl<M> Turn<M> {
 
     /// The prepared delivery, as an observer sees it.
     pub(crate) fn preview(&self) -> Option<(LogEntry, Option<&M>)> {
-        let letter = self.ready.head()?;
+        let letter = self.mail.head()?;
         let entry = LogEntry {
             sequence: letter.sequence,
             to: self.records.actor(letter.link),
@@ -37,69 +37,66 @@ impl<M> Turn<M> {
         Some((entry, if let Mail::Message(message) = &letter.mail { Some(message) } else { None }))
     }
 
-    /// Begins the next turn, if it is a plain message for a logic in the arena `kind`. Gives the
-    /// logic's index there.
+    /// Begins the next turn, if it is a plain message for a logic in the arena `kind`, and gives
+    /// that logic's index. Otherwise gives the other kind that a plain message waits for.
     #[inline(always)]
-    pub(crate) fn begin_message(&mut self, kind: u16) -> Option<(usize, Envelope<M>)> {
-        let head = self.ready.head().filter(|letter| matches!(letter.mail, Mail::Message(_)))?;
-        let record = &self.records[head.link];
+    pub(crate) fn begin_message(&mut self, kind: u16) -> Result<(usize, Envelope<M>), Option<u16>> {
+        let head = self.mail.head().filter(|letter| matches!(letter.mail, Mail::Message(_)));
+        let slot = head.ok_or(None)?.link;
+        let record = &self.records[slot];
         if record.kind != kind {
-            return None;
+            return Err(Some(record.kind));
         }
         let logic = record.logic as usize;
-        let Letter { mail: Mail::Message(payload), sequence, .. } = self.begin() else {
+        let Letter { mail: Mail::Message(payload), sequence, .. } = self.begin(slot) else {
             unreachable!("the head was a message")
         };
         let (to, from, correlation) = (self.me(), self.sender(), self.correlation());
-        Some((logic, Envelope { to, from, correlation, sequence, payload }))
+        Ok((logic, Envelope { to, from, correlation, sequence, payload }))
     }
 
     /// Begins the turn of the prepared signal.
-    pub(crate) fn begin_signal(&mut self) {
-        if let Letter { mail: Mail::Keyed(id), link, .. } = self.begin() {
-            self.timers.take(&mut self.records[link], id);
+    pub(crate) fn begin_signal(&mut self, slot: Slot) {
+        if let Mail::Keyed(id) = self.begin(slot).mail {
+            self.timers.take(&mut self.records[slot], id);
         }
     }
 
     /// An actor with more mail goes back in the queue before its handler runs.
     #[inline(always)]
-    fn begin(&mut self) -> Letter<M> {
-        let letter = self.ready.pop();
-        let Letter { link: slot, execution, from: sender, .. } = letter;
+    fn begin(&mut self, slot: Slot) -> Letter<M> {
         let record = &mut self.records[slot];
-        self.acting = Acting { slot, execution, address: record.address, sender };
-        record.life = Life::Idle;
-        if record.backlog != NONE {
-            self.requeue(slot);
+        (self.acting.slot, self.acting.address) = (slot, record.address);
+        if record.backlog == NONE {
+            record.life = Life::Idle;
+        } else if let Some(Letter { mail: Mail::Keyed(_), .. }) = self.mail.requeue(record, slot) {
+            self.skip_revoked(slot);
         }
+        let letter = self.mail.pop();
+        (self.acting.execution, self.acting.sender) = (letter.execution, letter.from);
         letter
-    }
-
-    #[inline]
-    fn requeue(&mut self, slot: Slot) {
-        if let Some(next) = self.next_in_backlog(slot) {
-            self.ready.push(&mut self.records[slot], next);
-        }
-    }
-
-    /// Takes the oldest letter of a backlog, passing over revoked timers.
-    #[inline(always)]
-    pub(super) fn next_in_backlog(&mut self, slot: Slot) -> Option<Letter<M>> {
-        loop {
-            let letter = self.backlogs.pop(&mut self.records[slot], slot)?;
-            match letter.mail {
-                Mail::Keyed(id) if !self.timers.is_posted(id, letter.sequence) => {
-                    self.executions.release(letter.execution);
-                }
-                _ => return Some(letter),
-            }
-        }
     }
 
     /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
     pub(super) fn withdraw_first(&mut self, slot: Slot) -> Letter<M> {
-        let next = self.next_in_backlog(slot);
-        self.ready.replace(&mut self.records[slot], next)
+        let first = self.mail.withdraw_first(&mut self.records[slot]);
+        self.skip_revoked(slot);
+        first
+    }
+
+    /// A revoked timer's letter stays in its backlog until it would be the first.
+    #[cold]
+    #[inline(never)]
+    fn skip_revoked(&mut self, slot: Slot) {
+        let record = &mut self.records[slot];
+        while record.life == Life::Queued
+            && let &Letter { mail: Mail::Keyed(id), sequence, execution, .. } =
+                self.mail.first(record)
+            && !self.timers.is_posted(id, sequence)
+        {
+            self.mail.withdraw_first(record);
+            self.executions.release(execution);
+        }
     }
 
     pub(super) fn payload_index(&self, mail: &Mail<M>) -> Option<usize> {

@@ -171,9 +171,12 @@ impl<M> Turn<M> {
     fn discard_mail_and_timers(&mut self, slot: Slot) {
         while self.records[slot].life == Life::Queued {
             let letter = self.withdraw_first(slot);
-            if let Some(index) = self.payload_index(&letter.mail) {
-                self.report_dropped(self.records.actor(slot), letter.from, letter.execution, index);
-            }
+            self.report_dropped_mail(
+                self.records.actor(slot),
+                letter.from,
+                letter.execution,
+                &letter.mail,
+            );
             self.executions.release(letter.execution);
             if let Mail::Message(message) = letter.mail {
                 self.discard(message);

@@ -20,7 +20,7 @@ use crate::store::directory::Directory;
 use crate::store::executions::{ExecutionId, Executions};
 use crate::store::family::Families;
 use crate::store::links::Links;
-use crate::store::mail::{Backlogs, Ready};
+use crate::store::mail::Mailboxes;
 use crate::store::slab::Slab;
 use crate::store::timers::Timers;
 use crate::store::{NONE, Slot};
@@ -33,11 +33,9 @@ pub struct Turn<M> {
     pub(crate) acting: Acting,
     /// An actor was spawned or has ended, and the scheduler has yet to see to its logic.
     pub(crate) has_chores: bool,
-    pub(crate) ready: Ready<M>,
+    pub(crate) mail: Mailboxes<M>,
     pub(crate) records: Directory,
     pub(crate) executions: Executions,
-    last_sequence: u64,
-    backlogs: Backlogs<M>,
     pub(crate) timers: Timers<M>,
     now: u64,
     families: Families,
@@ -77,11 +75,9 @@ impl<M> Turn<M> {
         Self {
             acting: Acting { slot: NONE, execution: NONE, address: 0, sender: 0 },
             has_chores: false,
-            ready: Ready::new(),
+            mail: Mailboxes::new(),
             records: Directory::new(),
             executions: Executions::new(budgets.fuel),
-            last_sequence: 0,
-            backlogs: Backlogs::new(),
             timers: Timers::new(),
             now: 0,
             families: Families::new(),

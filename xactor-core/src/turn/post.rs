@@ -1,10 +1,9 @@
 //! Putting mail into mailboxes.
 
-use super::{Turn, sender_at};
+use super::{Acting, Turn, sender_at};
 use crate::store::Slot;
-use crate::store::directory::Life;
 use crate::store::executions::ExecutionId;
-use crate::store::mail::{Letter, Mail};
+use crate::store::mail::Mail;
 use crate::{ActorRef, Error, Handles, Notice, Result};
 
 impl<M> Turn<M> {
@@ -29,29 +28,26 @@ impl<M> Turn<M> {
 
     #[inline(always)]
     fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
-        let (from, id) = (self.acting.address, self.acting.execution);
-        let slot = match self.records.at_home(to) {
-            Some((slot, _)) => slot,
-            None => match self.locate_far(to) {
-                Some(slot) => slot,
-                None => return self.send_to_nobody(to, message),
-            },
+        let Some((slot, record)) =
+            self.records.find_mut(to).filter(|(_, record)| record.life.is_active())
+        else {
+            // Moving it into a new value keeps `message` itself in registers.
+            return self.send_to_nobody(to, Mail::Message(message));
         };
-        self.spend(1)?;
-        self.post(slot, from, id, message);
+        let Acting { address: from, execution, .. } = self.acting;
+        self.executions.get_mut(execution).pay_into_holds(1)?;
+        if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
+            self.mail.fit_queue(&mut self.records);
+        }
         Ok(())
     }
 
-    #[inline(never)]
-    fn locate_far(&self, actor: ActorRef) -> Option<Slot> {
-        self.records.find(actor)
-    }
-
     #[cold]
-    fn send_to_nobody(&mut self, to: ActorRef, message: M) -> Result<()> {
+    #[inline(never)]
+    fn send_to_nobody(&mut self, to: ActorRef, mail: Mail<M>) -> Result<()> {
         self.locate(to)?;
         self.spend(1)?;
-        self.drop_message(to, self.acting.address, self.acting.execution, message);
+        self.report_dropped_mail(to, self.acting.address, self.acting.execution, &mail);
         Ok(())
     }
 
@@ -68,42 +64,32 @@ impl<M> Turn<M> {
         match slot.filter(|&slot| self.records[slot].life.is_active()) {
             Some(slot) => self.enqueue(slot, 0, execution, Mail::Message(message)),
             None => {
-                self.report_dropped(to, 0, execution, (self.catalogue.index)(&message));
+                let mail = Mail::Message(message);
+                self.report_dropped_mail(to, 0, execution, &mail);
                 self.executions.release(execution);
             }
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn post(&mut self, to: Slot, from: u64, execution: ExecutionId, message: M) {
-        if self.records[to].life.is_active() {
-            self.executions.get_mut(execution).hold();
-            self.enqueue(to, from, execution, Mail::Message(message));
-        } else {
-            self.drop_message(self.records.actor(to), from, execution, message);
-        }
-    }
-
     /// Queues mail for an active actor. The letter takes over one hold on the execution.
     #[inline(always)]
     pub(super) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
-        self.last_sequence += 1;
-        let letter = Letter { mail, from, sequence: self.last_sequence, execution, link: to };
-        let record = &mut self.records[to];
-        if record.life == Life::Idle {
-            self.ready.push(record, letter);
-            if self.ready.is_full() {
-                self.ready.make_room(&mut self.records);
-            }
-        } else {
-            self.backlogs.push(record, letter);
+        if self.mail.post(&mut self.records[to], to, from, execution, mail) {
+            self.mail.fit_queue(&mut self.records);
         }
     }
 
-    #[cold]
-    fn drop_message(&mut self, to: ActorRef, from: u64, execution: ExecutionId, message: M) {
-        self.report_dropped(to, from, execution, (self.catalogue.index)(&message));
+    pub(super) fn report_dropped_mail(
+        &mut self,
+        to: ActorRef,
+        from: u64,
+        execution: ExecutionId,
+        mail: &Mail<M>,
+    ) {
+        if let Some(index) = self.payload_index(mail) {
+            self.report_dropped(to, from, execution, index);
+        }
     }
 
     pub(super) fn report_dropped(

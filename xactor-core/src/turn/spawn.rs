@@ -41,7 +41,12 @@ impl<M> Turn<M> {
         let Acting { slot, address, .. } = start.turn.acting;
         start.result = Some(logic.start(start.turn));
         drop(start);
-        self.nurseries.admit::<L, P>(slot, logic);
+        // With no children to be dropped first, a logic that has ended need not be stored.
+        if self.records[slot].life.is_active() || self.families.has_children(slot) {
+            self.nurseries.admit::<L, P>(slot, logic);
+        } else {
+            logic.abandon(self, ActorRef::from_address(address));
+        }
         ActorRef::from_address(address).assume()
     }
 }
@@ -54,7 +59,7 @@ struct Start<'a, M> {
 }
 
 impl<'a, M> Start<'a, M> {
-    #[inline]
+    #[inline(always)]
     fn begin(turn: &'a mut Turn<M>, parent: Option<Slot>, execution: ExecutionId) -> Self {
         let slot = turn.records.create();
         if let Some(parent) = parent {
@@ -71,7 +76,7 @@ impl<'a, M> Start<'a, M> {
 }
 
 impl<M> Drop for Start<'_, M> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let newborn = core::mem::replace(&mut self.turn.acting, self.spawner).slot;
         self.turn.start_depth -= 1;

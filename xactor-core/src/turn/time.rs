@@ -69,7 +69,7 @@ impl<M> Turn<M> {
 
     /// Removes this actor's timer under `key`, if it has one.
     pub fn cancel_timer(&mut self, key: impl Into<TimerKey>) {
-        self.cancel(self.acting.slot, key.into().0);
+        self.cancel(self.acting.slot, &key.into().0);
     }
 
     /// Arms a chart's timeout: a keyed timer that delivers a signal.
@@ -83,7 +83,7 @@ impl<M> Turn<M> {
 
     #[doc(hidden)]
     pub fn cancel_timeout(&mut self, timeout: Timeout) {
-        self.cancel(self.acting.slot, Key::Timeout(timeout.0));
+        self.cancel(self.acting.slot, &Key::Timeout(timeout.0));
     }
 
     #[inline]
@@ -94,12 +94,12 @@ impl<M> Turn<M> {
 
     #[inline]
     fn arm_keyed(&mut self, owner: Slot, key: Key, deadline: u64, content: Content<M>) {
-        match self.timers.find(&self.records[owner], owner, key) {
-            (Some(id), _) if self.timers.is_armed(id) => {
+        match self.timers.find(&self.records[owner], owner, &key) {
+            Some(id) if self.timers.is_armed(id) => {
                 self.timers.arm_keyed(id, deadline);
                 *self.timers.content_mut(id) = content;
             }
-            (old, key) => {
+            old => {
                 let _dropped_last = old.map(|id| self.revoke(owner, id));
                 let id = self.timers.insert(&mut self.records[owner], owner, key, content);
                 self.timers.arm_keyed(id, deadline);
@@ -107,8 +107,8 @@ impl<M> Turn<M> {
         }
     }
 
-    pub(super) fn cancel(&mut self, owner: Slot, key: Key) {
-        if let (Some(id), _) = self.timers.find(&self.records[owner], owner, key) {
+    pub(super) fn cancel(&mut self, owner: Slot, key: &Key) {
+        if let Some(id) = self.timers.find(&self.records[owner], owner, key) {
             self.revoke(owner, id);
         }
     }
@@ -117,7 +117,7 @@ impl<M> Turn<M> {
     /// first letter is withdrawn now, and any other is passed over when it comes up.
     fn revoke(&mut self, owner: Slot, id: u32) -> Content<M> {
         if !self.timers.is_armed(id) {
-            let first = self.ready.at(self.records[owner].place);
+            let first = self.mail.first(&self.records[owner]);
             if matches!(first.mail, Mail::Keyed(first) if first == id) {
                 let execution = self.withdraw_first(owner).execution;
                 self.executions.release(execution);
@@ -158,6 +158,6 @@ impl<M> Turn<M> {
             _ => self.records.actor(owner),
         };
         self.enqueue(owner, from.address(), execution, Mail::Keyed(id));
-        self.timers.mark_posted(id, self.last_sequence);
+        self.timers.mark_posted(id, self.mail.last_sequence());
     }
 }

@@ -28,7 +28,7 @@ impl<M> Turn<M> {
         if let Some(slot) = self.records.find(actor.untyped()) {
             self.links.remove(slot, self.acting.slot, Link::Signals);
         }
-        self.cancel(self.acting.slot, Key::Ended(actor.address()));
+        self.cancel(self.acting.slot, &Key::Ended(actor.address()));
     }
 
     /// Stops this actor and its descendants when `leader` ends, or now if it has. It costs one
@@ -100,11 +100,10 @@ impl<M> Turn<M> {
         }
         let status = record.and_then(|record| record.life.status());
         let content = Content::Signal(Signal::Ended(Ended { actor: leader, status }));
-        let (None, key) =
-            self.timers.find(&self.records[follower], follower, Key::Ended(leader.address()))
-        else {
+        let key = Key::Ended(leader.address());
+        if self.timers.find(&self.records[follower], follower, &key).is_some() {
             return;
-        };
+        }
         let id = self.timers.insert(&mut self.records[follower], follower, key, content);
         if status == Some(Status::Error) {
             self.timers.arm_keyed(id, self.now);

@@ -1,0 +1,19 @@
+//! Has `cargo test` run every Rust block of the README and the manual.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    messages: "docs/messages.md",
+    actors: "docs/actors.md",
+    scheduler: "docs/scheduler.md",
+    guarantees: "docs/guarantees.md",
+    charts: "docs/charts.md",
+    chart_steps: "docs/chart-steps.md",
+    diagrams: "docs/diagrams.md",
+}
