@@ -55,5 +55,5 @@ pub use {
     observer::Observer,
     scheduler::Scheduler,
     timer_key::TimerKey,
-    turn::{Cause, MAX_START_DEPTH, Outcome, RawCause, Remains, Turn},
+    turn::{Cause, MAX_START_DEPTH, Outcome, Prepaid, RawCause, Remains, Turn},
 };

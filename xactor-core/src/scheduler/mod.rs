@@ -1,5 +1,6 @@
 //! The host's side of the system.
 
+mod hosting;
 mod run;
 
 use alloc::boxed::Box;

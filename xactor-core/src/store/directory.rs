@@ -151,6 +151,11 @@ impl Directory {
         self.records.get(slot as usize).is_some_and(|record| record.address == actor.address())
     }
 
+    /// The slots that are in use.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        (0..self.records.len() as Slot).filter(|&slot| self[slot].address != 0)
+    }
+
     /// Whether an actor has ever had this address.
     #[inline]
     pub fn was_issued(&self, actor: ActorRef) -> bool {

@@ -67,6 +67,12 @@ impl Execution {
     }
 
     #[inline]
+    pub fn replace_fuel(&mut self, fuel: u32) -> u32 {
+        self.fuel_and_holds = self.fuel_and_holds.wrapping_sub(self.fuel).wrapping_add(fuel);
+        core::mem::replace(&mut self.fuel, fuel)
+    }
+
+    #[inline]
     fn is_held(&self) -> bool {
         self.fuel_and_holds != self.fuel
     }

@@ -51,6 +51,8 @@ pub struct Mailboxes<M> {
     head: usize,
     tail: usize,
     holes: usize,
+    /// The letters that were taken out of turn, less the holes that `head` has passed.
+    withdrawn: usize,
     /// The first `tail` at which the queue could be full.
     checkpoint: usize,
     /// Each backlog is a ring of links, known by its newest letter. Vacant letters are void.
@@ -67,6 +69,7 @@ impl<M> Mailboxes<M> {
             head: 0,
             tail: 0,
             holes: 0,
+            withdrawn: 0,
             checkpoint: SHORTEST,
             backlogs: Vec::new(),
             vacant: NONE,
@@ -77,6 +80,12 @@ impl<M> Mailboxes<M> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.tail.wrapping_sub(self.head) == self.holes
+    }
+
+    /// Worked out from counts that are kept anyway, so that a turn does no more work.
+    #[inline]
+    pub fn waiting(&self) -> usize {
+        (self.last_sequence as usize).wrapping_sub(self.head).wrapping_sub(self.withdrawn)
     }
 
     pub fn last_sequence(&self) -> u64 {
@@ -98,6 +107,7 @@ impl<M> Mailboxes<M> {
         while matches!(at(&mut self.queue, self.head).mail, Mail::Void) {
             self.head = self.head.wrapping_add(1);
             self.holes -= 1;
+            self.withdrawn = self.withdrawn.wrapping_sub(1);
         }
         Some(at(&mut self.queue, self.head))
     }
@@ -201,6 +211,7 @@ impl<M> Mailboxes<M> {
         let next = self.shorten_backlog(record);
         let place = at(&mut self.queue, record.place as usize);
         let first = place.take();
+        self.withdrawn = self.withdrawn.wrapping_add(1);
         match next {
             Some(next) => place.fill(Letter { link: first.link, ..next }),
             None => {

@@ -139,6 +139,14 @@ impl<M> Turn<M> {
         stopped
     }
 
+    pub(crate) fn stop_every_family(&mut self) {
+        let mut roots = Vec::from_iter(
+            self.records.slots().filter(|&slot| self.families.parent(slot).is_none()),
+        );
+        roots.sort_unstable_by_key(|&slot| core::cmp::Reverse(self.records[slot].address));
+        roots.into_iter().for_each(|root| _ = self.stop_family(root));
+    }
+
     /// An actor ends once, so an error after `finish` or `stop` changes nothing.
     #[cold]
     pub(crate) fn fail(&mut self, slot: Slot, error: BoxError) {

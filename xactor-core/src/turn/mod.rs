@@ -4,6 +4,7 @@ mod cause;
 mod delivery;
 mod ending;
 mod post;
+mod prepaid;
 mod spawn;
 mod time;
 mod watch;
@@ -13,6 +14,7 @@ use core::fmt;
 
 pub use cause::{Cause, RawCause};
 pub use ending::{Outcome, Remains};
+pub use prepaid::Prepaid;
 pub use spawn::MAX_START_DEPTH;
 
 use crate::arena::Nurseries;
@@ -42,6 +44,7 @@ pub struct Turn<M> {
     links: Links,
     pub(crate) nurseries: Nurseries<M>,
     start_depth: u32,
+    pub(crate) start_shield: Option<fn(&mut dyn FnMut())>,
     pub(crate) endings: ending::Endings,
     outcomes: Slab<Outcome<M>>,
     /// What ended actors had waiting. Dropped last, so a `Drop` that panics breaks nothing.
@@ -84,6 +87,7 @@ impl<M> Turn<M> {
             links: Links::new(),
             nurseries: Nurseries::new(),
             start_depth: 0,
+            start_shield: None,
             endings: ending::Endings::default(),
             outcomes: Slab::new(),
             discarded: Vec::new(),
@@ -115,6 +119,12 @@ impl<M> Turn<M> {
     #[inline]
     pub fn is_active(&self) -> bool {
         self.records[self.acting.slot].life.is_active()
+    }
+
+    /// Whether the address names an actor that has not ended.
+    #[inline]
+    pub fn is_alive<P>(&self, actor: ActorRef<P>) -> bool {
+        self.records.find(actor.untyped()).is_some_and(|slot| self.records[slot].life.is_active())
     }
 
     /// The execution that pays for this turn.

@@ -39,7 +39,10 @@ impl<M> Turn<M> {
     ) -> ActorRef<P> {
         let mut start = Start::begin(self, parent, execution);
         let Acting { slot, address, .. } = start.turn.acting;
-        start.result = Some(logic.start(start.turn));
+        match start.turn.start_shield {
+            None => start.result = Some(logic.start(start.turn)),
+            Some(shield) => shield(&mut || start.result = Some(logic.start(start.turn))),
+        }
         drop(start);
         // With no children to be dropped first, a logic that has ended need not be stored.
         if self.records[slot].life.is_active() || self.families.has_children(slot) {
