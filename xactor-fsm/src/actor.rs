@@ -8,6 +8,7 @@ use xactor_core::{
 use crate::alone::Timeouts;
 use crate::chart::{Phase, Step, Tracking};
 use crate::run::Holding;
+use crate::run::failure::{Failure, Stepped};
 use crate::run::frame::{Frame, Host};
 use crate::run::input::Input;
 use crate::{Chart, Machine};
@@ -66,14 +67,22 @@ pub fn unhandled<M: Message>(turn: &mut Turn<M>, index: usize, fail: bool) -> Ha
     if fail { Err(Error::Unhandled(payload_name(M::NAMES, index)).into()) } else { Ok(()) }
 }
 
+#[cold]
+fn boxed<E: Into<BoxError>>(failure: Failure<E>) -> BoxError {
+    match failure {
+        Failure::Action(error) => error.into(),
+        Failure::Runtime(error) => error.into(),
+    }
+}
+
 impl<T: Chart> Machine<T> {
     #[inline(always)]
     fn run_turn<M, R, E: Into<BoxError>>(
         &mut self,
         turn: &mut Turn<M>,
-        run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Turn<M>, ()>) -> Result<R, E>,
+        run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<R, E>,
     ) -> Handled {
-        run(&mut self.data, &mut Frame::new(&mut self.core, turn, &mut ())).map_err(Into::into)?;
+        run(&mut self.data, &mut Frame::new(&mut self.core, turn, &mut ())).map_err(boxed)?;
         if self.is_finished() && turn.is_active() {
             turn.stop()?;
         }

@@ -3,6 +3,7 @@
 use xactor_core::{ActorRef, Error, Message, Result, Transition};
 
 use crate::chart::{Offer, Phase, Step, Tracking};
+use crate::run::failure::{Failure, Stepped};
 use crate::run::frame::{Frame, Host};
 use crate::run::input::Input;
 use crate::{Chart, Machine};
@@ -117,15 +118,16 @@ impl<const N: usize> Timeouts for Clock<N> {
     }
 }
 
+// `E` is a parameter because `T::Error` in a signature would make a wrong call "no such method".
 impl<T: Chart> Machine<T> {
     /// Enters the initial states, unless that has been done.
     ///
     /// # Errors
     /// As [`dispatch`](Self::dispatch).
     #[inline]
-    pub fn start<M: Message>(&mut self) -> Result<(), T::Error>
+    pub fn start<M: Message, E>(&mut self) -> Result<(), E>
     where
-        T: Step<M, Alone, ()>,
+        T: Step<M, Alone, (), Error = E>,
     {
         self.start_with(&mut ())
     }
@@ -137,11 +139,11 @@ impl<T: Chart> Machine<T> {
     ///
     /// # Errors
     /// An action failed, or the chart passed a limit. From then on every call fails with
-    /// [`Error::MachineFailed`].
+    /// [`Error::MachineFailed`], or does nothing if `E` has no `From<Error>`.
     #[inline]
-    pub fn dispatch<M: Message>(&mut self, event: impl Into<M>) -> Result<bool, T::Error>
+    pub fn dispatch<M: Message, E>(&mut self, event: impl Into<M>) -> Result<bool, E>
     where
-        T: Step<M, Alone, ()>,
+        T: Step<M, Alone, (), Error = E>,
     {
         self.dispatch_with(&mut (), event)
     }
@@ -151,9 +153,9 @@ impl<T: Chart> Machine<T> {
     ///
     /// # Errors
     /// As [`dispatch`](Self::dispatch).
-    pub fn advance<M: Message>(&mut self, now: u64) -> Result<(), T::Error>
+    pub fn advance<M: Message, E>(&mut self, now: u64) -> Result<(), E>
     where
-        T: Step<M, Alone, ()>,
+        T: Step<M, Alone, (), Error = E>,
     {
         self.advance_with(&mut (), now)
     }
@@ -163,13 +165,13 @@ impl<T: Chart> Machine<T> {
     /// # Errors
     /// As [`dispatch`](Self::dispatch).
     #[inline]
-    pub fn start_with<M: Message, C: ?Sized>(&mut self, context: &mut C) -> Result<(), T::Error>
+    pub fn start_with<M: Message, C: ?Sized, E>(&mut self, context: &mut C) -> Result<(), E>
     where
-        T: Step<M, Alone, C>,
+        T: Step<M, Alone, C, Error = E>,
     {
         match self.core.phase.get() {
             Phase::Running | Phase::Finished => Ok(()),
-            Phase::Failed => Err(Error::MachineFailed.into()),
+            Phase::Failed => T::convert(Error::MachineFailed).map_or(Ok(()), Err),
             Phase::New => self.run_alone(context, |data, frame| frame.start(data)),
         }
     }
@@ -179,17 +181,17 @@ impl<T: Chart> Machine<T> {
     /// # Errors
     /// As [`dispatch`](Self::dispatch).
     #[inline]
-    pub fn dispatch_with<M: Message, C: ?Sized>(
+    pub fn dispatch_with<M: Message, C: ?Sized, E>(
         &mut self,
         context: &mut C,
         event: impl Into<M>,
-    ) -> Result<bool, T::Error>
+    ) -> Result<bool, E>
     where
-        T: Step<M, Alone, C>,
+        T: Step<M, Alone, C, Error = E>,
     {
         if self.core.phase.get() != Phase::Running {
             self.start_with(context)?;
-            if self.is_finished() {
+            if self.core.phase.get() != Phase::Running {
                 return Ok(false);
             }
         }
@@ -201,20 +203,20 @@ impl<T: Chart> Machine<T> {
     ///
     /// # Errors
     /// As [`dispatch`](Self::dispatch).
-    pub fn advance_with<M: Message, C: ?Sized>(
+    pub fn advance_with<M: Message, C: ?Sized, E>(
         &mut self,
         context: &mut C,
         now: u64,
-    ) -> Result<(), T::Error>
+    ) -> Result<(), E>
     where
-        T: Step<M, Alone, C>,
+        T: Step<M, Alone, C, Error = E>,
     {
         self.core.clock.advance(now);
         self.start_with(context)?;
         let armed_before = self.core.clock.advance(now);
         while let Some((deadline, id)) = self.core.clock.first(armed_before)
             && deadline <= now
-            && !self.is_finished()
+            && self.core.phase.get() == Phase::Running
         {
             self.core.clock.set(id, None);
             self.run_alone(context, |data, frame| frame.time_out(data, id))?;
@@ -231,16 +233,24 @@ impl<T: Chart> Machine<T> {
     }
 
     #[inline(always)]
-    fn run_alone<M, C: ?Sized, R, E>(
+    fn run_alone<M, C: ?Sized, R>(
         &mut self,
         context: &mut C,
-        run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Alone, C>) -> Result<R, E>,
-    ) -> Result<R, E> {
+        run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Alone, C>) -> Stepped<R, T::Error>,
+    ) -> Result<R, T::Error>
+    where
+        T: Step<M, Alone, C>,
+    {
         let result =
             run(&mut self.data, &mut Frame::new(&mut self.core, &mut Alone { steps: 0 }, context));
-        if result.is_err() {
+        result.map_err(|failure| {
             self.core.phase.set(Phase::Failed);
-        }
-        result
+            match failure {
+                Failure::Action(error) => error,
+                Failure::Runtime(error) => {
+                    T::convert(error).expect("a chart with limits can report them")
+                }
+            }
+        })
     }
 }

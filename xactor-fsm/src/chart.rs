@@ -8,6 +8,7 @@ use xactor_core::Error;
 use crate::ChartInfo;
 use crate::alone::Timeouts;
 use crate::run::Holding;
+use crate::run::failure::Stepped;
 use crate::run::frame::Frame;
 use crate::run::input::Input;
 
@@ -66,20 +67,23 @@ pub trait WithoutRegions: Chart {}
 )]
 #[doc(hidden)]
 pub trait Step<M, H, C: ?Sized>: Chart {
-    type Error: From<Error>;
+    type Error;
 
     /// Whether anything can put an event on the agenda.
     const RAISES: bool = false;
     const HAS_ALWAYS: bool = false;
     const FAILS_UNHANDLED: bool = false;
 
-    fn start(&mut self, frame: &mut Frame<'_, Self, M, H, C>) -> Result<(), Self::Error>;
+    /// `None` if the chart's error type cannot hold it. Such a chart has no limit to pass.
+    fn convert(error: Error) -> Option<Self::Error>;
+
+    fn start(&mut self, frame: &mut Frame<'_, Self, M, H, C>) -> Stepped<(), Self::Error>;
 
     /// Takes one step for the frame's input.
-    fn offer(&mut self, frame: &mut Frame<'_, Self, M, H, C>) -> Result<Offer, Self::Error>;
+    fn offer(&mut self, frame: &mut Frame<'_, Self, M, H, C>) -> Stepped<Offer, Self::Error>;
 
     #[inline]
-    fn always(&mut self, _: &mut Frame<'_, Self, M, H, C>) -> Result<Offer, Self::Error> {
+    fn always(&mut self, _: &mut Frame<'_, Self, M, H, C>) -> Stepped<Offer, Self::Error> {
         Ok(Offer::Unhandled)
     }
 
@@ -87,7 +91,7 @@ pub trait Step<M, H, C: ?Sized>: Chart {
         &mut self,
         _: &mut Frame<'_, Self, M, H, C>,
         _state: u16,
-    ) -> Result<Offer, Self::Error> {
+    ) -> Stepped<Offer, Self::Error> {
         Ok(Offer::Unhandled)
     }
 
@@ -95,7 +99,7 @@ pub trait Step<M, H, C: ?Sized>: Chart {
         &mut self,
         _: &mut Frame<'_, Self, M, H, C>,
         _id: u32,
-    ) -> Result<Offer, Self::Error> {
+    ) -> Stepped<Offer, Self::Error> {
         Ok(Offer::Unhandled)
     }
 

@@ -30,6 +30,13 @@ impl<D: Delay> Delay for Option<D> {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<D: Delay> Delay for &D {
+    fn ticks(&self) -> Option<u64> {
+        D::ticks(self)
+    }
+}
+
 macro_rules! integer_delays {
     ($($integer:ty)*) => {$(
         #[diagnostic::do_not_recommend]

@@ -44,8 +44,9 @@ pub mod __private {
 
     pub use crate::alone::{Alone, Clock};
     pub use crate::chart::{Offer, Phase, Step};
+    pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};
     pub use crate::run::frame::{Frame, Host};
-    pub use crate::run::input::{Input, Trigger, extract, index_of};
+    pub use crate::run::input::{Input, Trigger, extract, index_of, same_event};
     pub use crate::run::regions::{DEFER, Offers, backward, remember};
     pub use crate::run::values::{EnteredByDefault, Fallible, data, data_mut, fill, take};
     pub use crate::*;
@@ -55,20 +56,4 @@ pub mod __private {
         run::held::Held,
         run::parking::{Either, Just, Parking, Whole},
     };
-}
-
-/// Expands to its input only if there is no allocator.
-#[cfg(not(feature = "alloc"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! without_alloc {
-    ($($tokens:tt)*) => { $($tokens)* };
-}
-
-/// Expands to its input only if there is no allocator.
-#[cfg(feature = "alloc")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! without_alloc {
-    ($($tokens:tt)*) => {};
 }

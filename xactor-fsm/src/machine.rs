@@ -91,6 +91,11 @@ impl<T: Chart> Machine<T> {
         self.core.phase.get() == Phase::Finished
     }
 
+    /// Whether a step has failed while it ran alone, so that it takes no more events.
+    pub fn has_failed(&self) -> bool {
+        self.core.phase.get() == Phase::Failed
+    }
+
     /// How many deferred messages it holds.
     pub fn held(&self) -> usize {
         self.core.held.count()

@@ -1,15 +1,15 @@
 //! `#[actor]`: each method that takes `On<E>` handles `E`.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use crate::block::Block;
 use crate::block::method::Method;
 use crate::block::options::Macro;
 use crate::block::parameter::{Access, Parameter, Role};
+use crate::block::{Block, HAS_ALLOC};
 use crate::errors::Errors;
-use crate::tokens::{generated_at, type_name};
+use crate::tokens::{generated_at, squashed, type_name};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -18,8 +18,19 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         Err(instead) => return instead,
     };
     let actor = Actor::read(&block, &mut errors);
-    let impls = if errors.is_empty() { actor.impls() } else { actor.stand_ins() };
-    TokenStream::from_iter([errors.into_tokens(), block.rewritten(None), block.enclose(&impls)])
+    let impls = if !HAS_ALLOC {
+        errors.at(&block.name, "actors need xactor's feature `alloc`");
+        TokenStream::new()
+    } else if errors.is_empty() {
+        actor.impls()
+    } else {
+        actor.stand_ins()
+    };
+    TokenStream::from_iter([
+        errors.into_tokens(),
+        block.rewritten(None, |_| false),
+        block.enclose(&impls),
+    ])
 }
 
 struct Actor<'a> {
@@ -41,8 +52,10 @@ impl<'a> Callee<'a> {
         self.parameters.iter().find(|parameter| parameter.role == Role::On)
     }
 
+    /// What tells its event from others. `xactor::Ended` may stand beside a variant of that name.
     fn event_name(&self) -> Option<String> {
-        self.on().map(|on| type_name(on.subject))
+        let (event, name) = self.on().map(|on| (on.subject, type_name(on.subject)))?;
+        Some(if name == "Ended" { squashed(event) } else { name })
     }
 }
 
@@ -105,26 +118,23 @@ impl<'a> Actor<'a> {
 
     fn impls(&self) -> TokenStream {
         let (message, fail) = (&self.block.options.message, self.block.options.fails_unhandled);
-        let unhandled = quote!(__x::unhandled(__turn, __index, #fail));
-        let arms = self
-            .handlers
-            .iter()
-            .map(|handler| self.arm(handler, &quote!(__x::Input::Message(__cause.payload))));
+        let unhandled = quote!(__x::unhandled::<#message>(__turn, __index, #fail));
+        let payload = quote!(__x::Input::Message(__cause.payload));
+        let arms =
+            self.handlers.iter().map(|handler| self.arm(handler, &quote!(__index), &payload));
         let otherwise = self
             .fallback
             .as_ref()
             .map_or(unhandled.clone(), |fallback| self.call(fallback, &quote!(__cause.payload)));
-        // Only the types can tell xactor's `Ended` from a variant of that name.
-        let ended = self
-            .handlers
-            .iter()
-            .filter(|handler| handler.event_name().is_some_and(|name| name == "Ended"));
-        let ended = ended.map(|handler| self.arm(handler, &quote!(__x::Input::Ended(__ended))));
+        // Only the types can tell which handler takes xactor's `Ended`. The other arms fold away.
+        let (index, input) =
+            (quote!(__x::Ended::index::<#message>()), quote!(__x::Input::Ended(__ended)));
+        let ended = self.handlers.iter().map(|handler| self.arm(handler, &index, &input));
         let start = self.start.iter().map(|start| self.call(start, &TokenStream::new()));
         let logic = self.logic_impl(&quote! {
             #[inline]
             fn handle(&mut self, __turn: &mut __x::Turn<#message>, __cause: __x::Envelope<#message>) -> __x::Handled {
-                let __index = __x::Message::index(&__cause.payload);
+                let __index = <#message as __x::Message>::index(&__cause.payload);
                 #(#arms)*
                 #otherwise
             }
@@ -139,21 +149,22 @@ impl<'a> Actor<'a> {
         });
         let events = self.handlers.iter().filter_map(Callee::on).map(|on| on.subject);
         let handles = self.block.handles(self.fallback.is_none().then(|| events.collect()));
-        let needs_alloc =
-            Block::needs_alloc(Span::call_site(), "actors need xactor's feature `alloc`");
-        quote!(#needs_alloc #logic #handles)
+        quote!(#logic #handles)
     }
 
     /// Enough for the rest of the program to compile, so that one mistake gives one error.
     fn stand_ins(&self) -> TokenStream {
-        let message = &self.block.options.message;
-        let logic = self.block.options.has_message.then(|| {
-            self.logic_impl(&quote! {
-                fn handle(&mut self, _: &mut __x::Turn<#message>, _: __x::Envelope<#message>) -> __x::Handled { loop {} }
-            })
-        });
+        let (message, any_message) = self.block.stand_in_message();
+        let self_type = &self.block.scope.self_type;
+        let (parameters, bounds) =
+            self.block.scope.of_full_impl(any_message, quote!(Self: 'static));
         let handles = self.block.handles(None);
-        quote!(#logic #handles)
+        quote! {
+            impl #parameters __x::ActorLogic<#message, #self_type> for #self_type #bounds {
+                fn handle(&mut self, _: &mut __x::Turn<#message>, _: __x::Envelope<#message>) -> __x::Handled { loop {} }
+            }
+            #handles
+        }
     }
 
     fn logic_impl(&self, methods: &TokenStream) -> TokenStream {
@@ -164,10 +175,10 @@ impl<'a> Actor<'a> {
         quote!(#[automatically_derived] impl #parameters __x::ActorLogic<#message, #self_type> for #self_type #bounds { #methods })
     }
 
-    fn arm(&self, handler: &Callee<'_>, input: &TokenStream) -> TokenStream {
+    fn arm(&self, handler: &Callee<'_>, index: &TokenStream, input: &TokenStream) -> TokenStream {
         let (message, event) = (&self.block.options.message, handler.on().map(|on| on.subject));
         let call = self.call(handler, &quote!(__x::extract::<#event, #message, _>(#input)));
-        quote!(if __index == __x::index_of::<#event, #message, _>() { return { #call }; })
+        quote!(if #index == __x::index_of::<#event, #message, _>() { return { #call }; })
     }
 
     fn call(&self, callee: &Callee<'_>, event: &TokenStream) -> TokenStream {

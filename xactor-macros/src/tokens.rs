@@ -1,6 +1,6 @@
 //! Small questions about tokens and types.
 
-use proc_macro2::{Group, Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
@@ -108,8 +108,9 @@ pub fn replace(
                 replacement(Place { ident, before: &tokens[..at], after: &tokens[at + 1..] })
             }
             TokenTree::Group(group) => {
-                let mut new = Group::new(group.delimiter(), replace(group.stream(), replacement));
-                new.set_span(group.span());
+                let mut new = Group::new(delimiter(group), replace(group.stream(), replacement));
+                let is_ours = new.delimiter() != group.delimiter();
+                new.set_span(if is_ours { generated_at(group.span()) } else { group.span() });
                 Some(new.into_token_stream())
             }
             _ => None,
@@ -119,11 +120,23 @@ pub fn replace(
     replaced
 }
 
+/// rustc ignores an invisible group that a macro has rebuilt, which would break `$sum * 2`.
+fn delimiter(group: &Group) -> Delimiter {
+    use syn::Expr::{Binary, Cast, Range, Reference, Unary};
+    let is_operation = group.delimiter() == Delimiter::None
+        && matches!(
+            syn::parse2(group.stream()),
+            Ok(Binary(_) | Cast(_) | Range(_) | Reference(_) | Unary(_))
+        );
+    if is_operation { Delimiter::Parenthesis } else { group.delimiter() }
+}
+
 /// Spells out `Self`, for use where it means something else.
 pub fn replace_self(tokens: impl ToTokens, with: &impl ToTokens) -> TokenStream {
     replace(tokens, &mut |place| {
         let is_prefix = is_punct(place.after.first(), ':') && is_punct(place.after.get(1), ':');
-        (place.ident == "Self")
+        // `Self<…>` is a mistake that rustc explains best as it stands.
+        (place.ident == "Self" && !is_punct(place.after.first(), '<'))
             .then(|| if is_prefix { quote::quote!(<#with>) } else { with.to_token_stream() })
     })
 }

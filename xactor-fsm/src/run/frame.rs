@@ -104,16 +104,23 @@ impl<'a, T: Chart, M, H: Host<M>, C: ?Sized> Frame<'a, T, M, H, C> {
     }
 }
 
-impl<T: Chart, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
+// With `M: Message` here, a missing derive would be "no such method".
+impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     /// Whether `_` matches the input: it takes any message, and no signal.
     #[inline(always)]
-    pub fn is_message(&self) -> bool {
+    pub fn is_message(&self) -> bool
+    where
+        M: Message,
+    {
         self.index < M::COUNT
     }
 
     /// Reports that a row fires for the input. `source` is past the states for `_`.
     #[inline(always)]
-    pub fn fires(&mut self, row: usize, source: usize) {
+    pub fn fires(&mut self, row: usize, source: usize)
+    where
+        M: Message,
+    {
         let index = self.index;
         self.host.report_transition(move |actor| {
             transition::<T>(actor, row, source, payload_name(M::NAMES, index))

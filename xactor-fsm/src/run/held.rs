@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use xactor_core::{Error, Message, RawCause};
 
 use super::Holding;
+use super::failure::Stepped;
 use super::frame::{Frame, Host};
 use crate::chart::{Offer, Step};
 
@@ -113,7 +114,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
     ///
     /// Until a row has fired, only the oldest of each variant is tried. Otherwise building up a
     /// backlog that a guard reads would take quadratic time.
-    pub(super) fn replay_held(&mut self, data: &mut T, mut fired: bool) -> Result<(), T::Error> {
+    pub(super) fn replay_held(&mut self, data: &mut T, mut fired: bool) -> Stepped<(), T::Error> {
         self.held().restart_search();
         while self.is_running()
             && let Some(at) = self.held().next_in_search()
@@ -125,7 +126,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
             let ticket = &mut queue.tickets[position];
             let (place, cause, raised) = (ticket.place, ticket.cause.take(), ticket.raised);
             let (core, context) = (&mut *self.core, &mut *self.context);
-            fired |= self.host.replay(cause, raised, |host| -> Result<bool, T::Error> {
+            fired |= self.host.replay(cause, raised, |host| -> Stepped<bool, T::Error> {
                 let mut frame = Frame::new(core, host, context);
                 let input = T::unpark(&mut frame.core.memory, place);
                 if frame.offer(data, input, raised)? == Offer::Deferred {

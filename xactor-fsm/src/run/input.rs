@@ -10,6 +10,11 @@ pub enum Input<M> {
 }
 
 /// An event of `M`, or [`Ended`]. `Kind` only keeps the two impls apart, and is inferred.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event of `{M}`",
+    label = "not an event of `{M}`",
+    note = "`{M}` needs `#[derive(Message)]`, and a variant for this event"
+)]
 pub trait Trigger<M, Kind>: Sized {
     const INDEX: usize;
 
@@ -20,6 +25,7 @@ pub trait Trigger<M, Kind>: Sized {
 pub enum AsEvent {}
 pub enum AsSignal {}
 
+#[diagnostic::do_not_recommend]
 impl<M, E: Event<M>> Trigger<M, AsEvent> for E {
     const INDEX: usize = <E as Event<M>>::INDEX;
 
@@ -37,6 +43,7 @@ impl<M, E: Event<M>> Trigger<M, AsEvent> for E {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: Message> Trigger<M, AsSignal> for Ended {
     const INDEX: usize = Self::index::<M>();
 
@@ -62,3 +69,16 @@ pub fn extract<E: Trigger<M, Kind>, M, Kind>(input: Input<M>) -> E {
         Err(_) => unreachable!("a message's `index` disagrees with its event's `INDEX`"),
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` and `{First}` are different events with one name",
+    label = "the table already has `{First}`",
+    note = "a table tells events apart by their last segment; import one with `use … as …`"
+)]
+pub trait SameEvent<First> {}
+
+#[diagnostic::do_not_recommend]
+impl<E> SameEvent<E> for E {}
+
+#[inline(always)]
+pub const fn same_event<E: SameEvent<First>, First>() {}

@@ -1,5 +1,6 @@
 //! The parts of a step that are the same for every chart.
 
+pub mod failure;
 pub mod frame;
 #[cfg(feature = "alloc")]
 pub mod held;

@@ -2,26 +2,27 @@
 
 use xactor_core::{Ended, Error, Message, payload_name};
 
+use super::failure::Stepped;
 use super::frame::{Frame, Host};
 use super::input::Input;
 use crate::agenda::Pending;
 use crate::chart::{Offer, Phase, Step, Tracking};
 
 impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
-    pub(crate) fn start(&mut self, data: &mut T) -> Result<(), T::Error> {
+    pub(crate) fn start(&mut self, data: &mut T) -> Stepped<(), T::Error> {
         self.core.phase.set(Phase::Running);
         data.start(self)?;
         self.settle(data, true)
     }
 
     #[inline(always)]
-    pub(crate) fn receive(&mut self, data: &mut T, input: Input<M>) -> Result<Offer, T::Error> {
+    pub(crate) fn receive(&mut self, data: &mut T, input: Input<M>) -> Stepped<Offer, T::Error> {
         let offer = self.step(data, input, false)?;
         self.settle(data, offer == Offer::Fired)?;
         Ok(offer)
     }
 
-    pub(crate) fn time_out(&mut self, data: &mut T, id: u32) -> Result<(), T::Error> {
+    pub(crate) fn time_out(&mut self, data: &mut T, id: u32) -> Stepped<(), T::Error> {
         match data.timeout(self, id)? {
             Offer::Fired => self.settle(data, true),
             _ => Ok(()),
@@ -29,7 +30,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
     }
 
     #[inline(always)]
-    fn step(&mut self, data: &mut T, input: Input<M>, raised: bool) -> Result<Offer, T::Error> {
+    fn step(&mut self, data: &mut T, input: Input<M>, raised: bool) -> Stepped<Offer, T::Error> {
         let offer = self.offer(data, input, raised)?;
         #[cfg(feature = "alloc")]
         if offer == Offer::Deferred {
@@ -45,7 +46,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
         data: &mut T,
         input: Input<M>,
         raised: bool,
-    ) -> Result<Offer, T::Error> {
+    ) -> Stepped<Offer, T::Error> {
         self.index = match &input {
             Input::Message(message) => message.index(),
             _ => Ended::index::<M>(),
@@ -63,7 +64,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
     }
 
     #[inline(always)]
-    fn settle(&mut self, data: &mut T, fired: bool) -> Result<(), T::Error> {
+    fn settle(&mut self, data: &mut T, fired: bool) -> Stepped<(), T::Error> {
         let _fired = self.run_agenda(data)? || fired;
         #[cfg(feature = "alloc")]
         if super::Holding::count(&self.core.held) > 0 {
@@ -74,7 +75,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
 
     /// Takes `always` rows, raised events and `done`s until none is left. Says if any row fired.
     #[inline(always)]
-    pub(super) fn run_agenda(&mut self, data: &mut T) -> Result<bool, T::Error> {
+    pub(super) fn run_agenda(&mut self, data: &mut T) -> Stepped<bool, T::Error> {
         let mut fired = false;
         while (T::RAISES || T::HAS_ALWAYS) && self.is_running() {
             let offer = match data.always(self)? {

@@ -107,7 +107,7 @@ impl Method {
         quote_spanned!(generated_at(ident.span())=> Self::#ident #moved(#receiver #(#arguments),*))
     }
 
-    pub fn rewritten(&self, block: &Block) -> TokenStream {
+    pub fn rewritten(&self, block: &Block, is_in_table: bool) -> TokenStream {
         let Self { attributes, visibility, .. } = self;
         let mut signature = self.spelled_out(block);
         if Self::needs_moved(block, &signature) {
@@ -120,7 +120,7 @@ impl Method {
                 .flat_map(|predicate| syn::parse2::<syn::WherePredicate>(predicate.clone()));
             signature.generics.make_where_clause().predicates.extend(predicates);
         }
-        let body = self.body_using_arguments(&mut signature);
+        let body = self.body_using_arguments(&mut signature, is_in_table);
         quote!(#(#attributes)* #visibility #signature #body)
     }
 
@@ -141,23 +141,24 @@ impl Method {
 
     /// A handler has to take `self` and its `On` whether or not it uses them up, and pedantic
     /// lints would object. An `#[allow]` is an error under `#[forbid]`, so the body uses them.
-    fn body_using_arguments(&self, signature: &mut Signature) -> Group {
+    fn body_using_arguments(&self, signature: &mut Signature, is_in_table: bool) -> Group {
         let statements = self.body.stream();
         // An inner attribute has to stay first.
         if is_punct(statements.clone().into_iter().next().as_ref(), '#') {
             return self.body.clone();
         }
-        let mut uses = TokenStream::new();
+        let (mut uses, mut is_called) = (TokenStream::new(), is_in_table || self.start.is_some());
         for input in &mut signature.inputs {
-            if let FnArg::Typed(input) = input
-                && let Pat::Ident(binding @ syn::PatIdent { by_ref: None, .. }) = &mut *input.pat
+            let FnArg::Typed(input) = input else { continue };
+            is_called |= is_on(&input.ty);
+            if let Pat::Ident(binding @ syn::PatIdent { by_ref: None, .. }) = &mut *input.pat
                 && is_on(&input.ty)
             {
                 let (mutability, ident) = (binding.mutability.take(), &binding.ident);
                 uses.extend(quote!(let #mutability #ident = { #ident };));
             }
         }
-        if uses.is_empty() {
+        if !is_called {
             return self.body.clone();
         }
         let receiver = signature.receiver().map(|receiver| receiver.self_token).into_iter();

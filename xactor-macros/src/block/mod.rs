@@ -6,7 +6,7 @@ pub mod method;
 pub mod options;
 pub mod parameter;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Generics, ImplItem, Token, Type};
@@ -16,7 +16,13 @@ use self::generics::Scope;
 use self::method::Method;
 use self::options::{Macro, Options};
 use crate::errors::Errors;
-use crate::tokens::{generated_at, last_segment};
+use crate::tokens::{is_punct, last_segment};
+
+/// Whether the library has its feature `alloc`.
+pub const HAS_ALLOC: bool = cfg!(any(feature = "alloc", test));
+
+/// The last two are slips, taken here so that they give one error.
+const TABLES: [&str; 4] = ["states", "transitions", "state", "transition"];
 
 pub struct Block {
     pub options: Options,
@@ -42,7 +48,10 @@ impl Block {
         errors: &mut Errors,
     ) -> Result<Self, TokenStream> {
         let parser = |input: ParseStream<'_>| Self::parse(which, options.clone(), input, errors);
-        let block = parser.parse2(item.clone()).map_err(|error| error.into_compile_error())?;
+        let block = parser.parse2(item.clone()).map_err(|error| {
+            // The item comes back, so that its uses still compile.
+            TokenStream::from_iter([error.into_compile_error(), item.clone()])
+        })?;
         match block.cfg.resolve(which, &block.options, &options, &item) {
             Some(again) => Err(again),
             None => Ok(block),
@@ -95,7 +104,7 @@ impl Block {
         let ahead = input.fork();
         ahead.call(Attribute::parse_outer)?;
         if ahead.peek2(Token![!])
-            && ahead.parse::<Ident>().is_ok_and(|name| name == "states" || name == "transitions")
+            && ahead.parse::<Ident>().is_ok_and(|name| TABLES.iter().any(|table| name == table))
         {
             let attributes = input.call(Attribute::parse_outer)?;
             let table = input.parse()?;
@@ -104,7 +113,7 @@ impl Block {
                 self.tables.push(table);
             }
         } else {
-            self.other_items.push(input.parse::<ImplItem>()?.into_token_stream());
+            self.other_items.push(other_item(input)?);
         }
         Ok(())
     }
@@ -115,12 +124,16 @@ impl Block {
     }
 
     /// The user's block, without its tables, and with the shorthands in signatures spelled out.
-    pub fn rewritten(&self, extra_docs: Option<&str>) -> TokenStream {
+    pub fn rewritten(
+        &self,
+        extra_docs: Option<&str>,
+        is_in_table: impl Fn(&Method) -> bool,
+    ) -> TokenStream {
         let Self { attributes, other_items, .. } = self;
         let keyword = Ident::new("impl", self.impl_span);
         let Scope { self_type, .. } = &self.scope;
         let (parameters, bounds) = self.scope.of_inherent_impl();
-        let methods = self.methods.iter().map(|method| method.rewritten(self));
+        let methods = self.methods.iter().map(|method| method.rewritten(self, is_in_table(method)));
         let extra_docs = extra_docs.iter();
         quote! {
             #(#attributes)*
@@ -144,10 +157,13 @@ impl Block {
         self.scope.is_parameter(message).then(|| quote!(#message: __x::Message,))
     }
 
-    /// An error at `span`, in builds with no allocator only.
-    pub fn needs_alloc(span: Span, message: &str) -> TokenStream {
-        let error = syn::Error::new(generated_at(span), message).into_compile_error();
-        quote!(__x::without_alloc! { #error })
+    /// The message for a stand-in impl, and its declaration if the options gave none.
+    pub fn stand_in_message(&self) -> (TokenStream, Option<TokenStream>) {
+        if self.options.has_message {
+            (self.options.message.to_token_stream(), None)
+        } else {
+            (quote!(__Message), Some(quote!(__Message,)))
+        }
     }
 
     /// Lets these events be sent to the type's addresses; `None` lets any.
@@ -155,7 +171,7 @@ impl Block {
         let self_type = &self.scope.self_type;
         let handles = |event: TokenStream, extra: Option<TokenStream>| {
             let (parameters, bounds) = self.scope.of_impl_for(&event, extra);
-            quote!(#[diagnostic::do_not_recommend] impl #parameters __x::Handles<#event> for #self_type #bounds {})
+            quote!(impl #parameters __x::Handles<#event> for #self_type #bounds {})
         };
         match events {
             // Only an actor has an address, and its messages do not borrow.
@@ -166,6 +182,25 @@ impl Block {
                     events.into_iter().map(ToTokens::to_token_stream).chain([quote!(__x::NoEvent)]);
                 events.map(|event| handles(event, None)).collect()
             }
+        }
+    }
+}
+
+/// An item that is no method or table. A half-typed one runs to the next `;` or braces.
+fn other_item(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    if input.fork().parse::<ImplItem>().is_ok() {
+        return input.parse::<ImplItem>().map(ToTokens::into_token_stream);
+    }
+    let mut item = TokenStream::new();
+    loop {
+        let token: TokenTree = input.parse()?;
+        let is_last = match &token {
+            TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
+            other => is_punct(Some(other), ';'),
+        };
+        item.extend([token]);
+        if is_last || input.is_empty() {
+            return Ok(item);
         }
     }
 }

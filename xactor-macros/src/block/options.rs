@@ -84,7 +84,12 @@ impl Options {
             ("error", Macro::StateMachine) => self.error = Some(option.value()?.parse()?),
             ("context", Macro::StateMachine) => self.context = Some(option.value()?.parse()?),
             ("exhaustive", Macro::StateMachine) => {
-                self.exhaustive = option.path.get_ident().cloned()
+                if option.input.peek(syn::Token![=]) {
+                    return Err(
+                        option.error("`exhaustive` takes no value; write it or leave it out")
+                    );
+                }
+                self.exhaustive = option.path.get_ident().cloned();
             }
             ("visibility", Macro::StateMachine) => self.visibility = option.value()?.parse()?,
             (_, Macro::Actor) => {

@@ -36,6 +36,8 @@ pub struct State {
     pub form: Form,
     pub ident: Ident,
     pub data: Option<Type>,
+    /// The data's type with its author's spacing, which parsing loses.
+    pub data_text: Option<String>,
     pub children: Vec<State>,
     pub default: Option<Ident>,
 }

@@ -166,7 +166,8 @@ impl<'a> Tree<'a> {
                 mark(second),
                 format!("{owner} has several initial states, {names}; keep one `initial`"),
             );
-        } else if marked.is_empty() {
+        } else if marked.is_empty() && node.histories.iter().all(|&history| mark(history).is_none())
+        {
             let example = node.children.first().map_or("First", |&child| &self[child].name);
             errors.at(
                 at,

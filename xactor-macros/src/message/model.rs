@@ -1,7 +1,7 @@
 //! What the derive needs to know of an enum.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{
     Attribute, Data, DeriveInput, Fields, GenericParam, Path, Token, Type, Variant, parse_quote,
@@ -10,7 +10,7 @@ use syn::{
 use crate::block::generics::ident_of;
 use crate::errors::Errors;
 use crate::tokens::{
-    generated_at, last_segment, mentions, name, replace_self, snake_case, squashed, text,
+    generated_at, last_segment, mentions, name, peel, replace_self, snake_case, squashed, text,
 };
 
 pub struct Model<'a> {
@@ -124,7 +124,14 @@ impl<'a> Model<'a> {
     }
 
     fn objection_to(&self, ty: &Type) -> Option<String> {
-        if self.input.generics.type_params().any(|parameter| parameter.ident == text(ty)) {
+        let is_parameter =
+            |ident: &Ident| self.input.generics.type_params().any(|own| own.ident == *ident);
+        if let Type::Path(path) = peel(ty)
+            && match &path.qself {
+                Some(owner) => !self.parameters_of(&owner.ty.to_token_stream()).is_empty(),
+                None => is_parameter(&path.path.segments[0].ident),
+            }
+        {
             return Some("a type parameter could be any event, so it cannot be one; remove `#[message(event)]`".into());
         }
         let is_same = |event: &EventType<'_>| matches!(event, EventType::Field(other) if squashed(other) == squashed(ty));

@@ -41,7 +41,8 @@ pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: 
     for state in tree.states().filter(|&state| !reached[state]) {
         let (node, parent) = (&tree[state], tree[state].parent.unwrap_or(tree.root()));
         let is_duplicate = node.ident().and_then(|ident| tree.get(ident)) != Some(state);
-        if !is_duplicate && (parent == tree.root() || reached[parent]) {
+        let is_reported = is_duplicate || tree[parent].kind == Kind::Final;
+        if !is_reported && (parent == tree.root() || reached[parent]) {
             let name = &node.name;
             errors.at(node.ident(), format!("`{name}` is unreachable: no row that can fire leads to it; add one with `=> {name}`, or remove the state"));
         }

@@ -1,5 +1,6 @@
 //! The rules that span a chart. Each is one function.
 
+mod allocator;
 mod flow;
 mod methods;
 mod ownership;
@@ -22,6 +23,7 @@ pub fn all(chart: &Chart<'_>, errors: &mut Errors) {
         methods::methods_take_their_rows_event,
         methods::data_is_active,
         ownership::owners_come_last,
+        allocator::has_what_it_needs,
     ];
     rules.into_iter().for_each(|rule| rule(chart, errors));
 }

@@ -129,7 +129,7 @@ fn report(
     };
     let (source, rival_source) = (&tree[owner.case.source].name, &tree[rival.case.source].name);
     let when = if owner.case.id == rival.case.id {
-        "after it".to_owned()
+        "afterwards".to_owned()
     } else {
         format!("in the same step, from `{rival_source}`")
     };

@@ -6,6 +6,7 @@ use quote::{format_ident, quote, quote_spanned};
 use super::Generator;
 use super::storage::data_field;
 use crate::block::parameter::{Access, Parameter, Role};
+use crate::chart::bind::Returns;
 use crate::chart::syntax::{Action, Guard};
 use crate::chart::table::{Case, On};
 use crate::chart::tree::StateId;
@@ -29,14 +30,11 @@ impl Generator<'_> {
                 quote_spanned!(generated_at(ident.span())=> ({ let __passes: __x::bool = #call; __passes }))
             }
             Guard::In(ident) => {
-                let state = self.tree.get(ident).map(|id| {
-                    (
-                        number(self.tree[id].region),
-                        self.state(id, Some(ident)),
-                        number(self.tree[id].span.end),
-                    )
-                });
-                state.map(|(region, state, end)| quote!((#state as __x::u16..#end).contains(&(__frame.core.active[#region] as __x::u16)))).unwrap_or_default()
+                let Some(id) = self.tree.get(ident) else { return TokenStream::new() };
+                let (node, state) = (&self.tree[id], self.state(id, Some(ident)));
+                let (region, end) = (number(node.region), number(node.span.end));
+                let active = quote!(__frame.core.active[#region] as __x::u16);
+                quote!((#state as __x::u16..#end).contains(&(#active)))
             }
             Guard::Not(inner) => {
                 let inner = self.test(case, inner);
@@ -55,25 +53,34 @@ impl Generator<'_> {
 
     /// The case's actions, in order. Data that they return is put in its [`given`] local.
     pub(super) fn actions(&self, case: &Case<'_>) -> TokenStream {
-        let actions = case.row.actions.iter().zip(self.calls.returns(case)).map(|(action, returns)| match action {
-            Action::Method(ident) => {
-                let (span, mut value) = (generated_at(ident.span()), self.call(case, ident, false));
-                if returns.can_fail {
-                    let wanted = if returns.gives.is_some() { quote!(_) } else { quote!(()) };
-                    value = quote_spanned!(span=> { let __result = #value; __x::Fallible::<#wanted>::result(__result)? });
-                }
-                match returns.gives.map(|state| (given(state), self.tree[state].data())) {
-                    Some((given, ty)) => quote_spanned!(span=> #given = __x::Some::<#ty>(#value);),
-                    None => quote!(#value;),
-                }
-            }
+        let actions = case.row.actions.iter().zip(self.calls.returns(case));
+        let actions = actions.map(|(action, returns)| match action {
+            Action::Method(ident) => self.act(case, ident, *returns),
             Action::Raise(word, event) => {
-                let event = self.expression(event);
-                quote_spanned!(generated_at(word.span())=> { let __raised = #event; __frame.agenda.raise(__raised); })
+                let (span, event) = (generated_at(word.span()), self.expression(event));
+                quote_spanned!(span=> { let __raised = #event; __frame.agenda.raise(__raised); })
             }
             Action::Defer(_) | Action::Ignore(_) => TokenStream::new(),
         });
         actions.collect()
+    }
+
+    fn act(&self, case: &Case<'_>, ident: &Ident, returns: Returns) -> TokenStream {
+        let (span, mut value) = (generated_at(ident.span()), self.call(case, ident, false));
+        if returns.can_fail {
+            let wanted = if returns.gives.is_some() { quote!(_) } else { quote!(()) };
+            value = quote_spanned! {span=> {
+                let __result = #value;
+                match __x::Fallible::<#wanted>::result(__result) {
+                    __x::Ok(__value) => __value,
+                    __x::Err(__cause) => return __x::Err(__x::failure(__cause)),
+                }
+            }};
+        }
+        match returns.gives.map(|state| (given(state), self.tree[state].data())) {
+            Some((given, ty)) => quote_spanned!(span=> #given = __x::Some::<#ty>(#value);),
+            None => quote!(#value;),
+        }
     }
 
     /// A state's `entry` or `exit` rows.
@@ -117,7 +124,7 @@ impl Generator<'_> {
         let (take, put_back) = match case.on {
             On::Event(id) if !event.takes_whole_message(self.block) => {
                 let ty = self.table.events[id].1;
-                (quote!(take::<#ty, _>), quote!(put_back))
+                (quote!(take::<#ty, _>), quote!(put_back::<#ty, _>))
             }
             _ => (quote!(take_message), quote!(put_back_message)),
         };
@@ -154,13 +161,13 @@ fn argument(parameter: &Parameter<'_>) -> TokenStream {
         Role::Context => quote_spanned!(span=> &mut *__frame.context),
         Role::Data(state) => {
             let field = data_field(state);
-            match parameter.access {
-                Access::Owned => quote_spanned!(span=> __x::take(&mut __frame.core.memory.#field)),
-                Access::Shared => quote_spanned!(span=> __x::data(&__frame.core.memory.#field)),
-                Access::Mutable => {
-                    quote_spanned!(span=> __x::data_mut(&mut __frame.core.memory.#field))
-                }
-            }
+            let data = match parameter.access {
+                Access::Owned => quote!(__x::take(&mut __frame.core.memory.#field)),
+                Access::Shared => quote!(__x::data(&__frame.core.memory.#field)),
+                Access::Mutable => quote!(__x::data_mut(&mut __frame.core.memory.#field)),
+            };
+            // Through a local, `&Vec<T>` can coerce to `&[T]`.
+            quote_spanned!(span=> { let __data = #data; __data })
         }
     }
 }

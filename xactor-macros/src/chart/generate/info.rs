@@ -7,7 +7,7 @@ use super::Generator;
 use crate::block::Block;
 use crate::chart::syntax::{self, Action, Row};
 use crate::chart::tree::{Kind, StateId};
-use crate::tokens::{docs, generated_at, number, text};
+use crate::tokens::{docs, generated_at, number};
 
 pub fn state_enum_name(block: &Block) -> Ident {
     format_ident!("{}State", block.name, span = generated_at(block.name.span()))
@@ -55,7 +55,8 @@ impl Generator<'_> {
         let (name, initial) =
             (&node.name, node.parent.is_some_and(|parent| self.tree[parent].initial == Some(id)));
         let parent = optional(node.parent.filter(|&parent| parent != self.tree.root()).map(number));
-        let (data, default) = (optional(node.data().map(text)), optional(node.default.map(number)));
+        let data = optional(node.written.and_then(|written| written.data_text.as_ref()));
+        let default = optional(node.default.map(number));
         let (last, region) = (number(node.span.end.saturating_sub(1).max(id)), number(node.region));
         quote! {
             __x::StateInfo { name: #name, kind: __x::StateKind::#kind, parent: #parent, initial: #initial, data: #data, default: #default, last: #last, region: #region }

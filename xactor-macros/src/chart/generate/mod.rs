@@ -18,18 +18,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::{format_ident, quote};
 
 pub use self::stand_ins::stand_ins;
 use super::Chart;
 use super::syntax::Action;
 use super::table::On;
 use super::tree::{Kind, StateId};
-use crate::block::Block;
 use crate::block::generics::unbounded;
 use crate::block::parameter::Role;
-use crate::tokens::{generated_at, number};
+use crate::tokens::number;
 
 pub fn chart(chart: &Chart<'_>) -> TokenStream {
     let generator = Generator::new(chart);
@@ -39,9 +37,12 @@ pub fn chart(chart: &Chart<'_>) -> TokenStream {
     let step = generator.step_impl();
     let (storage, helpers, handles) =
         (generator.chart_impl(), generator.helpers(), generator.handles());
-    let needs_alloc = generator.needs_alloc();
-    let impls = chart.block.enclose(&quote!(#needs_alloc #storage #step #helpers #handles));
-    TokenStream::from_iter([chart.block.rewritten(Some(&docs)), state_enum, impls])
+    let impls = chart.block.enclose(&quote!(#storage #step #helpers #handles));
+    TokenStream::from_iter([
+        chart.block.rewritten(Some(&docs), |method| chart.calls.get(method.ident()).is_some()),
+        state_enum,
+        impls,
+    ])
 }
 
 struct Generator<'a> {
@@ -147,10 +148,28 @@ impl<'a> Generator<'a> {
         let root = &self.tree[self.tree.root()];
         self.start_does_work()
             || root.children.iter().any(|&child| self.tree[child].kind == Kind::Final)
-            || self.block.options.fails_unhandled
+            || self.fails_by_itself()
+            || self.first_fallible().is_some()
+    }
+
+    /// Whether a step that runs alone can fail although no action does.
+    fn fails_by_itself(&self) -> bool {
+        self.block.options.fails_unhandled
             || self.table.has(On::Always)
             || self.raises()
-            || self.first_fallible().or(self.first_defer()).is_some()
+            || self.first_defer().is_some()
+    }
+
+    /// Turns `__error` into the chart's error type, which has to allow that only if it can happen.
+    fn conversion(&self) -> TokenStream {
+        let error = &self.error;
+        if self.fails_by_itself() && !self.calls.all().any(|callee| callee.needs_actor()) {
+            return quote!(<#error as __x::FromRuntimeError>::convert(__error));
+        }
+        quote! {
+            use __x::NoConversion as _;
+            __x::Conversion::<Self::Error>(__x::PhantomData).convert(__error)
+        }
     }
 
     fn step_impl(&self) -> TokenStream {
@@ -160,19 +179,21 @@ impl<'a> Generator<'a> {
         let (parameters, bounds) = self.block.scope.of_full_impl(host_parameter, host_bounds);
         let (raises, has_always, fails) =
             (self.raises(), self.table.has(On::Always), self.block.options.fails_unhandled);
-        let error = quote_spanned!(generated_at(error.span())=> type Error = #error;);
+        let convert = self.conversion();
         let (frame, start) = (self.frame(), self.start());
         let (selection, parking) = (self.selection(), self.parking());
         quote! {
             #[automatically_derived]
             impl #parameters __x::Step<#message, #host, #context> for #self_type #bounds {
-                #error
+                type Error = #error;
                 const RAISES: __x::bool = #raises;
                 const HAS_ALWAYS: __x::bool = #has_always;
                 const FAILS_UNHANDLED: __x::bool = #fails;
 
                 #[inline]
-                fn start(&mut self, #frame) -> __x::Result<(), Self::Error> { #start __x::Ok(()) }
+                fn convert(__error: __x::Error) -> __x::Option<Self::Error> { #convert }
+                #[inline]
+                fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> { #start __x::Ok(()) }
                 #selection
                 #parking
             }
@@ -193,7 +214,7 @@ impl<'a> Generator<'a> {
             let (body, frame, error, (generics, bounds)) =
                 (body(), self.frame(), &self.error, &self.function_header);
             let function = (!body.is_empty()).then(|| {
-                quote!(#[inline] fn #ident #generics(&mut self, #frame, #parameters) -> __x::Result<#output, #error> #bounds { #body })
+                quote!(#[inline] fn #ident #generics(&mut self, #frame, #parameters) -> __x::Stepped<#output, #error> #bounds { #body })
             });
             self.functions.borrow_mut().insert(name.to_owned(), function);
         }
@@ -228,32 +249,6 @@ impl<'a> Generator<'a> {
     fn handles(&self) -> TokenStream {
         let events = self.table.events.iter().map(|(_, ty)| *ty);
         self.block.handles((!self.table.has(On::Any)).then(|| events.collect()))
-    }
-
-    fn needs_alloc(&self) -> TokenStream {
-        let span = |action: &Action| match action {
-            Action::Method(word)
-            | Action::Raise(word, _)
-            | Action::Defer(word)
-            | Action::Ignore(word) => word.span(),
-        };
-        let boxed = self.first_fallible().filter(|_| self.block.options.error.is_none());
-        let turn = self.calls.all().find(|callee| callee.needs_actor());
-        let needs: [(Option<Span>, &str); 3] = [
-            (self.first_defer().map(span), "`defer` needs xactor's feature `alloc`"),
-            (
-                boxed.map(span),
-                "this action can fail, and errors cannot be boxed without the feature `alloc`; name their type with `error = Type`",
-            ),
-            (
-                turn.map(|callee| callee.method.ident().span()),
-                "a method that takes the turn makes the chart an actor, which needs xactor's feature `alloc`",
-            ),
-        ];
-        needs
-            .into_iter()
-            .filter_map(|(span, message)| Some(Block::needs_alloc(span?, message)))
-            .collect()
     }
 
     /// `State::Name`, where a click on `mention` leads.

@@ -11,7 +11,7 @@ use syn::Lifetime;
 use super::Generator;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
-use crate::tokens::number;
+use crate::tokens::{number, squashed};
 
 /// A search of the active states, for a message's rows or for `always` rows.
 struct Search<'a> {
@@ -30,7 +30,7 @@ impl Generator<'_> {
     /// The methods of `Step` that take a trigger.
     pub(super) fn selection(&self) -> TokenStream {
         let (message, frame) = (&self.block.options.message, self.frame());
-        let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| quote!(#[inline] fn #name(&mut self, #frame, #parameter) -> __x::Result<__x::Offer, Self::Error> { #body __x::Ok(__x::Offer::Unhandled) });
+        let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| quote!(#[inline] fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> { #body __x::Ok(__x::Offer::Unhandled) });
         let (ids, events) =
             (0..self.table.events.len(), self.table.events.iter().map(|(_, ty)| ty));
         let (ids, search) = (ids.map(number), self.search(false));
@@ -151,11 +151,7 @@ impl Generator<'_> {
                 .chain(self.guard(case)),
         );
         let guard = (!conditions.is_empty()).then(|| quote!(if #(#conditions)&&*));
-        // Every mention of an event is checked, and an editor can follow it.
-        let mentions = cases
-            .iter()
-            .filter(|case| matches!(case.on, On::Event(_)))
-            .map(|case| &case.trigger.tokens);
+        let mentions = cases.iter().map(|case| self.mention(case));
         let region = self.tree[case.source].region;
         let body = if region != 0 {
             let place = search.offerable.partition_point(|other| other.id < case.id);
@@ -172,7 +168,18 @@ impl Generator<'_> {
             let fire = self.fire_alone(case);
             quote!(#fire return __x::Ok(__x::Offer::Fired);)
         };
-        quote!(#(#patterns)|* #guard => { #(let _: #mentions;)* #body })
+        quote!(#(#patterns)|* #guard => { #(#mentions)* #body })
+    }
+
+    /// Has rustc check the case's own spelling of its event, and lets an editor follow it.
+    fn mention(&self, case: &Case<'_>) -> Option<TokenStream> {
+        let On::Event(id) = case.on else { return None };
+        let (written, first) = (&case.trigger.tokens, self.table.events[id].1);
+        Some(if squashed(written) == squashed(first) {
+            quote!(let _: #written;)
+        } else {
+            quote!(__x::same_event::<#written, #first>();)
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use quote::quote;
 
 use super::info::{state_enum, state_enum_name};
 use crate::block::Block;
-use crate::chart::syntax::{Mention, Syntax};
+use crate::chart::syntax::{Mention, Syntax, TriggerKind};
 use crate::chart::tree::flatten;
 use crate::tokens::name;
 
@@ -25,13 +25,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
     let (self_type, state_enum, options) =
         (&block.scope.self_type, state_enum_name(block), &block.options);
     let (parameters, bounds) = block.scope.of_impl_for(&TokenStream::new(), None);
-    let message = if options.has_message {
-        let message = &options.message;
-        quote!(#message)
-    } else {
-        quote!(__Message)
-    };
-    let any_message = (!options.has_message).then(|| quote!(__Message,));
+    let (message, any_message) = block.stand_in_message();
     let (all_parameters, all_bounds) = block.scope.of_full_impl(
         Some(quote!(#any_message __Host, __Context: ?::core::marker::Sized)),
         TokenStream::new(),
@@ -43,6 +37,10 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
         Mention::Event(event) => quote!(let _: #event;),
         Mention::Method(method) => quote!(let _ = Self::#method;),
     });
+    // Only rustc can find a misspelt event, and the user's imports stay in use.
+    let triggers = syntax.rows.iter().flat_map(|row| &row.triggers);
+    let events = triggers.filter(|trigger| matches!(trigger.kind, TriggerKind::Event(_)));
+    let events = events.map(|event| &event.tokens);
     let handles = block.handles(None);
     let impls = block.enclose(&quote! {
         impl #parameters __x::WithoutRegions for #self_type #bounds {}
@@ -64,15 +62,17 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
         #[allow(unexpected_cfgs)]
         impl #all_parameters __x::Step<#message, __Host, __Context> for #self_type #all_bounds {
             type Error = #error;
-            fn start(&mut self, #frame) -> __x::Result<(), Self::Error> {
+            fn convert(_: __x::Error) -> __x::Option<Self::Error> { __x::None }
+            fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> {
+                #(let _: #events;)*
                 #[cfg(rust_analyzer)]
                 { #(#mentions)* }
                 loop {}
             }
-            fn offer(&mut self, #frame) -> __x::Result<__x::Offer, Self::Error> { loop {} }
+            fn offer(&mut self, #frame) -> __x::Stepped<__x::Offer, Self::Error> { loop {} }
         }
 
         #handles
     });
-    TokenStream::from_iter([block.rewritten(None), declaration, impls])
+    TokenStream::from_iter([block.rewritten(None, |_| false), declaration, impls])
 }

@@ -80,7 +80,8 @@ impl Generator<'_> {
     fn fields(&self) -> Vec<Field> {
         let (tree, state_enum, regions) =
             (self.tree, &self.state_enum, number(self.tree.region_count));
-        let data = tree.states().filter_map(|state| {
+        // Fields drop first to last, and states are left last to first.
+        let data = tree.states().rev().filter_map(|state| {
             let ty = tree[state].data()?;
             Some(Field {
                 name: data_field(state),

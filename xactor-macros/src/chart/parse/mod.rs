@@ -11,13 +11,18 @@ use self::cursor::Cursor;
 use super::syntax::Syntax;
 use crate::block::Block;
 use crate::errors::Errors;
+use crate::tokens::text;
 
 pub fn tables(block: &Block, errors: &mut Errors) -> Syntax {
     let mut syntax = Syntax::default();
     let mut has_transitions = false;
     for table in &block.tables {
         let cursor = Cursor::new(table.tokens.clone(), table.delimiter.span().close());
-        if table.path.is_ident("transitions") {
+        let name = text(&table.path);
+        if !name.ends_with('s') {
+            errors.at(&table.path, format!("write `{name}s!`"));
+        }
+        if name.starts_with("transition") {
             has_transitions = true;
             rows::parse(cursor, &block.cfg, &mut syntax, errors);
         } else if syntax.keyword.is_none() {

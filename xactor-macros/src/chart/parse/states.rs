@@ -6,6 +6,7 @@ use super::cursor::Cursor;
 use crate::block::cfg::Cfg;
 use crate::chart::syntax::{Form, MAX_DEPTH, MAX_STATES, State};
 use crate::errors::Errors;
+use crate::tokens::text;
 
 pub fn parse(cursor: Cursor, cfg: &Cfg, errors: &mut Errors) -> Vec<State> {
     Parser { cfg, errors, count: 0 }.list(cursor, 1)
@@ -64,6 +65,7 @@ impl Parser<'_> {
             form,
             ident,
             data: None,
+            data_text: None,
             children: Vec::new(),
             default: None,
         };
@@ -80,6 +82,7 @@ impl Parser<'_> {
                 )
             };
             state.data = Some(syn::parse2(data.stream()).map_err(not_a_type)?);
+            state.data_text = Some(text(data.stream()));
         }
         if let Some(children) = cursor.eat_group(Delimiter::Brace) {
             state.children = self.list(Cursor::inside(&children), depth + 1);

@@ -1,0 +1,91 @@
+//! What can be seen of a chart from outside.
+
+use xactor::{Chart, Notice, RowInfo, StateKind};
+
+use crate::support::*;
+
+struct Door;
+
+const FIRST_ROW: u32 = line!() + 6;
+
+#[state_machine(message = Msg)]
+impl Door {
+    states! { initial Shut(Vec<u8>) { initial Latched, history Again => Latched }, Open, Ajar }
+    transitions! {
+        Latched | Ajar + Go | msg::Next [!in Ajar] / raise(Back) => Open,
+        Open + after(5) => Ajar,
+        Ajar + always => Again,
+        _ + _ / ignore,
+    }
+}
+
+#[test]
+fn info_has_the_states_and_rows() {
+    let info = Door::INFO;
+    let states = Vec::from_iter(info.states.iter().map(|state| (state.name, state.parent)));
+    let inside = Some(0);
+    assert_eq!(
+        states,
+        [("Shut", None), ("Latched", inside), ("Open", None), ("Ajar", None), ("Again", inside)]
+    );
+    assert_eq!((info.name, info.file, info.states[0].data), ("Door", file!(), Some("Vec<u8>")));
+    assert_eq!((info.states[4].kind, info.states[4].default), (StateKind::History, Some(1)));
+    let first = RowInfo {
+        sources: &[1, 3],
+        triggers: &["Go", "Next"],
+        guard: Some("!in Ajar"),
+        actions: &["raise(Back)"],
+        target: Some(2),
+        line: FIRST_ROW,
+    };
+    assert_eq!((info.rows[0], info.rows[3].sources.len()), (first, 0));
+}
+
+#[test]
+fn an_observer_sees_every_row_that_fires() {
+    let mut run = Run::of(|_| Door);
+    run.send(Next);
+    run.advance(5);
+    let seen = run.system.take_notices().into_iter().filter_map(|notice| match notice {
+        Notice::Transition(t) if (t.actor, t.chart) == (run.actor, "Door") => {
+            Some((t.source, t.trigger, t.row, t.target))
+        }
+        _ => None,
+    });
+    let expected = [
+        ("Latched", "Next", 0, Some("Open")),
+        ("_", "Back", 3, None),
+        ("Open", "after(5)", 1, Some("Ajar")),
+        ("Ajar", "always", 2, Some("Again")),
+    ];
+    assert_eq!(Vec::from_iter(seen), expected);
+}
+
+#[test]
+fn a_machine_stores_only_what_its_chart_uses() {
+    struct Flat;
+    #[state_machine(message = Msg)]
+    impl Flat {
+        states! { initial A, P { initial B } }
+        transitions! { A + Go => P, B + Go => A }
+    }
+    struct Regions;
+    #[state_machine(message = Msg)]
+    impl Regions {
+        states! { initial parallel P { L { initial A, B }, R } }
+        transitions! { A + Go => B }
+    }
+    assert_eq!((size_of::<Machine<Flat>>(), size_of::<Machine<Regions>>()), (1, 3));
+}
+
+#[test]
+fn a_machine_is_send_if_its_data_is() {
+    struct Subject;
+    #[state_machine(message = Msg)]
+    impl Subject {
+        states! { initial A(String) }
+        transitions! { A + Go / defer }
+    }
+    let mut boxed: Box<dyn std::any::Any + Send + Sync> = Box::new(Machine::new(Subject));
+    assert_eq!(boxed.downcast_mut::<Machine<Subject>>().unwrap().dispatch(Go), Ok(true));
+}

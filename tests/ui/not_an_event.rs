@@ -1,0 +1,51 @@
+use msg::*;
+use xactor::prelude::*;
+
+#[derive(Message)]
+enum Msg {
+    Coin { cents: u32 },
+    Push,
+}
+
+struct Stranger;
+
+struct Gate;
+#[state_machine(message = Msg)]
+impl Gate {
+    states! { initial A, B }
+    transitions! {
+        A + Stranger / greet => B,
+        B + Stranger [known] => A,
+    }
+    fn greet(&mut self, _: On<Stranger>) {}
+    fn known(&self, _: &Stranger) -> bool { true }
+}
+
+struct Host;
+#[actor(message = Msg)]
+impl Host {
+    fn greet(&mut self, _: On<Stranger>) {}
+}
+
+mod other {
+    pub struct Push;
+}
+
+struct Namesakes;
+#[state_machine(message = Msg)]
+impl Namesakes {
+    states! { initial A, B }
+    transitions! {
+        A + Push => B,
+        B + other::Push => A,
+    }
+}
+
+struct Raiser;
+#[state_machine(message = Msg)]
+impl Raiser {
+    states! { initial A }
+    transitions! { A + Push / raise(Stranger) }
+}
+
+fn main() {}
