@@ -87,8 +87,8 @@ impl<M> Scheduler<M> {
     /// # Errors
     /// The address names no actor.
     pub fn stop<P>(&mut self, actor: ActorRef<P>) -> Result<Vec<ActorRef>> {
-        let Some(slot) = self.turn.locate(actor.untyped())? else { return Ok(Vec::new()) };
-        Ok(self.in_fresh_execution(|turn| turn.stop_family(slot)))
+        let slot = self.turn.locate(actor.untyped())?;
+        Ok(self.in_fresh_execution(|turn| slot.map_or(Vec::new(), |slot| turn.stop_family(slot))))
     }
 
     /// Forgets the actors that have ended, and the named executions that have nothing waiting.

@@ -1,0 +1,3 @@
+//! The scheduler, through its public API. No test here needs a thread, a process or a file.
+
+mod property;
