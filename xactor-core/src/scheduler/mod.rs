@@ -84,6 +84,8 @@ impl<M> Scheduler<M> {
 
     /// Stops an actor and its descendants, as [`Turn::stop_child`] does.
     ///
+    /// A reaped actor still leads to its living descendants, unless its parent was reaped too.
+    ///
     /// # Errors
     /// The address names no actor.
     pub fn stop<P>(&mut self, actor: ActorRef<P>) -> Result<Vec<ActorRef>> {

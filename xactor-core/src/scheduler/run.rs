@@ -30,6 +30,10 @@ impl<M> Scheduler<M> {
         limit: usize,
         observer: &mut (impl Observer<M> + ?Sized),
     ) -> usize {
+        if self.turn.has_chores {
+            // A `Drop` panicked during the last ones.
+            self.bury();
+        }
         if !observer.wants_deliveries() && !observer.wants_notices() {
             return self.run_unobserved(limit);
         }
@@ -54,10 +58,6 @@ impl<M> Scheduler<M> {
     }
 
     fn run_unobserved(&mut self, limit: usize) -> usize {
-        if self.turn.has_chores {
-            // A `Drop` panicked during the last ones.
-            self.bury();
-        }
         let mut left = limit;
         while left > 0
             && let Some((slot, signal)) = self.turn.prepare()

@@ -8,6 +8,10 @@ use super::{NONE, Slot, append};
 /// The least length of the ready queue. A shorter one would reach its checkpoint too often.
 const SHORTEST: usize = 128;
 
+/// Counts the queue's letters. A busy actor moves `tail` without looking at the checkpoint, so 32
+/// bits could lap it.
+type Position = u64;
+
 pub enum Mail<M> {
     Message(M),
     /// A keyed timer or a signal. It stays with the timers until its turn, so it can be revoked.
@@ -48,13 +52,13 @@ pub struct Mailboxes<M> {
     /// A ring whose length is a power of two, with room for one more. Places outside `head..tail`
     /// are void, as are the holes left by actors that lost their mail while they waited.
     queue: Vec<Letter<M>>,
-    head: usize,
-    tail: usize,
+    head: Position,
+    tail: Position,
     holes: usize,
     /// The letters that were taken out of turn, less the holes that `head` has passed.
     withdrawn: usize,
     /// The first `tail` at which the queue could be full.
-    checkpoint: usize,
+    checkpoint: Position,
     /// Each backlog is a ring of links, known by its newest letter. Vacant letters are void.
     backlogs: Vec<Letter<M>>,
     vacant: u32,
@@ -70,7 +74,7 @@ impl<M> Mailboxes<M> {
             tail: 0,
             holes: 0,
             withdrawn: 0,
-            checkpoint: SHORTEST,
+            checkpoint: SHORTEST as Position,
             backlogs: Vec::new(),
             vacant: NONE,
             last_sequence: 0,
@@ -79,13 +83,19 @@ impl<M> Mailboxes<M> {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.tail.wrapping_sub(self.head) == self.holes
+        self.used() == self.holes
+    }
+
+    /// The queue's letters and holes.
+    #[inline]
+    fn used(&self) -> usize {
+        self.tail.wrapping_sub(self.head) as usize
     }
 
     /// Worked out from counts that are kept anyway, so that a turn does no more work.
     #[inline]
     pub fn waiting(&self) -> usize {
-        (self.last_sequence as usize).wrapping_sub(self.head).wrapping_sub(self.withdrawn)
+        (self.last_sequence.wrapping_sub(self.head) as usize).wrapping_sub(self.withdrawn)
     }
 
     pub fn last_sequence(&self) -> u64 {
@@ -95,7 +105,7 @@ impl<M> Mailboxes<M> {
     /// The letter at the head of the queue, which may be void.
     #[inline(always)]
     pub fn head(&self) -> Option<&Letter<M>> {
-        self.queue.get(self.head & self.queue.len().checked_sub(1)?)
+        self.queue.get(self.head as usize & self.queue.len().checked_sub(1)?)
     }
 
     /// The next letter to deliver.
@@ -114,7 +124,7 @@ impl<M> Mailboxes<M> {
 
     /// A queued actor's first letter.
     pub fn first(&mut self, record: &Record) -> &Letter<M> {
-        at(&mut self.queue, record.place as usize)
+        at(&mut self.queue, record.place.into())
     }
 
     #[inline(always)]
@@ -209,7 +219,7 @@ impl<M> Mailboxes<M> {
     /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
     pub fn withdraw_first(&mut self, record: &mut Record) -> Letter<M> {
         let next = self.shorten_backlog(record);
-        let place = at(&mut self.queue, record.place as usize);
+        let place = at(&mut self.queue, record.place.into());
         let first = place.take();
         self.withdrawn = self.withdrawn.wrapping_add(1);
         match next {
@@ -227,14 +237,14 @@ impl<M> Mailboxes<M> {
     #[cold]
     #[inline(never)]
     pub fn fit_queue(&mut self, records: &mut Directory) {
-        let (length, used) = (self.queue.len(), self.tail.wrapping_sub(self.head));
+        let (length, used) = (self.queue.len(), self.used());
         let waiting = used - self.holes;
         if used > length - length / 32 {
             self.rebuild(records, if waiting > length / 2 { length * 2 } else { length });
         } else if used < length / 16 && length > SHORTEST {
             self.rebuild(records, (length / 8).max(SHORTEST));
         }
-        self.checkpoint = self.head.wrapping_add(self.queue.len());
+        self.checkpoint = self.head.wrapping_add(self.queue.len() as Position);
     }
 
     /// Gives the queue a new length, and closes its holes.
@@ -259,7 +269,7 @@ impl<M> Mailboxes<M> {
 }
 
 #[inline(always)]
-fn at<M>(ring: &mut [Letter<M>], position: usize) -> &mut Letter<M> {
+fn at<M>(ring: &mut [Letter<M>], position: Position) -> &mut Letter<M> {
     assert!(!ring.is_empty());
-    &mut ring[position & (ring.len() - 1)]
+    &mut ring[position as usize & (ring.len() - 1)]
 }

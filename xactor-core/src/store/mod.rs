@@ -4,6 +4,7 @@ pub mod deadlines;
 pub mod directory;
 pub mod executions;
 pub mod family;
+pub mod forest;
 pub mod links;
 pub mod mail;
 pub mod slab;

@@ -1,8 +1,11 @@
-use alloc::collections::{BTreeMap, btree_map};
+use alloc::collections::BTreeMap;
 use core::cell::{Cell, RefCell};
+use core::cmp::Ordering;
 
 use super::deadlines::{Deadlines, Due, Entry};
 use super::directory::{Directory, Record};
+use super::executions::ExecutionId;
+use super::forest::Forest;
 use super::slab::{Linked, Slab};
 use super::{NONE, Slot};
 use crate::Signal;
@@ -36,6 +39,7 @@ struct Plain<M> {
 struct Keyed<M> {
     content: Content<M>,
     key: Key,
+    /// Once it is in a mailbox: its letter's execution and sequence number.
     due: Due,
     /// Its entry in the queue, which is never later than `due`. `None` once it is in a mailbox.
     filed: Cell<Option<Due>>,
@@ -50,7 +54,9 @@ struct Keyed<M> {
 pub struct Timers<M> {
     plain: Slab<Linked<Plain<M>>>,
     keyed: Slab<Linked<Keyed<M>>>,
-    by_key: BTreeMap<Slot, BTreeMap<Key, u32>>,
+    trees: Forest,
+    /// An actor's entry stays until it ends, so that emptying and refilling its tree is free.
+    roots: BTreeMap<Slot, u32>,
     /// In a cell because reading the next deadline tidies it.
     queue: RefCell<Deadlines>,
     pending: usize,
@@ -62,7 +68,8 @@ impl<M> Timers<M> {
         Self {
             plain: Slab::new(),
             keyed: Slab::new(),
-            by_key: BTreeMap::new(),
+            trees: Forest::new(),
+            roots: BTreeMap::new(),
             queue: RefCell::new(Deadlines::new()),
             pending: 0,
             last_order: 0,
@@ -101,7 +108,7 @@ impl<M> Timers<M> {
 
     #[inline(never)]
     fn find_in_tree(&self, owner: Slot, key: &Key) -> Option<u32> {
-        self.by_key.get(&owner)?.get(key).copied()
+        self.trees.find(*self.roots.get(&owner)?, seek(&self.keyed, key))
     }
 
     /// Adds a keyed timer that is not armed: arm it, or put it in its owner's mailbox.
@@ -115,7 +122,6 @@ impl<M> Timers<M> {
         let others =
             core::iter::successors(self.keyed.get(record.keyed), |t| self.keyed.get(t.next));
         let at_hand = others.count() < AT_HAND;
-        let tree_key = (!at_hand).then(|| key.clone());
         let timer = Keyed {
             content,
             key,
@@ -124,14 +130,13 @@ impl<M> Timers<M> {
             owner,
             at_hand,
         };
-        match tree_key {
-            None => self.keyed.push_front(&mut record.keyed, timer),
-            Some(key) => {
-                let id = self.keyed.push_front(&mut { NONE }, timer);
-                self.by_key.entry(owner).or_default().insert(key, id);
-                id
-            }
+        if at_hand {
+            return self.keyed.push_front(&mut record.keyed, timer);
         }
+        let id = self.keyed.push_front(&mut { NONE }, timer);
+        let root = self.roots.entry(owner).or_insert(NONE);
+        *root = self.trees.insert(*root, id, &seek(&self.keyed, &self.keyed[id].value.key));
+        id
     }
 
     /// Arms a keyed timer, or moves it if it is armed.
@@ -153,8 +158,13 @@ impl<M> Timers<M> {
 
     /// Notes which letter carries a keyed timer, so that a revoked letter can be told from it.
     #[inline]
-    pub fn mark_posted(&mut self, id: u32, sequence: u64) {
-        self.keyed[id].value.due.order = sequence;
+    pub fn mark_posted(&mut self, id: u32, sequence: u64, execution: ExecutionId) {
+        self.keyed[id].value.due = Due { deadline: execution.into(), order: sequence };
+    }
+
+    /// The execution that a posted timer's letter holds.
+    pub fn posted_in(&self, id: u32) -> ExecutionId {
+        self.keyed[id].value.due.deadline as ExecutionId
     }
 
     pub fn is_posted(&self, id: u32, sequence: u64) -> bool {
@@ -174,15 +184,12 @@ impl<M> Timers<M> {
 
     /// Removes a keyed timer, armed or not.
     pub fn take(&mut self, record: &mut Record, id: u32) -> Content<M> {
-        let at_hand = self.keyed[id].value.at_hand;
+        let Keyed { at_hand, owner, ref key, .. } = self.keyed[id].value;
+        if !at_hand && let Some(root) = self.roots.get_mut(&owner) {
+            *root = self.trees.remove(*root, &seek(&self.keyed, key));
+        }
         let mut alone = id;
         let timer = self.keyed.unlink(if at_hand { &mut record.keyed } else { &mut alone }, id);
-        if !at_hand && let btree_map::Entry::Occupied(mut tree) = self.by_key.entry(timer.owner) {
-            tree.get_mut().remove(&timer.key);
-            if tree.get().is_empty() {
-                tree.remove();
-            }
-        }
         self.pending -= usize::from(timer.filed.get().is_some());
         timer.content
     }
@@ -206,10 +213,10 @@ impl<M> Timers<M> {
     /// Whether the actor may have a timer.
     #[inline]
     pub fn may_belong_to(&self, record: &Record) -> bool {
-        record.timers != NONE || record.keyed != NONE || !self.by_key.is_empty()
+        record.timers != NONE || record.keyed != NONE || !self.roots.is_empty()
     }
 
-    /// Removes one of the actor's timers, if it has any.
+    /// Removes one of an ended actor's timers, or else its empty tree.
     pub fn take_any(&mut self, record: &mut Record, owner: Slot) -> Option<Content<M>> {
         if record.timers != NONE {
             let first = record.timers;
@@ -217,9 +224,13 @@ impl<M> Timers<M> {
             return Some(Content::Message(self.plain.unlink(&mut record.timers, first).message));
         }
         let id = match record.keyed {
-            NONE => *self.by_key.get(&owner)?.values().next()?,
+            NONE => *self.roots.get(&owner)?,
             id => id,
         };
+        if id == NONE {
+            self.roots.remove(&owner);
+            return None;
+        }
         Some(self.take(record, id))
     }
 
@@ -272,4 +283,8 @@ impl<M> Timers<M> {
             }
         }
     }
+}
+
+fn seek<M>(keyed: &Slab<Linked<Keyed<M>>>, key: &Key) -> impl Fn(u32) -> Ordering {
+    |other| key.cmp(&keyed[other].value.key)
 }

@@ -84,18 +84,17 @@ impl<M> Turn<M> {
         first
     }
 
-    /// A revoked timer's letter stays in its backlog until it would be the first.
+    /// A revoked timer's letter stays in its backlog until it would be the first. It holds no
+    /// execution.
     #[cold]
     #[inline(never)]
     fn skip_revoked(&mut self, slot: Slot) {
         let record = &mut self.records[slot];
         while record.life == Life::Queued
-            && let &Letter { mail: Mail::Keyed(id), sequence, execution, .. } =
-                self.mail.first(record)
+            && let &Letter { mail: Mail::Keyed(id), sequence, .. } = self.mail.first(record)
             && !self.timers.is_posted(id, sequence)
         {
             self.mail.withdraw_first(record);
-            self.executions.release(execution);
         }
     }
 

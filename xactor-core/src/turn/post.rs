@@ -87,7 +87,9 @@ impl<M> Turn<M> {
         execution: ExecutionId,
         mail: &Mail<M>,
     ) {
-        if let Some(index) = self.payload_index(mail) {
+        if self.notices.is_some()
+            && let Some(index) = self.payload_index(mail)
+        {
             self.report_dropped(to, from, execution, index);
         }
     }

@@ -119,9 +119,9 @@ impl<M> Turn<M> {
         if !self.timers.is_armed(id) {
             let first = self.mail.first(&self.records[owner]);
             if matches!(first.mail, Mail::Keyed(first) if first == id) {
-                let execution = self.withdraw_first(owner).execution;
-                self.executions.release(execution);
+                self.withdraw_first(owner);
             }
+            self.executions.release(self.timers.posted_in(id));
         }
         self.timers.take(&mut self.records[owner], id)
     }
@@ -158,6 +158,6 @@ impl<M> Turn<M> {
             _ => self.records.actor(owner),
         };
         self.enqueue(owner, from.address(), execution, Mail::Keyed(id));
-        self.timers.mark_posted(id, self.mail.last_sequence());
+        self.timers.mark_posted(id, self.mail.last_sequence(), execution);
     }
 }

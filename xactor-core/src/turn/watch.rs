@@ -41,7 +41,7 @@ impl<M> Turn<M> {
     }
 
     /// [`spawn_child`](Self::spawn_child), with the child and its descendants stopped when this
-    /// actor ends.
+    /// actor ends. A child that ends first leaves its own children running, as any actor does.
     ///
     /// # Errors
     /// As `spawn_child`.
