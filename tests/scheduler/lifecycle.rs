@@ -6,7 +6,7 @@ use crate::support::*;
 fn one_of_each() -> (System, [ActorRef; 4]) {
     let (mut system, actors) = stage(10);
     system.act(actors[1], |turn| turn.finish(Note(42))).unwrap();
-    system.fail(actors[2]);
+    system.make_fail(actors[2]);
     system.stop(actors[3]).unwrap();
     (system, actors)
 }

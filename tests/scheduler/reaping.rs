@@ -82,8 +82,8 @@ fn reap_with_hands_over_outcomes_in_the_order_of_ending() {
     let (mut system, [watcher, done, noticed, unnoticed, stopped]) = stage(10);
     system.act(watcher, move |turn| turn.watch(noticed)).unwrap();
     system.stop(stopped).unwrap();
-    system.fail(unnoticed);
-    system.fail(noticed);
+    system.make_fail(unnoticed);
+    system.make_fail(noticed);
     system.act(done, |turn| turn.finish(Note(7))).unwrap();
     let mut told = Vec::new();
     system.reap_with(|remains| {

@@ -118,7 +118,7 @@ pub trait Staging {
         self.act(parent, |turn| turn.spawn_child(puppet()).unwrap())
     }
 
-    fn fail(&mut self, actor: ActorRef);
+    fn make_fail(&mut self, actor: ActorRef);
 
     /// Runs until idle, and gives each note that was delivered after its receiver's address.
     fn run_notes(&mut self) -> Vec<(u64, u32)>;
@@ -147,7 +147,7 @@ impl Staging for System {
         result.take().expect("the actor is active")
     }
 
-    fn fail(&mut self, actor: ActorRef) {
+    fn make_fail(&mut self, actor: ActorRef) {
         assert!(self.is_idle(), "other mail would come first");
         self.send(actor, script(|_| Err("told to fail".into()))).unwrap();
         assert!(self.run_one(&mut ()));

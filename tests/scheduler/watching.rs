@@ -59,7 +59,7 @@ fn watching_after_the_end_reports_it_and_after_a_reap_has_no_status() {
 fn unwatch_revokes_a_signal_that_is_on_its_way() {
     let (mut system, [watcher, watched]) = stage(10);
     system.act(watcher, move |turn| turn.watch(watched)).unwrap();
-    system.fail(watched);
+    system.make_fail(watched);
     system.act(watcher, move |turn| turn.unwatch(watched));
     system.advance(0);
     assert_eq!(system.run_until_idle(), 0);
