@@ -171,13 +171,17 @@ fn in_a_logics_drop_the_next_run_drops_the_rest() {
 fn in_the_drop_of_mail_that_an_ending_discards() {
     let (mut system, []) = stage(BUDGET);
     let ledger = Ledger::default();
-    let bomb = ledger.token("bomb");
-    let first = script(|turn| Ok(turn.send(turn.me(), bomb).and(turn.stop())?));
+    let bombs = [ledger.token("bomb"), ledger.token("bomb")];
+    let first = script(|turn| {
+        bombs.into_iter().try_for_each(|bomb| turn.send(turn.me(), bomb))?;
+        Ok(turn.stop()?)
+    });
     let actor = laden(&mut system, &ledger, first);
     assert_panics(|| system.run_one(&mut ()));
     assert_eq!(system.status_of(actor), Ok(Status::Stopped));
+    assert_panics(|| system.reap());
     system.reap();
-    assert_eq!(ledger.dropped_sorted(), [&["bomb"][..], &LOAD].concat());
+    assert_eq!(ledger.dropped_sorted(), [&["bomb"; 2][..], &LOAD].concat());
     assert_whole(system);
 }
 

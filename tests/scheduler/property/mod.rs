@@ -93,6 +93,9 @@ fn agree(mix: Mix, scenarios: u64, steps: usize) -> Peak {
             }
             let state = subject.state();
             assert_eq!(state, model.state(), "seed {seed}, step {step}");
+            // A revoked letter counts until its place in the backlog comes up.
+            let (counted, waiting) = (subject.waiting(), model.waiting());
+            assert!(counted >= waiting && (counted == 0) == (waiting == 0), "seed {seed}");
             if let Line::State { timers, logics, .. } = state {
                 peak = Peak { actors: peak.actors.max(logics), timers: peak.timers.max(timers) };
             }
@@ -100,7 +103,6 @@ fn agree(mix: Mix, scenarios: u64, steps: usize) -> Peak {
         assert_eq!(subject.into_leaks(), 0, "seed {seed}");
     }
     assert!(turns > 500, "only {turns} turns ran");
-    println!("{scenarios} scenarios, {turns} turns");
     peak
 }
 
@@ -122,6 +124,7 @@ fn next_calls(rng: &mut Rng, model: &Model, mix: &Mix) -> Vec<Call> {
             (1, Call::Tick(now, name)),
             (1, Call::Release(now, name)),
             (u32::from(mix.ending > 0), Call::Stop(actor)),
+            (u32::from(mix.ending > 1), Call::Fail(actor)),
             (2, Call::Reap),
             (3, Call::Inspect { actor: anybody, execution: name }),
         ];

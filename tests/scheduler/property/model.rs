@@ -105,6 +105,10 @@ impl Model {
         }
     }
 
+    pub fn waiting(&self) -> usize {
+        self.queue.iter().map(|&who| self.actor(who).mail.len()).sum()
+    }
+
     pub fn last_address(&self) -> u64 {
         self.actors.len() as u64
     }
@@ -121,7 +125,9 @@ impl Model {
 
     fn answer(&mut self, call: Call) -> Answer {
         match call {
-            Call::Send(to, _) | Call::Deliver(to, ..) | Call::Stop(to) if !self.exists(to) => {
+            Call::Send(to, _) | Call::Deliver(to, ..) | Call::Stop(to) | Call::Fail(to)
+                if !self.exists(to) =>
+            {
                 return Err(InvalidArgument);
             }
             Call::Spawn(start) => {
@@ -148,6 +154,11 @@ impl Model {
                 let (execution, stopped) = (self.open_fresh(), self.stop_family(actor));
                 self.announce(execution);
                 return Ok(stopped);
+            }
+            Call::Fail(actor) => {
+                let execution = self.open_fresh();
+                self.end(actor, Status::Error);
+                self.announce(execution);
             }
             Call::Reap => self.reap(),
             Call::Inspect { actor, execution } => self.trace.push(Line::Inspected {

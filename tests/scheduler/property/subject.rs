@@ -184,6 +184,10 @@ impl Subject {
         }
     }
 
+    pub fn waiting(&self) -> usize {
+        self.system.waiting()
+    }
+
     /// Drops the scheduler, and counts the payloads and logics that outlive it.
     pub fn into_leaks(self) -> usize {
         drop(self.system);
@@ -215,6 +219,7 @@ impl Subject {
                 return Ok(vec![system.release_next(now, named(name)).into()]);
             }
             Call::Stop(actor) => return system.stop(at(actor)).map(numbers),
+            Call::Fail(actor) => system.fail(at(actor), "planned")?,
             Call::Reap => system.reap_with(|remains| {
                 shared.record(Line::Reaped(remains.actor.address(), remains.outcome.status()));
             }),

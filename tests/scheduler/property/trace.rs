@@ -14,6 +14,7 @@ pub enum Call {
     Tick(u64, u64),
     Release(u64, u64),
     Stop(u64),
+    Fail(u64),
     Reap,
     Inspect { actor: u64, execution: u64 },
 }

@@ -15,9 +15,8 @@ impl<M> Scheduler<M> {
     /// # Errors
     /// The address names no actor.
     pub fn fail<P>(&mut self, actor: ActorRef<P>, error: impl Into<BoxError>) -> Result<()> {
-        if let Some(slot) = self.turn.locate(actor.untyped())? {
-            self.in_fresh_execution(|turn| turn.fail(slot, error.into()));
-        }
+        let slot = self.turn.locate(actor.untyped())?;
+        self.in_fresh_execution(|turn| slot.map(|slot| turn.fail(slot, error.into())));
         Ok(())
     }
 

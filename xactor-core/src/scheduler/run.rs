@@ -116,7 +116,8 @@ impl<M> Scheduler<M> {
     /// Drops what ended actors leave. If a `Drop` panics, the next call goes on from there.
     #[inline]
     pub(super) fn bury(&mut self) {
-        self.turn.discarded.clear();
+        // One by one, since a second panic inside `clear` would abort.
+        while self.turn.discarded.pop_front().is_some() {}
         while let Some(slot) = self.turn.endings.next_to_bury() {
             let record = &self.turn.records[slot];
             // A logic that ended in its `start` may never have reached an arena.

@@ -199,7 +199,7 @@ impl<M> Turn<M> {
 
     fn discard(&mut self, message: M) {
         if core::mem::needs_drop::<M>() {
-            self.discarded.push(message);
+            self.discarded.push_back(message);
         }
     }
 

@@ -9,6 +9,7 @@ mod spawn;
 mod time;
 mod watch;
 
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -48,7 +49,7 @@ pub struct Turn<M> {
     pub(crate) endings: ending::Endings,
     outcomes: Slab<Outcome<M>>,
     /// What ended actors had waiting. Dropped last, so a `Drop` that panics breaks nothing.
-    pub(crate) discarded: Vec<M>,
+    pub(crate) discarded: VecDeque<M>,
     abandoned_causes: cause::Abandoned,
     pub(crate) notices: Option<Vec<Notice>>,
     /// `M`'s side of [`Message`], so that generic code can use a turn without naming the trait.
@@ -90,7 +91,7 @@ impl<M> Turn<M> {
             start_shield: None,
             endings: ending::Endings::default(),
             outcomes: Slab::new(),
-            discarded: Vec::new(),
+            discarded: VecDeque::new(),
             abandoned_causes: cause::Abandoned::default(),
             notices: None,
             catalogue: Catalogue { index: M::index, signal_index: crate::Signal::index::<M> },
