@@ -1,17 +1,93 @@
 //! Deterministic typed actors, and statecharts that are checked at compile time.
+//!
+//! ```
+//! use msg::*;
+//! use xactor::prelude::*;
+//!
+//! #[derive(Message)]
+//! enum Msg {
+//!     Coin { cents: u32 },
+//!     Push,
+//! }
+//!
+//! struct Turnstile;
+//!
+//! #[state_machine(message = Msg)]
+//! impl Turnstile {
+//!     states! { initial Locked, Unlocked }
+//!
+//!     transitions! {
+//!         Locked   + Coin [enough] => Unlocked,
+//!         Unlocked + Push          => Locked,
+//!     }
+//!
+//!     fn enough(coin: &Coin) -> bool {
+//!         coin.cents >= 25
+//!     }
+//! }
+//!
+//! fn main() -> xactor::Result<()> {
+//!     let mut turnstile = Machine::new(Turnstile);
+//!     turnstile.dispatch(Coin { cents: 25 })?;
+//!     assert_eq!(turnstile.state(), TurnstileState::Unlocked);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Declare events | [`Message`](macro@Message) |
+//! | Write an actor | [`actor`], [`state_machine`], `ActorLogic` and `Turn` |
+//! | Run actors in a test | `Scheduler` |
+//! | Run them in a program | `Host` and `Handle` |
+//! | Survive failure | `Supervisor` and `Requests` |
+//!
+//! | Feature | Brings |
+//! |---|---|
+//! | none | Messages, and charts that run alone, with no allocator |
+//! | `alloc` | The scheduler, `defer`, requests and supervision |
+//! | `std` (default) | `alloc` |
+//! | `host` | `Host`, `Handle` and `Offload` |
+//! | `tokio` | `host`, running on tokio |
+//! | `tracing` | Turns and transitions as `tracing` events |
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+#[cfg(feature = "host")]
+mod host;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "alloc")]
+mod request;
+#[cfg(feature = "alloc")]
+mod supervision;
+#[cfg(feature = "alloc")]
+mod topic;
+#[cfg(feature = "tracing")]
+mod trace;
 
+#[cfg(feature = "host")]
+pub use host::*;
+#[cfg(feature = "tracing")]
+pub use trace::Tracing;
 pub use xactor_core::*;
 pub use xactor_fsm::*;
 pub use xactor_macros::{Message, actor, state_machine};
+#[cfg(feature = "alloc")]
+pub use {
+    request::{NoAnswer, Requests},
+    supervision::{Name, Restart, Strategy, Supervisor, TooManyRestarts},
+    topic::Topic,
+};
 
 /// The names that most programs use.
 pub mod prelude {
     #[cfg(feature = "alloc")]
-    pub use crate::{ActorLogic, Budgets, CorrelationId, Envelope, Handled, On, Scheduler, Turn};
+    pub use crate::{
+        ActorLogic, Budgets, CorrelationId, Envelope, Handled, On, Requests as _, Scheduler, Turn,
+    };
     pub use crate::{ActorRef, Machine, Message, Status, actor, state_machine};
 }

@@ -16,4 +16,10 @@ pages! {
     charts: "docs/charts.md",
     chart_steps: "docs/chart-steps.md",
     diagrams: "docs/diagrams.md",
+    supervision: "docs/supervision.md",
+}
+
+#[cfg(feature = "tokio")]
+pages! {
+    hosts: "docs/hosts.md",
 }

@@ -163,8 +163,8 @@ fn argument(parameter: &Parameter<'_>) -> TokenStream {
             let field = data_field(state);
             let data = match parameter.access {
                 Access::Owned => quote!(__x::take(&mut __frame.core.memory.#field)),
-                Access::Shared => quote!(__x::data(&__frame.core.memory.#field)),
-                Access::Mutable => quote!(__x::data_mut(&mut __frame.core.memory.#field)),
+                Access::Shared => quote!(&*__x::data(&__frame.core.memory.#field)),
+                Access::Mutable => quote!(&mut *__x::data_mut(&mut __frame.core.memory.#field)),
             };
             // Through a local, `&Vec<T>` can coerce to `&[T]`.
             quote_spanned!(span=> { let __data = #data; __data })

@@ -1,0 +1,109 @@
+//! Reaping, and telling those who wait for an actor's end.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::error::Error;
+use std::sync::Arc;
+
+use super::{Host, Incident};
+use crate::{ActorRef, Message, Outcome, Remains, Status};
+
+/// How many ends a host remembers for a [`wait`](crate::Handle::wait) that comes late: this many
+/// stops, and as many outputs and errors.
+pub const KEPT_ENDINGS: usize = 1024;
+
+/// How an actor ended, as a [`Handle`](crate::Handle) learns it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Ending<M> {
+    /// `None` if the address names no actor, or the host has forgotten it.
+    pub status: Option<Status>,
+    /// What it finished with. Only the first who waits gets it.
+    pub output: Option<M>,
+    /// What it failed with.
+    pub error: Option<Arc<dyn Error + Send + Sync>>,
+}
+
+impl<M> Ending<M> {
+    fn hand_over(&mut self, waiter: oneshot::Sender<Self>) -> bool {
+        let ending =
+            Self { status: self.status, output: self.output.take(), error: self.error.clone() };
+        waiter.send(ending).map_err(|refused| self.output = refused.into_inner().output).is_ok()
+    }
+}
+
+pub struct Endings<M> {
+    waiters: BTreeMap<ActorRef, Vec<oneshot::Sender<Ending<M>>>>,
+    /// Apart, so that the many actors that just stop do not push out an output.
+    stopped: VecDeque<ActorRef>,
+    others: VecDeque<(ActorRef, Ending<M>)>,
+}
+
+impl<M> Default for Endings<M> {
+    fn default() -> Self {
+        Self { waiters: BTreeMap::new(), stopped: VecDeque::new(), others: VecDeque::new() }
+    }
+}
+
+impl<M> Endings<M> {
+    /// Gives the incident, if it failed and no handle took its error.
+    fn record(&mut self, Remains { actor, outcome, .. }: Remains<M>) -> Option<Incident> {
+        let (status, mut watched) = (Some(outcome.status()), false);
+        let mut ending = Ending { status, output: None, error: None };
+        match outcome {
+            Outcome::Done(output) => ending.output = Some(output),
+            Outcome::Error { error, watched: told, .. } => {
+                (ending.error, watched) = (Some(error.into()), told)
+            }
+            _ => {}
+        }
+        let waiters = self.waiters.remove(&actor).into_iter().flatten();
+        let takers = waiters.filter_map(|waiter| ending.hand_over(waiter).then_some(())).count();
+        let error = ending.error.clone().filter(|_| takers == 0);
+        if status == Some(Status::Stopped) {
+            remember(&mut self.stopped, actor);
+        } else {
+            remember(&mut self.others, (actor, ending));
+        }
+        error.map(|error| Incident::Failed { actor, error, watched })
+    }
+}
+
+fn remember<T>(recent: &mut VecDeque<T>, newest: T) {
+    let _oldest = (recent.len() == KEPT_ENDINGS).then(|| recent.pop_front());
+    recent.push_back(newest);
+}
+
+impl<M: Message + 'static> Host<M> {
+    pub(super) fn reap(&mut self) {
+        // A `Drop` that panics cuts a reap short, and the next goes on from there.
+        while !self.shielded(Self::reap_until_panic) {}
+    }
+
+    fn reap_until_panic(&mut self) {
+        self.scheduler.reap_with(|remains| {
+            self.jobs.cancel_those_of(remains.actor);
+            self.slow.forget(remains.actor);
+            if let Some(incident) = self.endings.record(remains) {
+                (self.on_incident)(incident);
+            }
+        });
+    }
+
+    pub(super) fn add_waiter(&mut self, actor: ActorRef, waiter: oneshot::Sender<Ending<M>>) {
+        let Endings { waiters, stopped, others } = &mut self.endings;
+        if self.scheduler.status_of(actor).is_ok() {
+            let waiters = waiters.entry(actor).or_default();
+            // Those who gave up would pile up under an actor that never ends.
+            if waiters.len() == waiters.capacity() {
+                waiters.retain(|waiter| !waiter.is_closed());
+                waiters.reserve(waiters.len());
+            }
+            waiters.push(waiter);
+        } else if let Some((_, ending)) = others.iter_mut().rfind(|(ended, _)| *ended == actor) {
+            ending.hand_over(waiter);
+        } else {
+            let status = stopped.contains(&actor).then_some(Status::Stopped);
+            Ending { status, output: None, error: None }.hand_over(waiter);
+        }
+    }
+}

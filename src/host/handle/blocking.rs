@@ -1,0 +1,85 @@
+//! A handle's calls, for threads. None may be made on the host's own thread, which would wait for
+//! itself.
+
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use futures_lite::future::block_on;
+
+use super::{AskError, Closed, Handle, SendError};
+use crate::{ActorLogic, ActorRef, Ending, Handles, Host, Message, NoAnswer, Report};
+
+impl<M: Message + Send + 'static> Handle<M> {
+    /// [`send`](Self::send), blocking this thread.
+    ///
+    /// # Errors
+    /// As `send`.
+    #[inline]
+    pub fn blocking_send<P: Handles<E>, E: Into<M>>(
+        &self,
+        to: ActorRef<P>,
+        event: E,
+    ) -> Result<(), SendError<M>> {
+        match self.try_send(to, event) {
+            Err(SendError::Full(message)) => block_on(self.send(to.untyped(), message)),
+            sent => sent,
+        }
+    }
+
+    /// [`ask`](Self::ask), blocking this thread. It times out even if the host is stuck.
+    ///
+    /// # Errors
+    /// As `ask`.
+    pub fn blocking_ask<P: Handles<E>, E: Into<M>>(
+        &self,
+        to: ActorRef<P>,
+        event: E,
+        timeout: Duration,
+    ) -> Result<M, AskError> {
+        let (mut answer, start) = (pin!(self.ask(to, event, timeout)), Instant::now());
+        let (parker, unparker) = parking::pair();
+        let waker = Waker::from(unparker);
+        loop {
+            if let Poll::Ready(answer) = answer.as_mut().poll(&mut Context::from_waker(&waker)) {
+                return answer;
+            }
+            parker.park_timeout(timeout.checked_sub(start.elapsed()).ok_or(NoAnswer::Timeout)?);
+        }
+    }
+
+    /// [`spawn`](Self::spawn), blocking this thread.
+    ///
+    /// # Errors
+    /// As `spawn`.
+    pub fn blocking_spawn<L: ActorLogic<M, P>, P: 'static>(
+        &self,
+        logic: impl FnOnce() -> L + Send + 'static,
+    ) -> Result<ActorRef<P>, Closed> {
+        block_on(self.spawn(logic))
+    }
+
+    /// [`wait`](Self::wait), blocking this thread.
+    ///
+    /// # Errors
+    /// As `wait`.
+    pub fn blocking_wait<P>(&self, actor: ActorRef<P>) -> Result<Ending<M>, Closed> {
+        block_on(self.wait(actor))
+    }
+
+    /// [`call`](Self::call), blocking this thread.
+    ///
+    /// # Errors
+    /// As `call`.
+    pub fn blocking_call<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&mut Host<M>) -> T + Send + 'static,
+    ) -> Result<T, Closed> {
+        block_on(self.call(call))
+    }
+
+    /// [`join`](Self::join), blocking this thread.
+    pub fn blocking_join(&self) -> Report {
+        block_on(self.join())
+    }
+}

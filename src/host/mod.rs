@@ -1,0 +1,104 @@
+//! Hosts: a scheduler that meets clocks, threads and event loops.
+
+mod build;
+mod clock;
+mod endings;
+mod handle;
+mod inbox;
+mod incident;
+mod loops;
+mod offload;
+mod outlet;
+mod shutdown;
+mod slow;
+mod step;
+
+use std::any::Any;
+use std::fmt;
+
+pub use self::build::HostBuilder;
+pub use self::clock::Clock;
+pub use self::endings::{Ending, KEPT_ENDINGS};
+pub use self::handle::{AskError, Closed, Handle, SendError};
+pub use self::incident::Incident;
+pub use self::offload::{Executor, Offload, ThreadPool, Work, WorkLost};
+pub use self::outlet::{Outlet, OutletFull};
+pub use self::shutdown::Report;
+pub use self::slow::SlowPolicy;
+pub use self::step::Next;
+use crate::{ActorLogic, ActorRef, Message, Observer, Scheduler};
+
+/// Owns a scheduler, and feeds it time and whatever its [`Handle`]s send.
+///
+/// Its one operation is [`step`](Self::step), which any event loop can call. [`run`](Self::run) and
+/// [`run_async`](Self::run_async) are loops around it. It uses only fresh executions, reaps by
+/// itself and catches panics, so it can run for ever.
+pub struct Host<M: Message + 'static> {
+    scheduler: Scheduler<M>,
+    inbox: inbox::Inbox<M>,
+    turns_per_step: usize,
+    /// Turns since the inbox was last served.
+    turns_since_intake: usize,
+    clock: Clock,
+    observer: Box<dyn AnyObserver<M>>,
+    records_notices: bool,
+    on_incident: Box<dyn FnMut(Incident)>,
+    endings: endings::Endings<M>,
+    jobs: offload::Jobs,
+    /// Each `ask` that has no outcome yet holds a clone.
+    asking: std::rc::Rc<()>,
+    slow: slow::Referee,
+    stage: shutdown::Stage,
+    finale: shutdown::Finale,
+}
+
+trait AnyObserver<M>: Observer<M> + Any {}
+
+impl<M, O: Observer<M> + Any> AnyObserver<M> for O {}
+
+impl<M: Message + 'static> Host<M> {
+    /// The scheduler, to read.
+    pub fn scheduler(&self) -> &Scheduler<M> {
+        &self.scheduler
+    }
+
+    /// The scheduler, to send to or stop actors from the host's own thread. Step afterwards.
+    pub fn scheduler_mut(&mut self) -> &mut Scheduler<M> {
+        &mut self.scheduler
+    }
+
+    /// Runs a logic as a new actor. Step afterwards.
+    pub fn spawn<L: ActorLogic<M, P>, P: 'static>(&mut self, logic: L) -> ActorRef<P> {
+        self.scheduler.spawn(logic)
+    }
+
+    /// The clock of [`run`](Self::run), which started with this host.
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    /// Shows every turn, and every notice if it wants them, to this observer instead of the last.
+    pub fn observe(&mut self, observer: impl Observer<M> + 'static) {
+        self.observer = Box::new(observer);
+        self.follow_observers();
+    }
+
+    /// The observer, if it is an `O`.
+    pub fn observer<O: 'static>(&self) -> Option<&O> {
+        (&*self.observer as &dyn Any).downcast_ref()
+    }
+
+    /// Gives each [`Incident`] to `report`, instead of printing it on standard error.
+    pub fn on_incident(&mut self, report: impl FnMut(Incident) + 'static) {
+        self.on_incident = Box::new(report);
+    }
+}
+
+impl<M: Message + 'static> fmt::Debug for Host<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host")
+            .field("scheduler", &self.scheduler)
+            .field("stage", &self.stage)
+            .finish_non_exhaustive()
+    }
+}

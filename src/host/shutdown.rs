@@ -1,0 +1,127 @@
+//! How a host ends.
+
+use std::sync::{Arc, OnceLock};
+
+use async_channel::{Receiver, Sender};
+
+use super::Host;
+use super::inbox::Input;
+use crate::{ActorRef, Message, Notice, Observer, payload_name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Open,
+    Closing { by: u64 },
+    Over,
+}
+
+impl Stage {
+    pub fn close_by(&mut self, deadline: u64) {
+        match self {
+            Self::Open => *self = Self::Closing { by: deadline },
+            Self::Closing { by } => *by = deadline.min(*by),
+            Self::Over => {}
+        }
+    }
+
+    pub fn is_overdue(self, now: u64) -> bool {
+        matches!(self, Self::Closing { by } if by <= now)
+    }
+}
+
+/// What a host left undone when it ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The receiver and variant of each message that was accepted and never handled.
+    pub dropped: Vec<(ActorRef, &'static str)>,
+    /// How many other calls from handles were accepted and never ran.
+    pub dropped_calls: usize,
+    /// How many timers were still armed.
+    pub cancelled_timers: usize,
+    /// How many pieces of offloaded work had not come back.
+    pub cancelled_jobs: usize,
+}
+
+/// The host's side of its end. Nothing is ever sent: closing the channel wakes all who wait.
+pub struct Finale {
+    report: Arc<OnceLock<Report>>,
+    running: Sender<()>,
+}
+
+/// A handle's side.
+#[derive(Clone)]
+pub struct End {
+    report: Arc<OnceLock<Report>>,
+    running: Receiver<()>,
+}
+
+impl Finale {
+    pub fn new() -> (Self, End) {
+        let (report, (sender, receiver)) =
+            (Arc::<OnceLock<Report>>::default(), async_channel::bounded(1));
+        (Self { report: report.clone(), running: sender }, End { report, running: receiver })
+    }
+
+    pub fn report(&self) -> Report {
+        self.report.get().cloned().unwrap_or_default()
+    }
+}
+
+impl End {
+    pub async fn report(&self) -> Report {
+        let _closed = self.running.recv().await;
+        self.report.get().cloned().unwrap_or_default()
+    }
+}
+
+/// Collects the messages that stopping every actor drops.
+struct Dropped<'a>(&'a mut Vec<(ActorRef, &'static str)>);
+
+impl<M: Message> Observer<M> for Dropped<'_> {
+    fn noticed(&mut self, notice: &Notice) {
+        if let Notice::Dropped { to, payload_index, .. } = *notice
+            && payload_index < M::COUNT
+        {
+            self.0.push((to, payload_name(M::NAMES, payload_index)));
+        }
+    }
+}
+
+impl<M: Message + 'static> Host<M> {
+    /// Stops every actor, and tells the handles.
+    pub(super) fn finish(&mut self) {
+        if std::mem::replace(&mut self.stage, Stage::Over) == Stage::Over {
+            return;
+        }
+        let inputs = self.inbox.inputs.close();
+        self.inbox.controls.close();
+        let mut report = Report {
+            cancelled_timers: self.scheduler.pending_timers(),
+            cancelled_jobs: self.jobs.len(),
+            ..Report::default()
+        };
+        self.shielded(|host| host.run_observed(0, &mut ()));
+        self.scheduler.record_notices(true);
+        self.shielded(|host| host.scheduler.stop_all());
+        self.reap();
+        self.shielded(|host| host.run_observed(0, &mut Dropped(&mut report.dropped)));
+        for input in &inputs {
+            match input {
+                Input::Send(to, message) => report.dropped.push((*to, M::NAMES[message.index()])),
+                Input::Ask(ask) => report.dropped.push((ask.to, M::NAMES[ask.message.index()])),
+                Input::Call(_) => report.dropped_calls += 1,
+            }
+        }
+        drop(inputs);
+        self.finale.report.get_or_init(|| report);
+        self.finale.running.close();
+    }
+}
+
+impl<M: Message + 'static> Drop for Host<M> {
+    /// Shuts down at once, so that no handle waits for ever.
+    fn drop(&mut self) {
+        self.finish();
+    }
+}

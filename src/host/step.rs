@@ -1,0 +1,173 @@
+//! One bounded step of a host.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::{Poll, Waker};
+use std::time::Instant;
+
+use super::inbox::{Ask, Control, Input};
+use super::shutdown::Stage;
+use super::slow::Receiver;
+use super::{Host, Incident};
+use crate::request::Asker;
+use crate::{ActorRef, FifoDriver, Message, NoAnswer, Observer, Turn};
+
+/// When to call [`Host::step`] again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use = "a host does nothing until it is stepped again"]
+pub enum Next {
+    /// As soon as the event loop has had its turn.
+    Now,
+    /// At this time, or when the waker is woken.
+    At(u64),
+    /// When the waker is woken.
+    WhenWoken,
+    /// Never: it has shut down, or it has no handle left and nothing to wait for.
+    Never,
+}
+
+impl<M: Message + 'static> Host<M> {
+    /// Moves time to `now`, takes in what has arrived, and runs a bounded number of turns.
+    ///
+    /// `now` counts milliseconds from the host's creation, as its [`clock`](Self::clock) does. The
+    /// waker may be woken from any thread.
+    pub fn step(&mut self, now: u64, waker: &Waker) -> Next {
+        if self.stage == Stage::Over {
+            return Next::Never;
+        }
+        self.follow_observers();
+        self.scheduler.advance(now);
+        for _ in 0..self.turns_per_step {
+            let Some(control) = self.inbox.controls.take() else { break };
+            self.shielded(|host| host.obey(control));
+        }
+        if !self.stage.is_overdue(now) {
+            self.shielded(Self::take_in);
+            self.shielded(Self::run_turns);
+            self.reap();
+        }
+        let next = if self.stage.is_overdue(now) { Next::Never } else { self.plan(now, waker) };
+        if next == Next::Never {
+            self.finish();
+        }
+        next
+    }
+
+    /// A panic has been printed, has ended its actor and has left the scheduler whole.
+    #[inline]
+    pub(super) fn shielded(&mut self, act: impl FnOnce(&mut Self)) -> bool {
+        catch_unwind(AssertUnwindSafe(|| act(self))).is_ok()
+    }
+
+    fn obey(&mut self, control: Control<M>) {
+        match control {
+            Control::Finished(job, result) => self.finish_job(job, result),
+            Control::Stop(actor) => drop(self.scheduler.stop(actor)),
+            Control::ShutDown(grace) => {
+                self.stage.close_by(self.scheduler.now().saturating_add(grace))
+            }
+        }
+    }
+
+    /// Takes no more than the next turns can handle, so that a full inbox pushes back instead of
+    /// spilling into mailboxes. A busy system still takes one input for each round of its mail.
+    fn take_in(&mut self) {
+        let waiting = self.scheduler.waiting();
+        let room = self
+            .turns_per_step
+            .saturating_sub(waiting)
+            .max(usize::from(self.turns_since_intake >= waiting));
+        for _ in 0..room {
+            self.turns_since_intake = 0;
+            match self.inbox.inputs.take() {
+                Some(Input::Send(to, message)) => self.deliver(to, message),
+                Some(Input::Ask(ask)) => {
+                    let Ask { to, message, timeout, answer } = *ask;
+                    self.ask(to, |_| message, timeout, answer);
+                }
+                Some(Input::Call(call)) => call(self),
+                None => break,
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn deliver(&mut self, to: ActorRef, message: M) {
+        if let Err(error) = self.scheduler.send(to, message) {
+            (self.on_incident)(Incident::Undeliverable(error));
+        }
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        to: ActorRef,
+        message: impl FnOnce(ActorRef) -> M + 'static,
+        timeout: u64,
+        answer: oneshot::Sender<Result<M, NoAnswer>>,
+    ) {
+        let counted = self.asking.clone();
+        self.scheduler.spawn(Asker::new(to, message, timeout, move |_: &mut Turn<M>, outcome| {
+            // The caller may have given up.
+            drop((answer.send(outcome), counted));
+            Ok(())
+        }));
+    }
+
+    fn run_turns(&mut self) {
+        self.turns_since_intake = self.turns_since_intake.saturating_add(self.turns_per_step);
+        if self.slow.is_off() {
+            self.run_observed(self.turns_per_step, &mut ());
+            return;
+        }
+        for _ in 0..self.turns_per_step {
+            let (mut receiver, start) = (Receiver(None), Instant::now());
+            self.run_observed(1, &mut receiver);
+            let Receiver(Some(actor)) = receiver else { break };
+            self.judge(actor, start.elapsed());
+        }
+    }
+
+    pub(super) fn run_observed(&mut self, limit: usize, extra: &mut impl Observer<M>) {
+        FifoDriver::new(&mut self.scheduler)
+            .run_turn(limit, &mut (extra, (&mut *self.observer, TRACING)));
+    }
+
+    /// Has the scheduler record notices while somebody wants them.
+    pub(super) fn follow_observers(&mut self) {
+        let wanted = (&mut *self.observer, TRACING).wants_notices();
+        if std::mem::replace(&mut self.records_notices, wanted) != wanted {
+            self.scheduler.record_notices(wanted);
+        }
+    }
+
+    fn plan(&mut self, now: u64, waker: &Waker) -> Next {
+        if !self.scheduler.is_idle() {
+            return Next::Now;
+        }
+        let deadline = self.scheduler.next_deadline();
+        if deadline.is_some_and(|deadline| deadline <= now)
+            || self.inbox.controls.poll_waiting(waker).is_ready()
+        {
+            return Next::Now;
+        }
+        let is_open = match self.inbox.inputs.poll_waiting(waker) {
+            Poll::Ready(true) => return Next::Now,
+            waiting => waiting.is_pending(),
+        };
+        let is_owed = || !self.jobs.is_empty() || std::rc::Rc::strong_count(&self.asking) > 1;
+        match (self.stage, deadline) {
+            (Stage::Closing { .. }, _) if !is_owed() => Next::Never,
+            (Stage::Closing { by: u64::MAX }, None) => Next::WhenWoken,
+            (Stage::Closing { by }, _) => {
+                Next::At(deadline.map_or(by, |deadline| deadline.min(by)))
+            }
+            (_, Some(deadline)) => Next::At(deadline),
+            (_, None) if is_open || is_owed() => Next::WhenWoken,
+            (_, None) => Next::Never,
+        }
+    }
+}
+
+#[cfg(feature = "tracing")]
+const TRACING: crate::Tracing = crate::Tracing;
+#[cfg(not(feature = "tracing"))]
+const TRACING: () = ();

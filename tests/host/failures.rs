@@ -1,0 +1,103 @@
+use std::thread::sleep;
+use std::time::Duration;
+
+use xactor::prelude::*;
+use xactor::{HostBuilder, Next, SlowPolicy};
+
+use crate::rig::*;
+
+#[test]
+fn a_panic_ends_one_actor_and_is_reported_like_an_error() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let [panics, fails] = [(); 2].map(|()| rig.host.spawn(Puppet::default()));
+    handle.try_send(panics, order(|_| panic!("on purpose"))).unwrap();
+    handle.try_send(fails, order(|_| Err("no".into()))).unwrap();
+    handle.try_send(ActorRef::from_address(99), Spin).unwrap();
+    handle.try_send(rig.puppet, Number(1)).unwrap();
+    assert_eq!(rig.settle(0), Next::WhenWoken);
+    assert_eq!(rig.numbers.take(), [1]);
+    let expected = [
+        "a message from a handle was dropped: address 99 names no actor",
+        "actor 2 failed: the actor panicked",
+        "actor 3 failed: no",
+    ];
+    assert_eq!(rig.incidents.take(), expected);
+}
+
+struct Bomb {
+    in_start: bool,
+}
+
+#[actor(message = Msg)]
+impl Bomb {
+    #[start]
+    fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        assert!(!self.in_start, "on purpose");
+        turn.wake_at(5, Spin)
+    }
+
+    fn fail(&mut self, _: On<Spin>) -> Handled {
+        Err("first".into())
+    }
+}
+
+impl Drop for Bomb {
+    fn drop(&mut self) {
+        assert!(self.in_start, "on purpose");
+    }
+}
+
+#[test]
+fn a_panic_in_a_childs_start_spares_its_parent() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    handle
+        .try_send(
+            rig.puppet,
+            order(|turn| Ok(turn.spawn_child(Bomb { in_start: true }).map(drop)?)),
+        )
+        .unwrap();
+    assert_eq!(rig.settle(0), Next::WhenWoken);
+    assert_eq!(rig.incidents.take(), ["actor 2 failed: the actor panicked"]);
+    assert_eq!(rig.host.scheduler().status_of(rig.puppet), Ok(Status::Active));
+}
+
+#[test]
+fn a_panic_in_a_drop_hides_no_error_and_stops_no_shutdown() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    rig.host.spawn(Bomb { in_start: false });
+    assert_eq!(rig.settle(5), Next::WhenWoken);
+    assert_eq!(rig.incidents.take(), ["actor 2 failed: first"]);
+
+    (0..3).for_each(|_| _ = rig.host.spawn(Bomb { in_start: false }));
+    handle.shutdown_now();
+    assert_eq!(rig.step(5), Next::Never);
+    assert_eq!(handle.blocking_join().dropped.len(), 3, "their timers were due");
+}
+
+#[test]
+fn strikes_follow_each_actors_own_policy() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let [stopped, reported, exempt] = [(); 3].map(|()| rig.host.spawn(Puppet::default()));
+    let limit = Duration::from_millis(1);
+    rig.host.set_default_slow_policy(SlowPolicy::report(limit, 3));
+    rig.host.set_slow_policy(stopped, SlowPolicy::stop(limit, 2));
+    rig.host.set_slow_policy(exempt, SlowPolicy::IGNORE);
+    for actor in [stopped, reported, exempt].repeat(4) {
+        let slow = order(move |_| {
+            sleep(limit * 2);
+            Ok(())
+        });
+        handle.try_send(actor, slow).unwrap();
+    }
+    assert_eq!(rig.settle(0), Next::WhenWoken);
+
+    let incidents = rig.incidents.take();
+    let verdicts = Vec::from_iter(
+        incidents.iter().map(|text| (&text[..15], text.ends_with("so it was stopped"))),
+    );
+    assert_eq!(verdicts, [("actor 2 is slow", true), ("actor 3 is slow", false)]);
+    assert_eq!(
+        [stopped, reported, exempt].map(|actor| rig.host.scheduler().status_of(actor).is_ok()),
+        [false, true, true]
+    );
+}

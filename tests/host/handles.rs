@@ -1,0 +1,146 @@
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use xactor::prelude::*;
+use xactor::{AskError, Handle, Host, HostBuilder, KEPT_ENDINGS, NoAnswer};
+
+use crate::rig::*;
+
+fn on_thread() -> (Handle<Msg>, ActorRef<Puppet>) {
+    let set_up = |host: &mut Host<Msg>| {
+        host.on_incident(drop);
+        host.spawn(Puppet::default())
+    };
+    HostBuilder::new().inbox(2).on_thread(set_up).unwrap()
+}
+
+#[test]
+fn threads_send_through_a_small_inbox_each_in_its_own_order() {
+    let (handle, puppet) = on_thread();
+    thread::scope(|scope| {
+        for first in [0, 1000, 2000] {
+            let handle = handle.clone();
+            scope.spawn(move || {
+                (first..first + 1000)
+                    .for_each(|sent| handle.blocking_send(puppet, Number(sent)).unwrap())
+            });
+        }
+    });
+    assert!(handle.blocking_ask(puppet, order(|turn| Ok(turn.reply(Spin)?)), PATIENCE).is_ok());
+    let mut numbers = handle
+        .blocking_call(move |host| host.scheduler().logic::<Puppet>(puppet).unwrap().numbers.take())
+        .unwrap();
+    numbers.sort_by_key(|number| number / 1000);
+    assert_eq!(numbers, Vec::from_iter(0..3000));
+}
+
+#[test]
+fn an_ask_gets_the_answer_a_timeout_or_the_end() {
+    let (handle, puppet) = on_thread();
+    assert_eq!(
+        number(
+            handle.blocking_ask(puppet, order(|turn| Ok(turn.reply(Number(3))?)), PATIENCE).ok()
+        ),
+        Some(3)
+    );
+
+    let timeout = Some(AskError::NoAnswer(NoAnswer::Timeout));
+    assert_eq!(handle.blocking_ask(puppet, Number(0), Duration::from_millis(5)).err(), timeout);
+    assert_eq!(
+        futures_lite::future::block_on(handle.ask(puppet, Number(0), Duration::ZERO)).err(),
+        timeout
+    );
+
+    let ended = |status| Some(AskError::NoAnswer(NoAnswer::Ended(status)));
+    assert_eq!(
+        handle.blocking_ask(puppet, order(|_| Err("no".into())), Duration::MAX).err(),
+        ended(Some(Status::Error))
+    );
+    assert_eq!(handle.blocking_ask(puppet, Number(0), Duration::MAX).err(), ended(None));
+}
+
+#[test]
+fn an_ask_can_carry_its_reply_address() {
+    let (handle, puppet) = on_thread();
+    let ask = handle.ask_with(
+        puppet,
+        |reply_to| order(move |turn| Ok(turn.send(reply_to, Number(4))?)),
+        PATIENCE,
+    );
+    assert_eq!(number(futures_lite::future::block_on(ask).ok()), Some(4));
+}
+
+#[test]
+fn a_blocking_ask_times_out_even_if_the_host_is_stuck() {
+    let ((handle, puppet), (_release, stuck)) = (on_thread(), mpsc::channel::<()>());
+    handle.blocking_send(puppet, order(move |_| Ok(stuck.recv()?))).unwrap();
+    for _ in 0..5 {
+        assert_eq!(
+            handle.blocking_ask(puppet, Number(0), Duration::from_millis(5)).err(),
+            Some(NoAnswer::Timeout.into())
+        );
+    }
+}
+
+#[test]
+fn a_handle_spawns_and_waits_before_or_after_the_end() {
+    let (handle, _) = on_thread();
+    let [early, late] = [(); 2].map(|()| handle.blocking_spawn(Puppet::default).unwrap());
+    handle.blocking_send(early, order(|turn| Ok(turn.finish(Number(1))?))).unwrap();
+    handle
+        .blocking_send(late, order(|turn| Ok(turn.wake_after(20, order(|_| Err("late".into())))?)))
+        .unwrap();
+
+    assert_eq!(handle.blocking_wait(late).unwrap().error.unwrap().to_string(), "late");
+    let [first, second] = [(); 2].map(|()| handle.blocking_wait(early).unwrap());
+    assert_eq!((first.status, number(first.output)), (Some(Status::Done), Some(1)));
+    assert_eq!((second.status, number(second.output)), (Some(Status::Done), None));
+    assert_eq!(handle.blocking_wait(ActorRef::from_address(99)).unwrap().status, None);
+}
+
+#[test]
+fn many_stops_do_not_push_out_an_output() {
+    let (handle, puppet) = on_thread();
+    handle.blocking_send(puppet, order(|turn| Ok(turn.finish(Number(1))?))).unwrap();
+    for _ in 0..2 * KEPT_ENDINGS {
+        handle.blocking_ask(puppet, Spin, PATIENCE).map(drop).unwrap_err();
+    }
+    assert_eq!(number(handle.blocking_wait(puppet).unwrap().output), Some(1));
+}
+
+#[test]
+fn an_outlet_carries_mail_out_until_it_overflows_or_is_dropped() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let (small, unread) = (rig.host.outlet(2), rig.host.outlet(2));
+    let (to, abandoned) = (small.address(), unread.address());
+    drop(unread);
+    handle
+        .try_send(
+            rig.puppet,
+            order(move |turn| Ok((1..=3).try_for_each(|sent| turn.send(to, Number(sent)))?)),
+        )
+        .unwrap();
+    let _ = rig.settle(0);
+    assert_eq!(
+        [small.try_recv(), small.blocking_recv(), small.blocking_recv()].map(number),
+        [Some(1), Some(2), None]
+    );
+    assert_eq!(
+        rig.incidents.take(),
+        ["actor 2 failed: an outlet's reader fell behind by more than its capacity"]
+    );
+    assert!(rig.host.scheduler().status_of(abandoned).is_err(), "it has been stopped and reaped");
+}
+
+#[test]
+fn a_panic_in_the_callers_closure_reaches_the_caller() {
+    let (handle, _) = on_thread();
+    let panicked =
+        thread::scope(|scope| scope.spawn(|| handle.blocking_call(|_| panic!("mine"))).join());
+    assert_eq!(panicked.unwrap_err().downcast_ref(), Some(&"mine"));
+    assert_eq!(handle.blocking_call(|_| 5), Ok(5));
+
+    let set_up = thread::spawn(|| Host::<Msg>::on_thread(|_| panic!("set-up")).map(drop)).join();
+    assert_eq!(set_up.unwrap_err().downcast_ref(), Some(&"set-up"));
+}

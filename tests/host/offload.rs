@@ -1,0 +1,114 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::mpsc;
+use std::thread;
+
+use xactor::prelude::*;
+use xactor::{Executor, Host, HostBuilder, Next, Offload, ThreadPool, Work};
+
+use crate::rig::*;
+
+type Job = Box<dyn FnOnce(&Offload<Msg>, &mut Turn<Msg>) -> xactor::Result<()>>;
+
+/// Starts one job, and finishes with its result.
+struct Employer(Offload<Msg>, Option<Job>);
+
+#[actor(message = Msg)]
+impl Employer {
+    #[start]
+    fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        self.1.take().unwrap()(&self.0, turn)
+    }
+
+    fn result(&mut self, on: On<Number>) -> xactor::Result<()> {
+        on.turn.finish(on.event)
+    }
+}
+
+fn employ(
+    host: &mut Host<Msg>,
+    executor: impl Executor,
+    job: impl FnOnce(&Offload<Msg>, &mut Turn<Msg>) -> xactor::Result<()> + 'static,
+) -> ActorRef<Employer> {
+    host.spawn(Employer(host.offload(executor), Some(Box::new(job))))
+}
+
+#[test]
+fn work_runs_elsewhere_and_comes_back_as_a_message() {
+    let (handle, employers) = Host::on_thread(|host| {
+        let here = thread::current().id();
+        let elsewhere = move || Number((thread::current().id() != here).into());
+        [
+            employ(host, ThreadPool, move |offload, turn| offload.blocking(turn, elsewhere)),
+            employ(host, ThreadPool, move |offload, turn| {
+                offload.future(turn, async move { elsewhere() })
+            }),
+        ]
+    })
+    .unwrap();
+    assert_eq!(
+        employers.map(|employer| number(handle.blocking_wait(employer).unwrap().output)),
+        [Some(1); 2]
+    );
+}
+
+#[test]
+fn work_that_panics_fails_its_actor() {
+    let broken = |offload: &Offload<Msg>, turn: &mut Turn<Msg>| {
+        offload.blocking(turn, || -> Number { panic!("on purpose") })
+    };
+    let (handle, employer) = Host::on_thread(move |host| employ(host, ThreadPool, broken)).unwrap();
+    assert!(handle.blocking_wait(employer).unwrap().error.unwrap().is::<xactor::WorkLost>());
+}
+
+/// Runs nothing until the test does.
+#[derive(Clone, Default)]
+struct Shelf(Rc<RefCell<Vec<Box<dyn FnOnce()>>>>);
+
+impl Executor for Shelf {
+    fn spawn(&self, work: Work) {
+        self.spawn_blocking(Box::new(|| futures_lite::future::block_on(work)));
+    }
+
+    fn spawn_blocking(&self, work: Box<dyn FnOnce() + Send>) {
+        self.0.borrow_mut().push(work);
+    }
+}
+
+impl Shelf {
+    fn run(&self) {
+        self.0.take().into_iter().for_each(|work| work());
+    }
+}
+
+#[test]
+fn work_is_cancelled_when_its_actor_ends() {
+    let ((mut rig, _handle), shelf, (ran, runs)) =
+        (Rig::new(HostBuilder::new()), Shelf::default(), mpsc::channel());
+    let employer = employ(&mut rig.host, shelf.clone(), move |offload, turn| {
+        offload.future(turn, std::future::pending::<Number>())?;
+        offload.blocking(turn, move || ran.send(()).map_or(Number(0), |()| Number(1)))
+    });
+    rig.host.scheduler_mut().stop(employer).unwrap();
+    assert_eq!(rig.settle(0), Next::WhenWoken);
+    shelf.run();
+    assert_eq!(runs.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+    assert_eq!((rig.settle(0), rig.incidents.take().len()), (Next::WhenWoken, 0));
+}
+
+#[test]
+fn a_graceful_shutdown_waits_for_work_and_an_immediate_one_counts_it() {
+    for waits in [true, false] {
+        let ((mut rig, handle), shelf) = (Rig::new(HostBuilder::new()), Shelf::default());
+        employ(&mut rig.host, shelf.clone(), |offload, turn| offload.blocking(turn, || Number(1)));
+        handle.shutdown();
+        assert_eq!(rig.settle(0), Next::WhenWoken);
+        if waits {
+            shelf.run()
+        } else {
+            handle.shutdown_now()
+        }
+        assert_eq!((rig.wakes(), rig.settle(0)), (1, Next::Never));
+        assert_eq!(handle.blocking_join().cancelled_jobs, usize::from(!waits));
+    }
+}

@@ -1,0 +1,77 @@
+use xactor::{HostBuilder, Next, SendError};
+
+use crate::rig::*;
+
+#[test]
+fn a_step_says_when_to_come_back() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    assert_eq!((rig.step(0), rig.wakes()), (Next::WhenWoken, 0));
+
+    handle.try_send(rig.puppet, order(|turn| Ok(turn.wake_after(50, Number(1))?))).unwrap();
+    assert_eq!(rig.wakes(), 1);
+    assert_eq!([5, 54].map(|now| rig.step(now)), [Next::At(55); 2]);
+    assert_eq!(rig.wakes(), 0, "an idle host does not wake itself");
+
+    drop(handle);
+    assert_eq!(rig.wakes(), 1);
+    assert_eq!([54, 55, 56].map(|now| rig.step(now)), [Next::At(55), Next::Never, Next::Never]);
+    assert_eq!(rig.numbers.take(), [1]);
+}
+
+#[test]
+fn a_busy_host_serves_its_timers_its_inbox_and_its_loop() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new().turns_per_step(8));
+    for _ in 0..100 {
+        let spinner = rig.host.spawn(Puppet::default());
+        rig.host.scheduler_mut().send(spinner, Spin).unwrap();
+    }
+    handle.try_send(rig.puppet, order(|turn| Ok(turn.wake_at(60, Number(2))?))).unwrap();
+    handle.try_send(rig.puppet, Number(1)).unwrap();
+    for now in 0..80 {
+        assert_eq!(rig.step(now), Next::Now);
+    }
+    assert_eq!(rig.numbers.take(), [1, 2]);
+}
+
+#[test]
+fn a_full_inbox_hands_the_message_back_and_shutdown_still_gets_through() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new().inbox(4));
+    (1..=4).for_each(|sent| handle.try_send(rig.puppet, Number(sent)).unwrap());
+    assert!(matches!(handle.try_send(rig.puppet, Number(5)), Err(SendError::Full(Msg::Number(5)))));
+    handle.shutdown();
+    assert_eq!(rig.settle(0), Next::Never);
+    assert_eq!(rig.numbers.take(), [1, 2, 3, 4]);
+}
+
+#[test]
+fn input_that_outruns_the_actors_waits_in_the_inbox_and_not_in_mailboxes() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new().inbox(16).turns_per_step(8));
+    let heavy = || order(|turn| Ok((0..100).try_for_each(|_| turn.send(turn.me(), Number(0)))?));
+    for now in 0..5000 {
+        while handle.try_send(rig.puppet, heavy()).is_ok() {}
+        let _ = rig.step(now);
+        assert!(rig.host.scheduler().waiting() < 20_000);
+    }
+    assert!(rig.numbers.borrow().len() > 39_000, "and it kept working");
+}
+
+#[test]
+fn a_host_reaps_by_itself() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let mut live_briefly = |rounds: u64| {
+        for now in 0..rounds {
+            let brief = rig.host.spawn(Puppet::default());
+            handle
+                .try_send(
+                    brief,
+                    order(move |turn| {
+                        Ok(if now % 2 == 0 { turn.stop() } else { turn.finish(Spin) }?)
+                    }),
+                )
+                .unwrap();
+            assert_eq!(rig.settle(now), Next::WhenWoken);
+        }
+    };
+    live_briefly(5000);
+    assert_eq!(allocation_counter::measure(|| live_briefly(50_000)).bytes_current, 0);
+}

@@ -1,0 +1,5 @@
+//! Hosts with tokio.
+
+mod chat_server;
+mod drivers;
+mod runtime;

@@ -1,0 +1,97 @@
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::time::Duration;
+
+use msg::*;
+use tokio::time::{Instant, sleep};
+use xactor::prelude::*;
+use xactor::{AskError, Cause, Host, NoAnswer, Offload};
+
+const HOUR: Duration = Duration::from_secs(3600);
+
+#[derive(Message)]
+enum Msg {
+    Double(u32),
+    Doubled(u32),
+    Silence,
+    Spin,
+}
+
+struct Doubler {
+    offload: Offload<Msg>,
+    asker: Option<Cause>,
+}
+
+#[actor(message = Msg)]
+impl Doubler {
+    fn spawn(host: &mut Host<Msg>, runtime: tokio::runtime::Handle) -> ActorRef<Self> {
+        host.spawn(Self { offload: host.offload(runtime), asker: None })
+    }
+
+    fn double(&mut self, on: On<Double>) -> xactor::Result<()> {
+        self.asker = Some(on.turn.keep());
+        self.offload.future(on.turn, async move {
+            sleep(Duration::from_millis(1)).await;
+            Doubled(on.event.0 * 2)
+        })
+    }
+
+    fn doubled(&mut self, on: On<Doubled>) -> xactor::Result<()> {
+        on.turn.resume(self.asker.take().unwrap(), |turn| turn.reply(on.event))
+    }
+
+    fn silence(&mut self, _: On<Silence>) {}
+
+    fn spin(&mut self, on: On<Spin>) -> xactor::Result<()> {
+        on.turn.wake_after(0, Spin)
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn tasks_on_any_thread_use_a_host_on_its_own() {
+    let runtime = tokio::runtime::Handle::current();
+    let (handle, ()) = Host::on_thread(|_| ()).unwrap();
+    let tasks = Vec::from_iter((0..20).map(|number| {
+        let (handle, runtime) = (handle.clone(), runtime.clone());
+        tokio::spawn(async move {
+            let doubler = handle.call(|host| Doubler::spawn(host, runtime)).await.unwrap();
+            matches!(handle.ask(doubler, Double(number), HOUR).await, Ok(Msg::Doubled(twice)) if twice == number * 2)
+        })
+    }));
+    for task in tasks {
+        assert!(task.await.unwrap());
+    }
+    handle.shutdown();
+    assert_eq!(handle.join().await, xactor::Report::default());
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_idle_host_sleeps_on_tokios_clock() {
+    let ((mut host, handle), polls, start) = (Host::new(), Cell::new(0), Instant::now());
+    let doubler = Doubler::spawn(&mut host, tokio::runtime::Handle::current());
+    let mut run = pin!(host.run_tokio());
+    let counted = poll_fn(|context| {
+        polls.set(polls.get() + 1);
+        run.as_mut().poll(context)
+    });
+    let (_, outcome) =
+        tokio::join!(counted, async move { handle.ask(doubler, Silence, HOUR).await.err() });
+    assert_eq!(outcome, Some(AskError::NoAnswer(NoAnswer::Timeout)));
+    assert_eq!(start.elapsed().as_secs(), HOUR.as_secs());
+    assert!(polls.get() < 10, "{} polls", polls.get());
+}
+
+#[tokio::test]
+async fn a_busy_host_lets_other_tasks_run() {
+    let (mut host, handle) = Host::new();
+    let doubler = Doubler::spawn(&mut host, tokio::runtime::Handle::current());
+    handle.send(doubler, Spin).await.unwrap();
+    let other = tokio::spawn(async move {
+        let answer = handle.ask(doubler, Double(4), HOUR).await;
+        handle.shutdown_now();
+        answer
+    });
+    host.run_tokio().await;
+    assert!(matches!(other.await.unwrap(), Ok(Msg::Doubled(8))));
+}
