@@ -63,7 +63,9 @@ fn work_that_panics_fails_its_actor() {
 
 /// Runs nothing until the test does.
 #[derive(Clone, Default)]
-struct Shelf(Rc<RefCell<Vec<Box<dyn FnOnce()>>>>);
+struct Shelf(Rc<RefCell<Vec<Shelved>>>);
+
+type Shelved = Box<dyn FnOnce()>;
 
 impl Executor for Shelf {
     fn spawn(&self, work: Work) {
