@@ -49,6 +49,7 @@
 //! | `std` (default) | `alloc` |
 //! | `host` | `Host`, `Handle` and `Offload` |
 //! | `tokio` | `host`, running on tokio |
+//! | `serde` | `Serialize` and `Deserialize` for addresses, statuses, signals and log entries |
 //! | `tracing` | Turns and transitions as `tracing` events |
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]

@@ -5,6 +5,7 @@ use core::hash::{Hash, Hasher};
 /// The limits that a scheduler enforces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Budgets {
     /// What each execution starts with. It is never refilled.
     pub fuel: u32,
@@ -28,10 +29,12 @@ impl Default for Budgets {
 ///
 /// The host's own names display as `7`, and those of fresh executions as `fresh-7`.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CorrelationId {
     pub(crate) number: u64,
     pub(crate) fresh: bool,
     /// Where the execution was stored, so that fresh ones need no index. No part of the name.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) hint: u32,
 }
 

@@ -63,6 +63,7 @@ pub enum Error {
 
 /// The two kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ErrorKind {
     /// The call made no sense.
     InvalidArgument,

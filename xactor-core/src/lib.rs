@@ -8,6 +8,8 @@
 mod address;
 mod error;
 mod message;
+#[cfg(feature = "serde")]
+mod serial;
 mod signal;
 mod status;
 mod transition;

@@ -5,6 +5,7 @@ use crate::{ActorRef, CorrelationId, Message, Observer, payload_name};
 
 /// One delivery, without its payload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LogEntry {
     /// Its place, from 1, in the order that messages entered any mailbox.
     pub sequence: u64,

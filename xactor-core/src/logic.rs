@@ -53,6 +53,7 @@ pub trait ActorLogic<M, P = Open>: 'static {
 /// A message, as it is delivered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Envelope<M> {
     /// The receiver.
     pub to: ActorRef,

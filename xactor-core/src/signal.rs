@@ -4,6 +4,7 @@ use crate::{ActorRef, Message, Status};
 /// message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Signal {
     /// A chart's `after` is due.
     Timeout(Timeout),
@@ -13,11 +14,13 @@ pub enum Signal {
 
 /// Names one `after` of a chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Timeout(#[doc(hidden)] pub u32);
 
 /// The end of a watched actor. `#[actor]` methods and chart rows take it like an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ended {
     /// Who ended.
     pub actor: ActorRef,

@@ -3,6 +3,7 @@ use core::fmt;
 /// Where an actor is in its life. The numbers never change, so they can be stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Status {
     /// It receives messages. The other statuses are final.
     Active = 1,
