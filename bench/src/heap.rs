@@ -35,11 +35,19 @@ unsafe impl GlobalAlloc for Counter {
     }
 }
 
-/// The bytes of heap that what `build` returns keeps.
-pub fn kept_by<T>(build: impl FnOnce() -> T) -> isize {
-    BYTES.store(0, Relaxed);
-    COUNTING.store(true, Relaxed);
-    let _kept = build();
-    COUNTING.store(false, Relaxed);
-    BYTES.load(Relaxed)
+/// Weighs the heap, for as long as it lives.
+pub struct Scale(());
+
+impl Scale {
+    pub fn start() -> Self {
+        BYTES.store(0, Relaxed);
+        COUNTING.store(true, Relaxed);
+        Self(())
+    }
+
+    /// The bytes gained since the start.
+    pub fn read(self) -> isize {
+        COUNTING.store(false, Relaxed);
+        BYTES.load(Relaxed)
+    }
 }

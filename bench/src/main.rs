@@ -1,14 +1,28 @@
 //! Runs xactor beside its peers, and prints how many times as fast it is.
 //!
 //! `cargo run --release -- [--tiny] [WORD]…` runs the workloads whose names have one of the words.
+//! With `CHART=file.svg` it draws the ratios too.
 
 mod actors;
+mod charts;
+mod compile_time;
 mod heap;
 mod race;
+mod runtimes;
+mod scale;
+mod table;
 
 use race::Plan;
 
 fn main() {
     let plan = Plan::from_arguments(std::env::args().skip(1));
     actors::report(&plan);
+    runtimes::report(&plan);
+    charts::report(&plan);
+    compile_time::report(&plan);
+    scale::report(&plan);
+    if let Some(path) = std::env::var_os("CHART") {
+        std::fs::write(path, table::svg(&plan.ratios.borrow()))
+            .expect("the chart's file can be written");
+    }
 }

@@ -1,6 +1,6 @@
 //! Timing several sides of one workload, taking turns.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::env;
 use std::hint::black_box;
 use std::process::Command;
@@ -12,6 +12,8 @@ const LAP: &str = "XACTOR_BENCH_LAP";
 pub struct Plan {
     tiny: bool,
     words: Vec<String>,
+    /// Each row's name and ratio, to draw.
+    pub ratios: RefCell<Vec<(String, f64)>>,
     races: Cell<usize>,
     /// The one lap that this process was started for.
     only_lap: Option<String>,
@@ -31,14 +33,32 @@ pub fn lap(work: impl FnOnce() -> u64) -> Lap {
     Lap { time: start.elapsed(), sum }
 }
 
+/// [`lap`], for a future.
+pub async fn lap_async(work: impl Future<Output = u64>) -> Lap {
+    let start = Instant::now();
+    let sum = black_box(work.await);
+    Lap { time: start.elapsed(), sum }
+}
+
 impl Plan {
     pub fn from_arguments(arguments: impl Iterator<Item = String>) -> Self {
         let (tiny, words): (Vec<_>, Vec<_>) = arguments.partition(|word| word == "--tiny");
-        Self { tiny: !tiny.is_empty(), words, races: Cell::new(0), only_lap: env::var(LAP).ok() }
+        Self {
+            tiny: !tiny.is_empty(),
+            words,
+            ratios: RefCell::default(),
+            races: Cell::new(0),
+            only_lap: env::var(LAP).ok(),
+        }
     }
 
     pub fn wants(&self, name: &str) -> bool {
         self.words.is_empty() || self.words.iter().any(|word| name.contains(word))
+    }
+
+    /// Whether this process is only here to run one lap for another.
+    pub fn is_one_lap(&self) -> bool {
+        self.only_lap.is_some()
     }
 
     /// A workload's size. The compiler cannot see through it.

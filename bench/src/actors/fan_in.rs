@@ -3,16 +3,17 @@
 use crate::race::Plan;
 
 #[derive(Clone, Copy)]
-struct Size {
-    senders: u64,
-    burst: u64,
-    rounds: u64,
+pub struct Size {
+    pub senders: u64,
+    pub burst: u64,
+    pub rounds: u64,
 }
 
-const TINY: Size = Size { senders: 10, burst: 10, rounds: 2 };
+pub const LARGE: Size = Size { senders: 1000, burst: 1000, rounds: 1 };
+pub const TINY: Size = Size { senders: 10, burst: 10, rounds: 2 };
 
 pub fn large(plan: &Plan) -> Vec<f64> {
-    run(plan, plan.size(Size { senders: 1000, burst: 1000, rounds: 1 }, TINY))
+    run(plan, plan.size(LARGE, TINY))
 }
 
 pub fn small(plan: &Plan) -> Vec<f64> {
@@ -26,7 +27,7 @@ fn run(plan: &Plan, size: Size) -> Vec<f64> {
     )
 }
 
-mod ours {
+pub mod ours {
     use xactor::prelude::*;
 
     use super::Size;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::heap::kept_by;
+use crate::heap::Scale;
 use crate::race::Plan;
 
 #[derive(xactor::Message)]
@@ -27,12 +27,10 @@ pub fn bytes(plan: &Plan) -> [f64; 2] {
     })
 }
 
-fn ours(count: usize) -> isize {
-    kept_by(|| {
-        let mut system = super::scheduler::<Msg>();
-        (0..count).for_each(|_| _ = system.spawn(Counter(0)));
-        system
-    })
+pub fn ours(count: usize) -> isize {
+    let (scale, mut system) = (Scale::start(), super::scheduler::<Msg>());
+    (0..count).for_each(|_| _ = system.spawn(Counter(0)));
+    scale.read()
 }
 
 fn theirs(count: usize) -> isize {
@@ -48,10 +46,10 @@ fn theirs(count: usize) -> isize {
 
     let now = Instant::now();
     let (s, mut owners) = (&mut Stakker::new(now), Vec::with_capacity(count));
-    kept_by(|| {
-        for _ in 0..count {
-            owners.push(actor!(s, Counter::init(), ret_nop!()));
-            s.run(now, false);
-        }
-    })
+    let scale = Scale::start();
+    for _ in 0..count {
+        owners.push(actor!(s, Counter::init(), ret_nop!()));
+        s.run(now, false);
+    }
+    scale.read()
 }

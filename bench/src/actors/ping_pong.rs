@@ -15,7 +15,7 @@ fn run<const OTHER: u8>(plan: &Plan) -> Vec<f64> {
     plan.race(balls, &[&|| ours::run::<OTHER>(balls), &|| theirs::run::<OTHER>(balls)])
 }
 
-mod ours {
+pub mod ours {
     use xactor::prelude::*;
 
     use crate::race::{Lap, lap};

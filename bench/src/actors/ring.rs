@@ -3,21 +3,20 @@
 use crate::race::Plan;
 
 #[derive(Clone, Copy)]
-struct Size {
-    actors: usize,
-    tokens: usize,
-    hops: u64,
+pub struct Size {
+    pub actors: usize,
+    pub tokens: usize,
+    pub hops: u64,
 }
 
+pub const TINY: Size = Size { actors: 100, tokens: 10, hops: 50 };
+
 pub fn run(plan: &Plan) -> Vec<f64> {
-    let size = plan.size(
-        Size { actors: 100_000, tokens: 1000, hops: 5000 },
-        Size { actors: 100, tokens: 10, hops: 50 },
-    );
+    let size = plan.size(Size { actors: 100_000, tokens: 1000, hops: 5000 }, TINY);
     plan.race(size.tokens as u64 * size.hops, &[&|| ours::run(size), &|| theirs::run(size)])
 }
 
-mod ours {
+pub mod ours {
     use xactor::prelude::*;
 
     use super::Size;

@@ -3,15 +3,18 @@
 
 use crate::race::Plan;
 
-const CHILDREN: u32 = 10;
+pub const CHILDREN: u32 = 10;
+
+pub fn actors(depth: u32) -> u64 {
+    (0..=depth).map(|level| u64::from(CHILDREN).pow(level)).sum()
+}
 
 pub fn run(plan: &Plan) -> Vec<f64> {
     let depth = plan.size(6, 2);
-    let actors = (0..=depth).map(|level| u64::from(CHILDREN).pow(level)).sum();
-    plan.race(actors, &[&|| ours::run(depth), &|| theirs::run(depth)])
+    plan.race(actors(depth), &[&|| ours::run(depth), &|| theirs::run(depth)])
 }
 
-mod ours {
+pub mod ours {
     use xactor::prelude::*;
 
     use super::CHILDREN;

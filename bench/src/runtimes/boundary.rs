@@ -1,0 +1,100 @@
+//! Reaching an actor from another thread, and from a task.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use msg::*;
+use xactor::Host;
+use xactor::prelude::*;
+
+use crate::race::{Lap, lap, lap_async};
+
+#[derive(Message)]
+enum Msg {
+    Add(u64),
+    Echo(u64),
+}
+
+#[derive(Default)]
+struct Sink {
+    sum: u64,
+}
+
+#[actor(message = Msg)]
+impl Sink {
+    fn add(&mut self, on: On<Add>) {
+        self.sum += on.event.0;
+    }
+
+    fn echo(&mut self, on: On<Echo>) -> xactor::Result<()> {
+        on.turn.reply(on.event)
+    }
+}
+
+pub fn send_to_xactor(count: u64) -> Lap {
+    let (handle, sink) = Host::on_thread(|host| host.spawn(Sink::default())).unwrap();
+    lap(|| {
+        (0..count).for_each(|value| handle.blocking_send(sink, Add(value)).unwrap());
+        handle.blocking_ask(sink, Echo(0), Duration::MAX).unwrap();
+        handle.blocking_call(move |host| host.scheduler().logic::<Sink>(sink).unwrap().sum).unwrap()
+    })
+}
+
+pub fn send_to_stakker(count: u64) -> Lap {
+    use stakker::*;
+
+    #[derive(Default)]
+    struct Sink {
+        sum: u64,
+        count: u64,
+    }
+
+    impl Sink {
+        fn init(_: CX![]) -> Option<Self> {
+            Some(Self::default())
+        }
+
+        fn count(&mut self, _: CX![], value: u64) {
+            (self.sum, self.count) = (self.sum + value, self.count + 1);
+        }
+    }
+
+    let (now, this_thread) = (Instant::now(), thread::current());
+    let s = &mut Stakker::new(now);
+    s.set_poll_waker(move || this_thread.unpark());
+    let sink = actor!(s, Sink::init(), ret_nop!());
+    let (channel, _guard) = sync::Channel::new(s, fwd_to!([sink], count() as (u64)));
+    s.run(now, false);
+    lap(|| {
+        thread::spawn(move || (0..count).for_each(|value| assert!(channel.send(value))));
+        while sink.query(s, |sink, _| sink.count) != Some(count) {
+            thread::park();
+            s.poll_wake();
+            s.run(now, false);
+        }
+        sink.query(s, |sink, _| sink.sum).unwrap()
+    })
+}
+
+pub fn ask_xactor(count: u64) -> Lap {
+    let (mut host, handle) = Host::new();
+    let echo = host.spawn(Sink::default());
+    let asks = lap_async(async move {
+        let mut sum = 0;
+        for number in 0..count {
+            let Ok(Msg::Echo(answer)) =
+                handle.ask(echo, Echo(number), Duration::from_secs(5)).await
+            else {
+                panic!("no echo")
+            };
+            sum += answer;
+        }
+        sum
+    });
+    let (runtime, tasks) = (
+        tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap(),
+        tokio::task::LocalSet::new(),
+    );
+    tasks.spawn_local(async move { host.run_tokio().await });
+    tasks.block_on(&runtime, asks)
+}

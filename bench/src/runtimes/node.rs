@@ -1,0 +1,172 @@
+//! The peers' workloads. One logic serves them all, behind each library's own actor type.
+
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use crate::actors::{fan_in, ring, tree::CHILDREN};
+use crate::heap;
+use crate::race::{Lap, lap_async};
+
+/// An actor library.
+pub trait Peer: Sized + 'static {
+    type Address: Clone + Send + Sync;
+
+    fn run<T>(work: impl Future<Output = T>) -> T {
+        tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(work)
+    }
+
+    fn spawn(node: Node<Self>) -> Self::Address;
+    fn send(to: &Self::Address, message: Msg<Self>);
+
+    /// Asks for the number to be echoed.
+    async fn ask(to: &Self::Address, number: u64) -> u64;
+}
+
+pub enum Msg<P: Peer> {
+    Link(P::Address),
+    Token { left: u64, sum: u64 },
+    Burst(u64),
+    Add(u64),
+    Count { number: u32, depth: u32 },
+}
+
+pub struct Node<P: Peer> {
+    next: Option<P::Address>,
+    /// How many `Add`s it waits for, before it passes their sum on and ends.
+    waiting: u64,
+    sum: u64,
+    results: Option<UnboundedSender<u64>>,
+    /// Some libraries end an actor that nobody refers to.
+    children: Vec<P::Address>,
+}
+
+impl<P: Peer> Node<P> {
+    fn new(next: Option<P::Address>, waiting: u64, results: Option<&UnboundedSender<u64>>) -> Self {
+        Self { next, waiting, sum: 0, results: results.cloned(), children: Vec::new() }
+    }
+
+    /// Says whether the actor ends.
+    pub fn handle(&mut self, message: Msg<P>, me: impl Fn() -> P::Address) -> bool {
+        match message {
+            Msg::Link(next) => self.next = Some(next),
+            Msg::Token { left: 1, sum } => self.report(sum + 1),
+            Msg::Token { left, sum } => self.pass(Msg::Token { left: left - 1, sum: sum + left }),
+            Msg::Burst(count) => (0..count).for_each(|value| self.pass(Msg::Add(value))),
+            Msg::Add(value) => {
+                (self.sum, self.waiting) = (self.sum + value, self.waiting - 1);
+                match &self.next {
+                    _ if self.waiting > 0 => return false,
+                    Some(next) => P::send(next, Msg::Add(self.sum)),
+                    None => self.report(self.sum),
+                }
+                return true;
+            }
+            Msg::Count { number, depth: 0 } => {
+                self.pass(Msg::Add(number.into()));
+                return true;
+            }
+            Msg::Count { number, depth } => {
+                self.children.extend((0..CHILDREN).map(|place| {
+                    let child = P::spawn(Self::new(Some(me()), CHILDREN.into(), None));
+                    P::send(
+                        &child,
+                        Msg::Count { number: number * CHILDREN + place, depth: depth - 1 },
+                    );
+                    child
+                }));
+            }
+        }
+        false
+    }
+
+    fn pass(&self, message: Msg<P>) {
+        P::send(self.next.as_ref().unwrap(), message);
+    }
+
+    fn report(&self, sum: u64) {
+        self.results.as_ref().unwrap().send(sum).unwrap();
+    }
+}
+
+pub async fn ping_pong<P: Peer>(balls: u64) -> Lap {
+    ring::<P>(ring::Size { actors: 2, tokens: 1, hops: balls }).await
+}
+
+pub async fn ring<P: Peer>(size: ring::Size) -> Lap {
+    let (results, mut sums) = unbounded_channel();
+    let nodes =
+        Vec::from_iter((0..size.actors).map(|_| P::spawn(Node::new(None, 0, Some(&results)))));
+    for (at, node) in nodes.iter().enumerate() {
+        P::send(node, Msg::Link(nodes[(at + 1) % size.actors].clone()));
+        P::ask(node, 0).await;
+    }
+    lap_async(async {
+        nodes
+            .iter()
+            .step_by(size.actors / size.tokens)
+            .for_each(|node| P::send(node, Msg::Token { left: size.hops, sum: 0 }));
+        let mut total = 0;
+        for _ in 0..size.tokens {
+            total += sums.recv().await.unwrap();
+        }
+        total
+    })
+    .await
+}
+
+/// Times `start`, and the work that it sets off, until an actor that waits for `count` adds ends.
+async fn into_sink<P: Peer, Kept>(count: u64, start: impl FnOnce(P::Address) -> Kept) -> Lap {
+    let (results, mut sums) = unbounded_channel();
+    let sink = P::spawn(Node::new(None, count, Some(&results)));
+    P::ask(&sink, 0).await;
+    lap_async(async {
+        let _kept = start(sink.clone());
+        sums.recv().await.unwrap()
+    })
+    .await
+}
+
+pub async fn fan_in<P: Peer>(size: fan_in::Size) -> Lap {
+    let sender = |sink: &P::Address| {
+        let sender = P::spawn(Node::new(Some(sink.clone()), 0, None));
+        P::send(&sender, Msg::Burst(size.burst));
+        sender
+    };
+    into_sink::<P, _>(size.senders * size.burst, |sink| {
+        Vec::from_iter((0..size.senders).map(|_| sender(&sink)))
+    })
+    .await
+}
+
+pub async fn tree<P: Peer>(depth: u32) -> Lap {
+    into_sink::<P, _>(CHILDREN.into(), |root| P::send(&root, Msg::Count { number: 0, depth })).await
+}
+
+pub async fn send_from_thread<P: Peer>(count: u64) -> Lap {
+    into_sink::<P, _>(count, |sink| {
+        std::thread::spawn(move || (0..count).for_each(|value| P::send(&sink, Msg::Add(value))))
+    })
+    .await
+}
+
+pub async fn ask<P: Peer>(count: u64) -> Lap {
+    let echo = P::spawn(Node::new(None, 0, None));
+    lap_async(async {
+        let mut sum = 0;
+        for number in 0..count {
+            sum += P::ask(&echo, number).await;
+        }
+        sum
+    })
+    .await
+}
+
+/// The bytes of this many idle actors, as if each had eight bytes of state.
+pub async fn idle<P: Peer>(count: usize) -> isize {
+    let mut actors = Vec::with_capacity(count);
+    let scale = heap::Scale::start();
+    for _ in 0..count {
+        actors.push(P::spawn(Node::new(None, 0, None)));
+        P::ask(&actors[actors.len() - 1], 0).await;
+    }
+    scale.read() - (count * (size_of::<Node<P>>() - 8)) as isize
+}
