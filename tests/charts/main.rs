@@ -3,6 +3,7 @@
 mod alone;
 mod data;
 mod defer;
+mod diagrams;
 mod info;
 mod order;
 mod settling;

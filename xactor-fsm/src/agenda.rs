@@ -3,7 +3,8 @@ use core::fmt;
 /// How many raised events and `done`s can wait at once in a build without the feature `alloc`.
 pub const RAISE_LIMIT: usize = 16;
 
-/// What a chart has yet to do in this step. A method that takes `&mut Agenda` can raise events.
+/// What a chart has yet to do in this step. A method that takes `&mut Agenda<Msg>` can
+/// raise events.
 pub struct Agenda<M> {
     /// Built on first use, so that a step that raises nothing pays nothing.
     waiting: Option<Waiting<M>>,

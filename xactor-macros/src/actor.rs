@@ -27,9 +27,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         actor.stand_ins()
     };
     TokenStream::from_iter([
-        errors.into_tokens(),
         block.rewritten(None, |_| false),
         block.enclose(&impls),
+        errors.into_tokens(),
     ])
 }
 
@@ -75,11 +75,19 @@ impl<'a> Actor<'a> {
                     check(
                         &callee,
                         Role::Turn,
-                        "a `#[start]` method has no event; it takes `&mut Turn<…>`, `me: ActorRef<Self>`, both or neither",
+                        "a `#[start]` method has no event; it takes `&mut Turn<…>`, `me: \
+                         ActorRef<Self>`, both or neither",
                         errors,
                     );
                     if let Some(first) = actor.start.replace(callee) {
-                        errors.at(mark, format!("`{}` is already this actor's start; call one method from the other", first.method.ident()));
+                        errors.at(
+                            mark,
+                            format!(
+                                "`{}` is already this actor's start; call one method from the \
+                                 other",
+                                first.method.ident()
+                            ),
+                        );
                     }
                 }
                 (None, Some(on)) if !on.takes_any_event(method) => {
@@ -92,7 +100,8 @@ impl<'a> Actor<'a> {
     }
 
     fn add_handler(&mut self, callee: Callee<'a>, errors: &mut Errors) {
-        let usage = "a handler takes one `On<Event>`, which has the turn as `.turn`, and may take `me: ActorRef<Self>`";
+        let usage = "a handler takes one `On<Event>`, which has the turn as `.turn`, and may take \
+                     `me: ActorRef<Self>`";
         check(&callee, Role::On, usage, errors);
         let Some(on) = callee.on() else { return };
         if on.access == Access::Mutable {
@@ -108,7 +117,13 @@ impl<'a> Actor<'a> {
             .find(|first| first.event_name() == callee.event_name())
         {
             let (event, first) = (type_name(on.subject), first.method.ident());
-            errors.at(on.subject, format!("`{event}` is already handled by `{first}`; an event has one handler, so merge the two methods"));
+            errors.at(
+                on.subject,
+                format!(
+                    "`{event}` is already handled by `{first}`; an event has one handler, so \
+                     merge the two methods"
+                ),
+            );
         } else if on.takes_whole_message(self.block) {
             self.fallback = Some(callee);
         } else {
@@ -131,21 +146,22 @@ impl<'a> Actor<'a> {
             (quote!(__x::Ended::index::<#message>()), quote!(__x::Input::Ended(__ended)));
         let ended = self.handlers.iter().map(|handler| self.arm(handler, &index, &input));
         let start = self.start.iter().map(|start| self.call(start, &TokenStream::new()));
+        let turn = quote!(__turn: &mut __x::Turn<#message>);
         let logic = self.logic_impl(&quote! {
             #[inline]
-            fn handle(&mut self, __turn: &mut __x::Turn<#message>, __cause: __x::Envelope<#message>) -> __x::Handled {
+            fn handle(&mut self, #turn, __cause: __x::Envelope<#message>) -> __x::Handled {
                 let __index = <#message as __x::Message>::index(&__cause.payload);
                 #(#arms)*
                 #otherwise
             }
 
-            fn signal(&mut self, __turn: &mut __x::Turn<#message>, __signal: __x::Signal) -> __x::Handled {
+            fn signal(&mut self, #turn, __signal: __x::Signal) -> __x::Handled {
                 let __index = __signal.index::<#message>();
                 if let __x::Signal::Ended(__ended) = __signal { #(#ended)* }
                 #unhandled
             }
 
-            #(#[inline] fn start(&mut self, __turn: &mut __x::Turn<#message>) -> __x::Handled { #start })*
+            #(#[inline] fn start(&mut self, #turn) -> __x::Handled { #start })*
         });
         let events = self.handlers.iter().filter_map(Callee::on).map(|on| on.subject);
         let handles = self.block.handles(self.fallback.is_none().then(|| events.collect()));
@@ -161,7 +177,8 @@ impl<'a> Actor<'a> {
         let handles = self.block.handles(None);
         quote! {
             impl #parameters __x::ActorLogic<#message, #self_type> for #self_type #bounds {
-                fn handle(&mut self, _: &mut __x::Turn<#message>, _: __x::Envelope<#message>) -> __x::Handled { loop {} }
+                fn handle(&mut self, _: &mut __x::Turn<#message>, _: __x::Envelope<#message>)
+                    -> __x::Handled { loop {} }
             }
             #handles
         }
@@ -172,7 +189,11 @@ impl<'a> Actor<'a> {
         let message_bound = self.block.message_bound();
         let (parameters, bounds) =
             self.block.scope.of_full_impl(None, quote!(Self: 'static, #message_bound));
-        quote!(#[automatically_derived] impl #parameters __x::ActorLogic<#message, #self_type> for #self_type #bounds { #methods })
+        quote! {
+            #[automatically_derived]
+            impl #parameters __x::ActorLogic<#message, #self_type>
+            for #self_type #bounds { #methods }
+        }
     }
 
     fn arm(&self, handler: &Callee<'_>, index: &TokenStream, input: &TokenStream) -> TokenStream {
@@ -198,7 +219,9 @@ impl<'a> Actor<'a> {
         let call = callee.method.call(self.block, callee.method.ident(), &arguments);
         let call = match callee.method.output() {
             Some(output) => {
-                quote_spanned!(generated_at(output.span())=> { let __result = #call; __x::Fallible::<()>::result(__result)? })
+                quote_spanned! {generated_at(output.span())=>
+                    { let __result = #call; __x::Fallible::<()>::result(__result)? }
+                }
             }
             None => call,
         };

@@ -1,4 +1,4 @@
-//! The macros of xactor. Depend on `xactor-rs`, which re-exports and documents them.
+//! The macros of xactor. Depend on `xactor-rs`, which re-exports them.
 #![forbid(unsafe_code)]
 
 mod actor;
@@ -11,18 +11,70 @@ mod tokens;
 use proc_macro::TokenStream;
 
 /// Makes an enum a closed, indexed set of events.
+///
+/// Each variant gets an event type. For `Coin(Coin)`, one field whose type has the variant's name,
+/// that type is the event. For any other variant the derive declares a struct with the same name
+/// and fields, in a module named after the enum in snake case: `msg::Push`.
+///
+/// | Option | On | Effect |
+/// |---|---|---|
+/// | `#[message(event)]` | a variant with one field | the field's type is the event |
+/// | `#[message(module = name)]` | the enum | names the module |
+/// | `#[message(derive(…))]` | the enum | derives these on the declared structs |
+/// | `#[message(crate = path)]` | the enum | where the library is, if not at `::xactor` |
 #[proc_macro_derive(Message, attributes(message))]
 pub fn derive_message(item: TokenStream) -> TokenStream {
     message::expand(item.into()).into()
 }
 
 /// Makes a type an actor, from methods that each take one event.
+///
+/// A method that takes `On<E>` or `On<&E>` handles the event `E`, and only those events can be sent
+/// to the actor's address. `On<Msg>` takes every message that has no other method, and `On<Ended>`
+/// the end of a watched actor. A method marked `#[start]` runs when the actor is spawned, and may
+/// take `&mut Turn<Msg>`. All may take `me: ActorRef<Self>`, and return `()` or a `Result`, whose
+/// error ends the actor.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `message = Msg` | the message enum, or a type parameter of the impl; required |
+/// | `unhandled = fail` | a message with no method ends the actor, instead of being ignored |
+/// | `crate = path` | where the library is, if not at `::xactor` |
 #[proc_macro_attribute]
 pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
     actor::expand(options.into(), item.into()).into()
 }
 
-/// Compiles a table of states and transitions into a chart.
+/// Compiles a table of states and transitions into a chart, which `Machine::new` runs.
+///
+/// ```text
+/// states! { state, … }
+///   state    = [initial] [parallel | final] Name [(Data)] [{ state, … }]
+///            | [deep] history Name [=> Default]
+/// transitions! { row, … }
+///   row      = sources + triggers [[guard]] [/ action]… [=> Target]
+///   sources  = Name | Name | …, or _
+///   triggers = Event | Event | …, or _, entry, exit, always, done, after(delay)
+///   guard    = methods and `in State`, with !, &&, || and parentheses
+///   action   = a method, raise(event), defer or ignore
+/// ```
+///
+/// It declares the enum `<Type>State`. A method takes what it needs: the event, `&mut Turn<Msg>`,
+/// both as `On<Event>`, `me: ActorRef<Self>`, `&mut Agenda<Msg>`, the context, or an active state's
+/// data, in a parameter named after the state in snake case. A guard only reads. An action returns
+/// `()`, the data of a state that its row enters, or a `Result` of either.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `message = Msg` | the message enum, or a type parameter of the impl; required |
+/// | `exhaustive` | every resting state needs an unguarded row for every event of the table |
+/// | `unhandled = fail` | a message that no row takes is an error, instead of being ignored |
+/// | `error = Type` | the error of `dispatch` |
+/// | `context = Type` | methods may take `&mut Type`, which `dispatch_with` lends |
+/// | `visibility = pub(…)` | of the state enum, which is otherwise `pub` |
+/// | `crate = path` | where the library is, if not at `::xactor` |
+///
+/// `docs/charts.md` has the whole language, and `docs/chart-steps.md` the order of calls.
 #[proc_macro_attribute]
 pub fn state_machine(options: TokenStream, item: TokenStream) -> TokenStream {
     chart::expand(options.into(), item.into()).into()

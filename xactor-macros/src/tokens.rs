@@ -1,5 +1,7 @@
 //! Small questions about tokens and types.
 
+use std::sync::LazyLock;
+
 use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, PathSegment, Type};
@@ -20,9 +22,24 @@ pub fn squashed(tokens: impl ToTokens) -> String {
     tokens.into_token_stream().to_string().split_whitespace().collect()
 }
 
-/// Errors point at `span`, but lints know that a macro wrote the token.
+/// Whether the macro runs for rust-analyzer, and not for rustc.
+pub fn in_editor() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        let program = std::env::current_exe().unwrap_or_default();
+        program.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rust-analyzer"))
+    });
+    *ANSWER
+}
+
+/// Errors point at `span`, but lints know that a macro wrote the token. An editor would offer the
+/// definition of every such token for the user's one, so there it points at the macro.
 pub fn generated_at(span: Span) -> Span {
-    Span::call_site().located_at(span)
+    if in_editor() { Span::call_site() } else { Span::call_site().located_at(span) }
+}
+
+/// For the name of a generated item, which is defined by the user's token at `span`.
+pub fn declared_at(span: Span) -> Span {
+    if in_editor() { span } else { generated_at(span) }
 }
 
 /// The doc comments among `attributes`. Users cannot document what a macro declares, so there is a

@@ -1,6 +1,6 @@
 use core::fmt::{self, Display, Formatter, Write};
 
-use super::{Drawing, Edge};
+use super::{Drawing, Node};
 use crate::StateKind;
 
 pub struct Graphviz<'a>(pub(super) &'a Drawing);
@@ -9,19 +9,25 @@ impl Display for Graphviz<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let drawing = self.0;
         writeln!(f, "digraph \"{}\" {{", Text(drawing.name))?;
-        writeln!(f, "  graph [compound=true, fontname=Helvetica, fontsize=12];")?;
+        writeln!(
+            f,
+            "  graph [compound=true, newrank=true, labeljust=l, fontname=Helvetica, fontsize=12];"
+        )?;
         writeln!(f, "  node [shape=box, style=rounded, fontname=Helvetica, fontsize=12];")?;
         writeln!(f, "  edge [fontname=Helvetica, fontsize=10];")?;
-        self.children(f, drawing.root(), 1)?;
-        if drawing.has_root_rows() {
-            writeln!(
-                f,
-                "  s{} [label={}, style=dotted];",
-                drawing.root(),
-                Label(drawing, drawing.root())
-            )?;
+        self.children(f, drawing.root, 1)?;
+        for (&(from, to), labels) in &drawing.edges {
+            write!(f, "  s{from} -> s{to} [label=\"")?;
+            labels.iter().try_for_each(|label| write!(f, "  {}  \\l", Text(label)))?;
+            f.write_char('"')?;
+            for (end, node) in [("ltail", from), ("lhead", to)] {
+                if self.is_cluster(node) {
+                    // One rank more leaves room for the arrow outside the frame.
+                    write!(f, ", {end}=cluster{node}, minlen=2")?;
+                }
+            }
+            writeln!(f, "];")?;
         }
-        drawing.edges.iter().try_for_each(|edge| self.edge(f, edge))?;
         writeln!(f, "}}")
     }
 }
@@ -29,25 +35,26 @@ impl Display for Graphviz<'_> {
 impl Graphviz<'_> {
     fn children(&self, f: &mut Formatter<'_>, parent: usize, depth: usize) -> fmt::Result {
         let (node, indent) = (&self.0.nodes[parent], depth * 2);
+        let is_parallel = node.kind == Some(StateKind::Parallel);
+        let frame = if is_parallel { "style=\"rounded,dashed\"" } else { "style=rounded" };
         for &child in &node.children {
-            let label = Label(self.0, child);
-            let is_region = node.kind == StateKind::Parallel;
-            let style = if is_region { "\"rounded,dashed\"" } else { "rounded" };
+            let label = Label(&self.0.nodes[child]);
+            if self.is_cluster(child) {
+                writeln!(f, "{:indent$}subgraph cluster{child} {{", "")?;
+                writeln!(f, "{:indent$}  label={label}; {frame};", "")?;
+                // An edge needs a node to start or end at, and is then cut at the border.
+                writeln!(f, "{:indent$}  s{child} [shape=point, style=invis];", "")?;
+                self.children(f, child, depth + 1)?;
+                writeln!(f, "{:indent$}}}", "")?;
+                continue;
+            }
             let look = match self.0.nodes[child].kind {
-                StateKind::Leaf => "",
-                StateKind::Final => ", peripheries=2",
-                StateKind::History | StateKind::DeepHistory => ", shape=ellipse",
-                StateKind::Compound | StateKind::Parallel => {
-                    writeln!(f, "{:indent$}subgraph cluster{child} {{", "")?;
-                    writeln!(f, "{:indent$}  label={label}; style={style};", "")?;
-                    // An edge needs a node to start or end at, and is then cut at the border.
-                    writeln!(f, "{:indent$}  s{child} [shape=point, width=0.02];", "")?;
-                    self.children(f, child, depth + 1)?;
-                    writeln!(f, "{:indent$}}}", "")?;
-                    continue;
-                }
+                None => "style=dotted",
+                Some(StateKind::Final) => "peripheries=2",
+                Some(StateKind::History | StateKind::DeepHistory) => "shape=ellipse",
+                Some(_) => frame,
             };
-            writeln!(f, "{:indent$}s{child} [label={label}, style={style}{look}];", "")?;
+            writeln!(f, "{:indent$}s{child} [label={label}, {look}];", "")?;
         }
         let Some(initial) = node.initial else { return Ok(()) };
         writeln!(f, "{:indent$}start{parent} [shape=point, width=0.12];", "")?;
@@ -58,27 +65,18 @@ impl Graphviz<'_> {
         writeln!(f, ";")
     }
 
-    fn edge(&self, f: &mut Formatter<'_>, &Edge { from, to, ref label }: &Edge) -> fmt::Result {
-        write!(f, "  s{from} -> s{to} [label=\" {} \"", Text(label))?;
-        for (end, this, other) in [("ltail", from, to), ("lhead", to, from)] {
-            if self.is_cluster(this) && !self.0.is_inside(other, this) {
-                write!(f, ", {end}=cluster{this}")?;
-            }
-        }
-        writeln!(f, "];")
-    }
-
     fn is_cluster(&self, node: usize) -> bool {
-        node != self.0.root() && !self.0.nodes[node].children.is_empty()
+        !self.0.nodes[node].children.is_empty()
     }
 }
 
-struct Label<'a>(&'a Drawing, usize);
+struct Label<'a>(&'a Node);
 
 impl Display for Label<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let node = &self.0.nodes[self.1];
-        write!(f, "\"{}\\n", Text(&node.title))?;
+        let node = self.0;
+        let line_end = if node.inner_rows.is_empty() { "" } else { "\\l" };
+        write!(f, "\"{}{line_end}", Text(&node.title))?;
         node.inner_rows.iter().try_for_each(|row| write!(f, "{}\\l", Text(row)))?;
         f.write_char('"')
     }

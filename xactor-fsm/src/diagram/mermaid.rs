@@ -9,45 +9,44 @@ impl Display for Mermaid<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let drawing = self.0;
         writeln!(f, "stateDiagram-v2")?;
-        self.children(f, drawing.root(), 1)?;
-        if drawing.has_root_rows() {
-            self.declare(f, drawing.root(), 1)?;
+        self.children(f, drawing.root, 1)?;
+        for ((from, to), labels) in &drawing.edges {
+            write!(f, "  s{from} --> s{to}")?;
+            for (place, label) in labels.iter().enumerate() {
+                write!(f, "{}{}", if place == 0 { " : " } else { "<br>" }, Text(label))?;
+            }
+            writeln!(f)?;
         }
-        for edge in &drawing.edges {
-            writeln!(f, "  s{} --> s{} : {}", edge.from, edge.to, Text(&edge.label))?;
+        let mut proxies = drawing.root + 1..drawing.nodes.len();
+        if !proxies.is_empty() {
+            writeln!(f, "  classDef proxy stroke-dasharray:3")?;
         }
-        Ok(())
+        proxies.try_for_each(|proxy| writeln!(f, "  class s{proxy} proxy"))
     }
 }
 
 impl Mermaid<'_> {
     fn children(&self, f: &mut Formatter<'_>, parent: usize, depth: usize) -> fmt::Result {
         let (node, indent) = (&self.0.nodes[parent], depth * 2);
-        for (place, &child) in node.children.iter().enumerate() {
+        for &child in &node.children {
             let inner = &self.0.nodes[child];
-            let is_region = !matches!(inner.kind, StateKind::History | StateKind::DeepHistory);
-            if node.kind == StateKind::Parallel && place > 0 && is_region {
-                writeln!(f, "{:indent$}--", "")?;
+            // Mermaid 11 fails on some frames between `--` dividers, so a word marks regions.
+            let mark = if inner.kind == Some(StateKind::Parallel) { " (parallel)" } else { "" };
+            // States are known by number, because a name may be one of Mermaid's keywords.
+            writeln!(f, "{:indent$}state \"{}{mark}\" as s{child}", "", Text(&inner.title))?;
+            for row in &inner.inner_rows {
+                writeln!(f, "{:indent$}s{child} : {}", "", Text(row))?;
             }
-            self.declare(f, child, depth)?;
             if !inner.children.is_empty() {
                 writeln!(f, "{:indent$}state s{child} {{", "")?;
                 self.children(f, child, depth + 1)?;
                 writeln!(f, "{:indent$}}}", "")?;
             }
-            if inner.kind == StateKind::Final {
+            if inner.kind == Some(StateKind::Final) {
                 writeln!(f, "{:indent$}s{child} --> [*]", "")?;
             }
         }
         node.initial.map_or(Ok(()), |initial| writeln!(f, "{:indent$}[*] --> s{initial}", ""))
-    }
-
-    /// States are known by number, because a name may be one of Mermaid's keywords.
-    fn declare(&self, f: &mut Formatter<'_>, index: usize, depth: usize) -> fmt::Result {
-        let (node, indent) = (&self.0.nodes[index], depth * 2);
-        write!(f, "{:indent$}state \"{}", "", Text(&node.title))?;
-        node.inner_rows.iter().try_for_each(|row| write!(f, "<br>{}", Text(row)))?;
-        writeln!(f, "\" as s{index}")
     }
 }
 

@@ -3,11 +3,12 @@
 mod graphviz;
 mod mermaid;
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use crate::{ChartInfo, RowInfo, StateKind};
+use crate::{ChartInfo, RowInfo, StateInfo, StateKind};
 
 impl ChartInfo {
     /// The chart as a Mermaid `stateDiagram-v2`.
@@ -21,16 +22,21 @@ impl ChartInfo {
     }
 }
 
-/// What both formats show. Nodes have the indices of the states; then comes the chart itself.
+/// What both formats show. Nodes have the indices of the states; then come the chart itself, and
+/// the proxies.
 struct Drawing {
     name: &'static str,
+    root: usize,
     nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    /// The rows between each two nodes.
+    edges: BTreeMap<(usize, usize), Vec<String>>,
 }
 
 struct Node {
     title: String,
-    kind: StateKind,
+    /// `None` for a proxy: a box that stands for the state around it. Neither format has room
+    /// for rows in a frame's title, or can draw an arrow between a frame and its inside.
+    kind: Option<StateKind>,
     parent: Option<usize>,
     children: Vec<usize>,
     initial: Option<usize>,
@@ -38,67 +44,71 @@ struct Node {
     inner_rows: Vec<String>,
 }
 
-struct Edge {
-    from: usize,
-    to: usize,
-    label: String,
+impl Node {
+    fn new(title: String, kind: Option<StateKind>, parent: Option<usize>) -> Self {
+        Self { title, kind, parent, children: vec![], initial: None, inner_rows: vec![] }
+    }
 }
 
 impl Drawing {
     fn of(chart: &ChartInfo) -> Self {
         let root = chart.states.len();
-        let node = |title, kind, parent| Node {
-            title,
-            kind,
-            parent,
-            children: vec![],
-            initial: None,
-            inner_rows: vec![],
-        };
-        let mut nodes = Vec::from_iter(chart.states.iter().map(|state| {
-            let title = match (state.kind, state.data) {
-                (StateKind::History, _) => format!("{} (H)", state.name),
-                (StateKind::DeepHistory, _) => format!("{} (H*)", state.name),
-                (_, Some(data)) => format!("{}({data})", state.name),
-                (_, None) => state.name.into(),
-            };
-            node(title, state.kind, state.parent)
-        }));
-        nodes.push(node("any state".into(), StateKind::Compound, None));
-
-        let mut edges = Vec::new();
+        let states = chart.states.iter().map(|state| {
+            Node::new(title(state), Some(state.kind), Some(state.parent.unwrap_or(root)))
+        });
+        let whole = Node::new("any state".into(), Some(StateKind::Compound), None);
+        let nodes = states.chain([whole]).collect();
+        let mut drawing = Self { name: chart.name, root, nodes, edges: BTreeMap::new() };
         for (index, state) in chart.states.iter().enumerate() {
-            let parent = &mut nodes[state.parent.unwrap_or(root)];
+            let parent = &mut drawing.nodes[state.parent.unwrap_or(root)];
             parent.children.push(index);
             parent.initial = parent.initial.or(state.initial.then_some(index));
-            edges.extend(state.default.map(|to| Edge { from: index, to, label: "default".into() }));
+            drawing.edges.extend(state.default.map(|to| ((index, to), vec!["default".into()])));
         }
         for row in chart.rows {
-            for &from in
-                if row.sources.is_empty() { core::slice::from_ref(&root) } else { row.sources }
-            {
-                match row.target {
-                    Some(to) => edges.push(Edge { from, to, label: label(row) }),
-                    None => nodes[from].inner_rows.push(label(row)),
-                }
-            }
+            let sources = if row.sources.is_empty() { &[root] } else { row.sources };
+            sources.iter().for_each(|&source| drawing.add(source, row));
         }
-        Self { name: chart.name, nodes, edges }
+        drawing
     }
 
-    fn root(&self) -> usize {
-        self.nodes.len() - 1
+    fn add(&mut self, source: usize, row: &RowInfo) {
+        let rows = match row.target {
+            Some(target) => {
+                let ends = (self.end(source, target), self.end(target, source));
+                self.edges.entry(ends).or_default()
+            }
+            None => {
+                let node = self.end(source, source);
+                &mut self.nodes[node].inner_rows
+            }
+        };
+        rows.push(label(row));
     }
 
-    /// Whether the chart has `_` rows, which hang from a node of their own.
-    fn has_root_rows(&self) -> bool {
-        let root = self.root();
-        !self.nodes[root].inner_rows.is_empty() || self.edges.iter().any(|edge| edge.from == root)
+    /// The node for `state`, in a row whose other end is `other`.
+    fn end(&mut self, state: usize, other: usize) -> usize {
+        let mut line = core::iter::successors(Some(other), |&node| self.nodes[node].parent);
+        let Some(&last) = self.nodes[state].children.last() else { return state };
+        if !line.any(|node| node == state) {
+            return state;
+        }
+        if self.nodes[last].kind.is_none() {
+            return last;
+        }
+        let proxy = self.nodes.len();
+        self.nodes.push(Node::new(self.nodes[state].title.clone(), None, Some(state)));
+        self.nodes[state].children.push(proxy);
+        proxy
     }
+}
 
-    fn is_inside(&self, inner: usize, outer: usize) -> bool {
-        core::iter::successors(Some(inner), |&node| self.nodes[node].parent)
-            .any(|node| node == outer)
+fn title(state: &StateInfo) -> String {
+    match (state.kind, state.data) {
+        (StateKind::History, _) => format!("{} (H)", state.name),
+        (StateKind::DeepHistory, _) => format!("{} (H*)", state.name),
+        (_, Some(data)) => format!("{}({data})", state.name),
+        (_, None) => state.name.into(),
     }
 }
 

@@ -69,7 +69,13 @@ impl Method {
     pub fn check_callable(&self, errors: &mut Errors) {
         let Signature { asyncness, safety, ident, .. } = &self.signature;
         if let Some(keyword) = asyncness {
-            errors.at(keyword, format!("a turn never waits, so `{ident}` cannot be `async`; have the result of slow work come back as a message"));
+            errors.at(
+                keyword,
+                format!(
+                    "a turn never waits, so `{ident}` cannot be `async`; have the result of slow \
+                     work come back as a message"
+                ),
+            );
         }
         if matches!(safety, syn::Safety::Unsafe(_)) {
             errors.at(

@@ -99,8 +99,8 @@ impl Options {
             }
             (_, Macro::StateMachine) => {
                 return Err(option.error(
-                    "the options are `message = Enum`, `exhaustive`, `unhandled = fail`, `error = Type`, \
-                     `context = Type`, `visibility = pub(…)` and `crate = path`",
+                    "the options are `message = Enum`, `exhaustive`, `unhandled = fail`, `error = \
+                     Type`, `context = Type`, `visibility = pub(…)` and `crate = path`",
                 ));
             }
         }

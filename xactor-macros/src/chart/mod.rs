@@ -33,7 +33,7 @@ impl Chart<'_> {
         replace(expression, &mut |place| {
             let is_path_or_call = is_punct(place.after.first(), ':')
                 || is_punct(place.after.first(), '!') && !is_punct(place.after.get(1), '=')
-                || matches!(place.after.first(), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
+                || is_arguments(place.after.first());
             if let Some(&state) = self.calls.data_names.get(&name(place.ident))
                 && place.starts_path()
                 && !is_path_or_call
@@ -54,6 +54,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         Err(instead) => return instead,
     };
     let syntax = parse::tables(&block, &mut errors);
+    let mentions = generate::mentions(&block, &syntax);
     // Checks of a table that did not parse would blame the rows that did.
     if errors.is_empty() {
         let tree = tree::Tree::build(&syntax, &mut errors);
@@ -62,8 +63,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         let chart = Chart { block: &block, tree: &tree, table: &table, calls: &calls };
         check::all(&chart, &mut errors);
         if errors.is_empty() {
-            return generate::chart(&chart);
+            return TokenStream::from_iter([mentions, generate::chart(&chart)]);
         }
     }
-    TokenStream::from_iter([errors.into_tokens(), generate::stand_ins(&block, &syntax)])
+    TokenStream::from_iter([mentions, generate::stand_ins(&block, &syntax), errors.into_tokens()])
+}
+
+fn is_arguments(token: Option<&TokenTree>) -> bool {
+    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis)
 }

@@ -1,8 +1,11 @@
 //! The tables as they were written.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Group, Ident, TokenStream};
 use syn::{Attribute, Type};
 
+use super::tree::flatten;
 use crate::tokens::{name, text};
 
 /// How deep states may nest, and a guard's operators. Real charts stay under ten.
@@ -22,6 +25,16 @@ pub struct Syntax {
     pub rows: Vec<Row>,
     /// Every name in the rows, even in those that did not parse, for an editor to complete.
     pub mentions: Vec<Mention>,
+}
+
+impl Syntax {
+    /// The states and histories, each name once, even if the table has mistakes.
+    pub fn distinct_states(&self) -> impl Iterator<Item = &State> {
+        let (mut states, mut histories, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+        flatten(&self.states, None, &mut states, &mut histories);
+        let all = states.into_iter().chain(histories).map(|(state, _)| state);
+        all.filter(move |state| seen.insert(name(&state.ident)))
+    }
 }
 
 pub enum Mention {

@@ -215,10 +215,14 @@ fn route(
     let (from, to) = (tree.child_toward(scope, source)?, tree.child_toward(scope, target)?);
     if tree[scope].kind == Kind::Parallel && from != to {
         let [source, target, from, scope] = [source, target, from, scope].map(|id| &tree[id].name);
-        errors.at(&row.target, format!(
-            "a row cannot cross from one region to another, and `{source}` is in the region `{from}` of `{scope}` while `{target}` is not; \
-             `raise` an event for the other region, or make `{scope}` the source"
-        ));
+        errors.at(
+            &row.target,
+            format!(
+                "a row cannot cross from one region to another, and `{source}` is in the region \
+                 `{from}` of `{scope}` while `{target}` is not; `raise` an event for the other \
+                 region, or make `{scope}` the source"
+            ),
+        );
         return None;
     }
     Some(Route { target, scope, leaves: Some(from) })
@@ -234,9 +238,18 @@ fn is_well_formed(row: &Row, ons: &[On], errors: &mut Errors) -> bool {
         .any(|leaf| matches!(leaf, Guard::In(_)));
     let is_alone = row.actions.len() == 1 && row.target.is_none();
     let mistake = row.actions.iter().find_map(|action| match action {
-        Action::Defer(word) if !ons.iter().all(|on| on.is_message()) => Some((word, "only a message can be deferred; remove `defer`")),
-        Action::Defer(word) if !is_alone => Some((word, "`defer` holds the message and fires nothing, so its row has no other action and no target")),
-        Action::Ignore(word) if !is_alone => Some((word, "`ignore` does nothing, so its row has no other action and no target; remove it")),
+        Action::Defer(word) if !ons.iter().all(|on| on.is_message()) => {
+            Some((word, "only a message can be deferred; remove `defer`"))
+        }
+        Action::Defer(word) if !is_alone => Some((
+            word,
+            "`defer` holds the message and fires nothing, so its row has no other action and no \
+             target",
+        )),
+        Action::Ignore(word) if !is_alone => Some((
+            word,
+            "`ignore` does nothing, so its row has no other action and no target; remove it",
+        )),
         _ => None,
     });
     if let Some((word, mistake)) = mistake {
@@ -247,7 +260,11 @@ fn is_well_formed(row: &Row, ons: &[On], errors: &mut Errors) -> bool {
             "an `entry` or `exit` row only runs actions; to move on at once, use `always`",
         );
     } else if let Some((_, brackets)) = row.guard.as_ref().filter(|_| is_hook && tests_state) {
-        errors.at(brackets, "during `entry` and `exit` the active states are changing, so `in` has no answer; use an `always` row");
+        errors.at(
+            brackets,
+            "during `entry` and `exit` the active states are changing, so `in` has no answer; use \
+             an `always` row",
+        );
     } else {
         return true;
     }

@@ -61,7 +61,7 @@ fn mutate(tokens: TokenStream, countdown: &mut isize, with: &[TokenTree]) -> Tok
 }
 
 fn is_refused(output: &TokenStream) -> bool {
-    output.to_string().starts_with(":: core :: compile_error")
+    output.to_string().contains(":: core :: compile_error")
 }
 
 #[test]
@@ -108,7 +108,8 @@ fn no_mutated_table_panics_or_gives_broken_rust() {
 
 fn expand_table(states: &str, rows: &str) -> TokenStream {
     let item = format!(
-        "impl Subject {{ states! {{ {states} }} transitions! {{ {rows} }} fn act(&mut self) {{}} }}"
+        "impl Subject {{ states! {{ {states} }} transitions! {{ {rows} }} fn act(&mut self) {{}} \
+         }}"
     );
     expand(quote!(message = Msg), item.parse().unwrap())
 }
@@ -121,8 +122,8 @@ fn size_of_code(size: usize, parent: &str) -> usize {
         format!("initial {parent} P {{ {mark} {} }}, Q {{ initial {} }}", leaves("A"), leaves("B"));
     let rows = (0..size).map(|at| {
         format!(
-            "A{at} | B{at} + entry | exit / act, P + E{at} => B{at}, Q + E{at} => A{at}, \
-             A{at} + Leave => Q, _ + F{at} => P,"
+            "A{at} | B{at} + entry | exit / act, P + E{at} => B{at}, Q + E{at} => A{at}, A{at} + \
+             Leave => Q, _ + F{at} => P,"
         )
     });
     let output = expand_table(&states, &String::from_iter(rows));

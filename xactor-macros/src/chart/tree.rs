@@ -130,17 +130,35 @@ impl<'a> Tree<'a> {
                 errors.at(initial, "a history cannot be initial; mark a state instead")
             }
             _ if initial.is_some() && is_region => {
-                errors.at(initial, format!("`{name}` is a region, and all regions are entered together; remove `initial`"));
+                errors.at(
+                    initial,
+                    format!(
+                        "`{name}` is a region, and all regions are entered together; remove \
+                         `initial`"
+                    ),
+                );
             }
             Kind::Final if has_inside => errors.at(
                 at,
                 format!("`{name}` is final, so it has no states inside; remove them or `final`"),
             ),
             Kind::Final if is_region => {
-                errors.at(at, format!("`{name}` is a region, so it cannot be final; put a final state inside each region"));
+                errors.at(
+                    at,
+                    format!(
+                        "`{name}` is a region, so it cannot be final; put a final state inside \
+                         each region"
+                    ),
+                );
             }
             Kind::Parallel if node.children.is_empty() => {
-                errors.at(at, format!("`{name}` is parallel, so it needs regions: `parallel {name} {{ First, Second }}`"));
+                errors.at(
+                    at,
+                    format!(
+                        "`{name}` is parallel, so it needs regions: `parallel {name} {{ First, \
+                         Second }}`"
+                    ),
+                );
             }
             _ => {}
         }
@@ -187,7 +205,13 @@ impl<'a> Tree<'a> {
         let fits = self.is_inside(found, owner) && !self[found].is_history();
         if !fits {
             let owner = &self[owner].name;
-            errors.at(default, format!("a history's default is a state inside its owner, and `{default}` is no state inside `{owner}`"));
+            errors.at(
+                default,
+                format!(
+                    "a history's default is a state inside its owner, and `{default}` is no state \
+                     inside `{owner}`"
+                ),
+            );
         }
         fits.then_some(found)
     }

@@ -32,9 +32,13 @@ impl<'a> Model<'a> {
     pub fn read(input: &'a DeriveInput, errors: &mut Errors) -> Option<Self> {
         let Data::Enum(data) = &input.data else {
             let ident = &input.ident;
-            errors.at(ident, format!(
-                "`Message` is derived on an enum of events; to send `{ident}`, give that enum the variant `{ident}({ident})`"
-            ));
+            errors.at(
+                ident,
+                format!(
+                    "`Message` is derived on an enum of events; to send `{ident}`, give that enum \
+                     the variant `{ident}({ident})`"
+                ),
+            );
             return None;
         };
         let mut model = Self {
@@ -104,7 +108,9 @@ impl<'a> Model<'a> {
             last_segment(ty).is_some_and(|last| name(&last.ident) == name(&variant.ident))
         };
         match only_field {
-            Some(ty) if marked || matches!(variant.fields, Fields::Unnamed(_)) && has_its_name(ty) => {
+            Some(ty)
+                if marked || matches!(variant.fields, Fields::Unnamed(_)) && has_its_name(ty) =>
+            {
                 match self.objection_to(ty) {
                     None => return EventType::Field(ty),
                     Some(objection) if marked => errors.at(ty, objection),
@@ -113,7 +119,8 @@ impl<'a> Model<'a> {
             }
             None if marked => errors.at(
                 &variant.ident,
-                "`#[message(event)]` makes a field's type the event, so it needs a variant with exactly one field",
+                "`#[message(event)]` makes a field's type the event, so it needs a variant with \
+                 exactly one field",
             ),
             _ => {}
         }
@@ -132,9 +139,16 @@ impl<'a> Model<'a> {
                 None => is_parameter(&path.path.segments[0].ident),
             }
         {
-            return Some("a type parameter could be any event, so it cannot be one; remove `#[message(event)]`".into());
+            return Some(
+                "a type parameter could be any event, so it cannot be one; remove \
+                 `#[message(event)]`"
+                    .into(),
+            );
         }
-        let is_same = |event: &EventType<'_>| matches!(event, EventType::Field(other) if squashed(other) == squashed(ty));
+        let is_same = |event: &EventType<'_>| match event {
+            EventType::Field(other) => squashed(other) == squashed(ty),
+            EventType::Declared(_) => false,
+        };
         let (other, _) = self.variants.iter().find(|(_, event)| is_same(event))?;
         Some(format!(
             "`{}` is already the event of `{}`; remove `#[message(event)]` from one of them",
@@ -156,7 +170,13 @@ impl<'a> Model<'a> {
 fn default_module(ident: &Ident, errors: &mut Errors) -> Option<Ident> {
     let (snake, span) = (snake_case(&name(ident)), generated_at(ident.span()));
     if ["crate", "super", "self"].contains(&snake.as_str()) || snake == name(ident) {
-        errors.at(ident, format!("the events' module cannot be called `{snake}`; name it with `#[message(module = name)]`"));
+        errors.at(
+            ident,
+            format!(
+                "the events' module cannot be called `{snake}`; name it with `#[message(module = \
+                 name)]`"
+            ),
+        );
         return None;
     }
     // Raw, in case it is a keyword. rustc prints it plainly if it is not.

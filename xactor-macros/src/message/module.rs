@@ -16,7 +16,9 @@ use syn::{Fields, GenericParam, Variant, Visibility};
 
 use super::model::{EventType, Model};
 use crate::block::generics::{argument, ident_of, predicates, unbounded};
-use crate::tokens::{docs, generated_at, mentions, name, number, replace, replace_self};
+use crate::tokens::{
+    declared_at, docs, generated_at, mentions, name, number, replace, replace_self,
+};
 
 pub fn declare(model: &Model<'_>) -> TokenStream {
     if !model.declares_events() {
@@ -63,7 +65,7 @@ struct Module<'a> {
 impl Module<'_> {
     fn event_struct(&mut self, variant: &Variant, parameters: &[&GenericParam]) -> TokenStream {
         let mut ident = variant.ident.clone();
-        ident.set_span(generated_at(ident.span()));
+        ident.set_span(declared_at(ident.span()));
         let fields = Vec::from_iter(variant.fields.iter().enumerate().map(|(position, field)| {
             let (docs, name) = (docs(&field.attrs, "As in the variant."), field.ident.iter());
             let ty = self.field_type(&ident, position, &field.ty, parameters.is_empty());

@@ -44,7 +44,13 @@ pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: 
         let is_reported = is_duplicate || tree[parent].kind == Kind::Final;
         if !is_reported && (parent == tree.root() || reached[parent]) {
             let name = &node.name;
-            errors.at(node.ident(), format!("`{name}` is unreachable: no row that can fire leads to it; add one with `=> {name}`, or remove the state"));
+            errors.at(
+                node.ident(),
+                format!(
+                    "`{name}` is unreachable: no row that can fire leads to it; add one with `=> \
+                     {name}`, or remove the state"
+                ),
+            );
         }
     }
 }
@@ -96,7 +102,13 @@ pub fn always_rows_come_to_rest(&Chart { tree, table, .. }: &Chart<'_>, errors: 
         };
         let names = list(path[again..].iter().map(|&leaf| &tree[leaf].name));
         let row = forced[path[again]].map(|case| &case.row.tokens);
-        errors.at(row, format!("unguarded `always` rows cycle for ever through {names}; add a guard, or a target that leads out"));
+        errors.at(
+            row,
+            format!(
+                "unguarded `always` rows cycle for ever through {names}; add a guard, or a target \
+                 that leads out"
+            ),
+        );
     }
 }
 
@@ -130,7 +142,13 @@ pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors
         lines += &format!("\n    and {} more", gaps.len() - SHOWN);
     }
     if !gaps.is_empty() {
-        errors.at(option, format!("the table is not exhaustive; give each of these a row with no guard, with `/ ignore` if nothing should happen:{lines}"));
+        errors.at(
+            option,
+            format!(
+                "the table is not exhaustive; give each of these a row with no guard, with `/ \
+                 ignore` if nothing should happen:{lines}"
+            ),
+        );
     }
 }
 

@@ -32,14 +32,22 @@ fn parameter_mistake(
     let repeats = |test: fn(&Parameter<'_>) -> bool| test(parameter) && earlier.iter().any(test);
     Some(match (parameter.role, parameter.access) {
         (Role::On | Role::Turn | Role::Me, _) if chart.block.options.context.is_some() => {
-            "a chart with a `context` runs alone, where there is no turn; take the event by itself, or remove `context`".into()
+            "a chart with a `context` runs alone, where there is no turn; take the event by \
+             itself, or remove `context`"
+                .into()
         }
         (Role::On | Role::Event, _) if repeats(|parameter| parameter.takes_event()) => {
             format!("this method already takes the event; {}", what_methods_take(chart))
         }
-        (Role::On | Role::Turn, _) if repeats(|parameter| parameter.takes_turn()) => "this method already takes the turn; `On` has it as `.turn`".into(),
-        (role, _) if earlier.iter().any(|other| other.role == role) => "this method already takes that; remove one".into(),
-        (Role::On | Role::Event, Access::Mutable) => format!("an event is taken by value or by `&`; {}", what_methods_take(chart)),
+        (Role::On | Role::Turn, _) if repeats(|parameter| parameter.takes_turn()) => {
+            "this method already takes the turn; `On` has it as `.turn`".into()
+        }
+        (role, _) if earlier.iter().any(|other| other.role == role) => {
+            "this method already takes that; remove one".into()
+        }
+        (Role::On | Role::Event, Access::Mutable) => {
+            format!("an event is taken by value or by `&`; {}", what_methods_take(chart))
+        }
         (Role::Turn | Role::Agenda, Access::Owned) => "this is only lent; take it by `&mut`".into(),
         _ => return None,
     })
@@ -64,7 +72,13 @@ pub fn guards_only_read(chart: &Chart<'_>, errors: &mut Errors) {
     {
         let name = method.ident();
         if method.takes_self_mutably() {
-            errors.at(method.signature.receiver(), format!("`{name}` is a guard, and guards only read; take `&self`, and make the change in an action"));
+            errors.at(
+                method.signature.receiver(),
+                format!(
+                    "`{name}` is a guard, and guards only read; take `&self`, and make the change \
+                     in an action"
+                ),
+            );
         }
         for parameter in parameters {
             let remedy = match parameter.role {
@@ -212,7 +226,13 @@ fn check_method_data(
             && !is_guard
         {
             let (state, parameter) = (&chart.tree[state].name, snake_case(&chart.tree[state].name));
-            errors.at(ident, format!("`{ident}` takes the data of `{state}` by value, which only a row that leaves `{state}` may do; take `{parameter}` by `&mut`"));
+            errors.at(
+                ident,
+                format!(
+                    "`{ident}` takes the data of `{state}` by value, which only a row that leaves \
+                     `{state}` may do; take `{parameter}` by `&mut`"
+                ),
+            );
         }
     }
 }
@@ -241,7 +261,13 @@ fn check_active(
             }
             _ => format!("use it in a row of `{wanted}`, or keep the data in a state around both"),
         };
-        errors.at(asker, format!("`{asker_name}` asks for the data of `{wanted}`, which may not be active in this row of `{source}`; {remedy}"));
+        errors.at(
+            asker,
+            format!(
+                "`{asker_name}` asks for the data of `{wanted}`, which may not be active in this \
+                 row of `{source}`; {remedy}"
+            ),
+        );
     }
     is_active
 }

@@ -13,10 +13,22 @@ pub fn final_states_are_not_left(&Chart { tree, table, .. }: &Chart<'_>, errors:
         let (name, parent) =
             (&tree[case.source].name, tree[case.source].parent.unwrap_or(tree.root()));
         if parent == tree.root() && case.on != On::Entry {
-            errors.at(case.source_ident, format!("`{name}` is final and ends the chart, so only its `entry` rows run; remove this row, or `final`"));
+            errors.at(
+                case.source_ident,
+                format!(
+                    "`{name}` is final and ends the chart, so only its `entry` rows run; remove \
+                     this row, or `final`"
+                ),
+            );
         } else if case.route.is_some() {
             let parent = &tree[parent].name;
-            errors.at(case.source_ident, format!("`{name}` is final, so no row leaves it; go on with `{parent} + done => …`, or remove `final`"));
+            errors.at(
+                case.source_ident,
+                format!(
+                    "`{name}` is final, so no row leaves it; go on with `{parent} + done => …`, \
+                     or remove `final`"
+                ),
+            );
         }
     }
 }
@@ -26,11 +38,25 @@ pub fn done_and_exit_can_happen(&Chart { tree, table, .. }: &Chart<'_>, errors: 
         let (name, at) = (&tree[case.source].name, &case.trigger.tokens);
         match case.on {
             On::Done | On::Exit if case.source == tree.root() => {
-                errors.at(at, "`_` is the whole chart, which is never left; put these actions on a state, such as a final state's `entry`");
+                errors.at(
+                    at,
+                    "`_` is the whole chart, which is never left; put these actions on a state, \
+                     such as a final state's `entry`",
+                );
             }
             On::Done => match unfinishable(tree, case.source) {
-                Some(state) if state == case.source => errors.at(at, format!("`{name}` is never done, because it has no final child; add one")),
-                Some(state) => errors.at(at, format!("`{name}` is never done, because its region `{}` has no final child; add one", tree[state].name)),
+                Some(state) if state == case.source => errors.at(
+                    at,
+                    format!("`{name}` is never done, because it has no final child; add one"),
+                ),
+                Some(state) => errors.at(
+                    at,
+                    format!(
+                        "`{name}` is never done, because its region `{}` has no final child; add \
+                         one",
+                        tree[state].name
+                    ),
+                ),
                 None => {}
             },
             _ => {}
@@ -74,7 +100,15 @@ pub fn no_row_is_hidden(&Chart { table, .. }: &Chart<'_>, errors: &mut Errors) {
             } else {
                 "remove one, or tell them apart with a guard"
             };
-            errors.at(&row.tokens, format!("`{}` can never fire, because the earlier row `{}` always comes first; {remedy}", row.text(), first.text()));
+            errors.at(
+                &row.tokens,
+                format!(
+                    "`{}` can never fire, because the earlier row `{}` always comes first; \
+                     {remedy}",
+                    row.text(),
+                    first.text()
+                ),
+            );
         }
         for case in cases {
             // All hooks run, and so do all timeouts unless one leaves their state.
@@ -94,10 +128,14 @@ pub fn deferred_events_can_be_stored(&Chart { block, table, .. }: &Chart<'_>, er
         };
         if block.scope.loose_in(stored).is_some() {
             let (trigger, name) = (&case.trigger.text, &block.name);
-            errors.at(&case.trigger.tokens, format!(
-                "a deferred message is stored in the machine, and `{trigger}` has a lifetime or type parameter that `{name}` lacks; \
-                 defer only events without it, or give `{name}` that parameter"
-            ));
+            errors.at(
+                &case.trigger.tokens,
+                format!(
+                    "a deferred message is stored in the machine, and `{trigger}` has a lifetime \
+                     or type parameter that `{name}` lacks; defer only events without it, or give \
+                     `{name}` that parameter"
+                ),
+            );
         }
     }
 }

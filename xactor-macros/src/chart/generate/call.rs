@@ -27,7 +27,9 @@ impl Generator<'_> {
         match guard {
             Guard::Method(ident) => {
                 let call = self.call(case, ident, true);
-                quote_spanned!(generated_at(ident.span())=> ({ let __passes: __x::bool = #call; __passes }))
+                quote_spanned! {generated_at(ident.span())=>
+                    ({ let __passes: __x::bool = #call; __passes })
+                }
             }
             Guard::In(ident) => {
                 let Some(id) = self.tree.get(ident) else { return TokenStream::new() };
@@ -139,7 +141,13 @@ impl Generator<'_> {
         match event.access {
             Access::Owned => quote!({ #setup let __event = __frame.#take(); #call }),
             _ => {
-                quote!({ #setup let __event = __frame.#take(); let __returned = #call; __frame.#put_back(__event); __returned })
+                quote!({
+                    #setup
+                    let __event = __frame.#take();
+                    let __returned = #call;
+                    __frame.#put_back(__event);
+                    __returned
+                })
             }
         }
     }

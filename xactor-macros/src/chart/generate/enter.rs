@@ -95,10 +95,13 @@ impl Generator<'_> {
     /// All that happens on entering one state, apart from the states inside it.
     fn arrival(&self, state: StateId) -> TokenStream {
         self.procedure(&format!("arrive{state}"), None, || {
-            let data = self.tree[state].data().filter(|_| self.defaulted.contains(&state)).map(|ty| {
-                let field = data_field(state);
-                quote_spanned!(generated_at(ty.span())=> __x::fill::<#ty>(&mut __frame.core.memory.#field);)
-            });
+            let data =
+                self.tree[state].data().filter(|_| self.defaulted.contains(&state)).map(|ty| {
+                    let field = data_field(state);
+                    quote_spanned! {generated_at(ty.span())=>
+                        __x::fill::<#ty>(&mut __frame.core.memory.#field);
+                    }
+                });
             let hooks = self.hooks(state, On::Entry);
             let timeouts = self.table.of_kind(state, On::After).map(|case| self.arm(case));
             let done = (self.tree[state].kind == Kind::Final).then(|| self.finish(state));
@@ -113,7 +116,9 @@ impl Generator<'_> {
         let is_bare = syn::parse2::<syn::LitInt>(delay.clone())
             .is_ok_and(|number| number.suffix().is_empty());
         let (ty, delay) = (is_bare.then(|| quote!(: __x::u64)), self.expression(delay));
-        quote_spanned!(span=> { let __delay #ty = #delay; __frame.arm(#id, __x::Delay::ticks(&__delay))?; })
+        quote_spanned! {span=>
+            { let __delay #ty = #delay; __frame.arm(#id, __x::Delay::ticks(&__delay))?; }
+        }
     }
 
     fn finish(&self, final_state: StateId) -> TokenStream {
@@ -153,7 +158,9 @@ impl Generator<'_> {
                 .filter(|&&child| self.tree[child].kind == Kind::Final)
                 .map(|&child| number(child));
             let region = number(node.region);
-            return quote!((match __frame.core.active[#region] as __x::u16 { #(#finals => true,)* _ => false }));
+            return quote! {
+                (match __frame.core.active[#region] as __x::u16 { #(#finals => true,)* _ => false })
+            };
         }
         let function = self.function(
             &format!("is_done{state}"),

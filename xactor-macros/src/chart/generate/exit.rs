@@ -72,7 +72,10 @@ impl Generator<'_> {
                     number(node.regions.start),
                     number(node.regions.end),
                 );
-                quote!(__frame.core.memory.#field = __x::remember(&__frame.core.active, #owner, #region, #first..#end);)
+                quote! {
+                    __frame.core.memory.#field =
+                    __x::remember(&__frame.core.active, #owner, #region, #first..#end);
+                }
             }
             (_, Kind::Parallel) => aim_at(owner),
             _ => self.for_child(owner, &quote!(__frame.core.active), aim_at),

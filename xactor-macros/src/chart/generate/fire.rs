@@ -26,29 +26,34 @@ impl Generator<'_> {
     pub(super) fn fire_offers(&self, cases: &[&Case<'_>], on_always: bool) -> TokenStream {
         let regions = number(self.tree.region_count);
         let name = if on_always { "fire_always" } else { "fire" };
-        let function = self.function(name, &quote!(mut __offers: __x::Offers<#regions>), &quote!(__x::Offer), || {
-            let exits = cases.iter().map(|case| {
-                let exits = case.route.map(|route| route.exits(self.tree)).unwrap_or_default();
-                let (first, end) = (number(exits.start), number(exits.end));
-                quote!((#first, #end))
-            });
-            let pass = |backward: bool, code: fn(&Self, &Case<'_>) -> TokenStream| {
-                let arms = cases.iter().enumerate().map(|(id, case)| (number(id), code(self, case)));
-                let arms = Vec::from_iter(arms.filter(|(_, code)| !code.is_empty()).map(|(id, code)| quote!(#id => { #code })));
-                let rows = if backward { quote!(__x::backward(__rows)) } else { quote!(__rows) };
-                (!arms.is_empty()).then(|| quote!(for __row in #rows { match *__row { #(#arms)* _ => {} } }))
-            };
-            let (reports, leave, act) = (pass(false, Self::report), pass(true, Self::exits), pass(false, Self::actions));
-            let (release, enter) = (pass(true, Self::releases), pass(false, Self::deliveries_and_entries));
-            let locals = locals(BTreeSet::from_iter(cases.iter().flat_map(|case| self.gifts(case))), release.is_some());
-            let pay = on_always.then(|| quote!(__frame.pay_step()?;));
-            quote! {
-                let __x::Some(__rows) = __offers.resolve(&[#(#exits),*]) else { return __x::Ok(__x::Offer::Deferred) };
-                #pay #locals #reports #leave #act #release #enter
-                __x::Ok(__x::Offer::Fired)
-            }
-        });
+        let parameter = quote!(mut __offers: __x::Offers<#regions>);
+        let body = || self.fire_together(cases, on_always);
+        let function = self.function(name, &parameter, &quote!(__x::Offer), body);
         quote!(Self::#function(self, __frame, __offers))
+    }
+
+    fn fire_together(&self, cases: &[&Case<'_>], on_always: bool) -> TokenStream {
+        let exits = cases.iter().map(|case| {
+            let exits = case.route.map(|route| route.exits(self.tree)).unwrap_or_default();
+            let (first, end) = (number(exits.start), number(exits.end));
+            quote!((#first, #end))
+        });
+        let (forward, backward) = (quote!(__rows), quote!(__x::backward(__rows)));
+        let report = for_each_row(&forward, cases, |case| self.report(case));
+        let leave = for_each_row(&backward, cases, |case| self.exits(case));
+        let act = for_each_row(&forward, cases, |case| self.actions(case));
+        let release = for_each_row(&backward, cases, |case| self.releases(case));
+        let enter = for_each_row(&forward, cases, |case| self.deliveries_and_entries(case));
+        let gifts = BTreeSet::from_iter(cases.iter().flat_map(|case| self.gifts(case)));
+        let locals = locals(gifts, release.is_some());
+        let pay = on_always.then(|| quote!(__frame.pay_step()?;));
+        quote! {
+            let __x::Some(__rows) = __offers.resolve(&[#(#exits),*]) else {
+                return __x::Ok(__x::Offer::Deferred);
+            };
+            #pay #locals #report #leave #act #release #enter
+            __x::Ok(__x::Offer::Fired)
+        }
     }
 
     fn report(&self, case: &Case<'_>) -> TokenStream {
@@ -85,4 +90,16 @@ fn locals(gifts: impl IntoIterator<Item = StateId>, releases: bool) -> TokenStre
     let given = gifts.into_iter().map(given);
     let before = releases.then(|| quote!(let __before = __frame.core.active;));
     quote!(#(let mut #given = __x::None;)* #before)
+}
+
+/// A loop that runs the code of each case that `rows` lists, unless no case has any.
+fn for_each_row(
+    rows: &TokenStream,
+    cases: &[&Case<'_>],
+    code: impl Fn(&Case<'_>) -> TokenStream,
+) -> Option<TokenStream> {
+    let arms = cases.iter().enumerate().map(|(id, case)| (number(id), code(case)));
+    let arms = arms.filter(|(_, code)| !code.is_empty());
+    let arms = Vec::from_iter(arms.map(|(id, code)| quote!(#id => { #code })));
+    (!arms.is_empty()).then(|| quote!(for __row in #rows { match *__row { #(#arms)* _ => {} } }))
 }

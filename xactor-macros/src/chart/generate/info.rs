@@ -1,13 +1,13 @@
 //! The state enum, and the chart as constant data.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::Generator;
 use crate::block::Block;
 use crate::chart::syntax::{self, Action, Row};
 use crate::chart::tree::{Kind, StateId};
-use crate::tokens::{docs, generated_at, number};
+use crate::tokens::{declared_at, docs, generated_at, in_editor, number};
 
 pub fn state_enum_name(block: &Block) -> Ident {
     format_ident!("{}State", block.name, span = generated_at(block.name.span()))
@@ -22,14 +22,15 @@ pub fn state_enum<'a>(
     let variants = states.map(|state| {
         let docs = docs(&state.attributes, "A state of the chart.");
         let mut ident = state.ident.clone();
-        ident.set_span(generated_at(ident.span()));
+        ident.set_span(declared_at(ident.span()));
         quote!(#docs #ident)
     });
     let summary = format!("The states of `{}`.", block.name);
     quote! {
         #[doc = #summary]
         #[doc = #table]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug,
+            ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
         #visibility enum #name { #(#variants),* }
     }
 }
@@ -39,7 +40,10 @@ impl Generator<'_> {
         let name = crate::tokens::name(&self.block.name);
         let states = (0..self.tree.root()).map(|id| self.state_info(id));
         let rows = self.table.rows.iter().map(|row| self.row_info(row));
-        quote!(__x::ChartInfo { name: #name, file: ::core::file!(), states: &[#(#states),*], rows: &[#(#rows),*] })
+        quote! {
+            __x::ChartInfo { name: #name, file: ::core::file!(),
+            states: &[#(#states),*], rows: &[#(#rows),*] }
+        }
     }
 
     fn state_info(&self, id: StateId) -> TokenStream {
@@ -59,7 +63,8 @@ impl Generator<'_> {
         let default = optional(node.default.map(number));
         let (last, region) = (number(node.span.end.saturating_sub(1).max(id)), number(node.region));
         quote! {
-            __x::StateInfo { name: #name, kind: __x::StateKind::#kind, parent: #parent, initial: #initial, data: #data, default: #default, last: #last, region: #region }
+            __x::StateInfo { name: #name, kind: __x::StateKind::#kind, parent: #parent,
+                initial: #initial, data: #data, default: #default, last: #last, region: #region }
         }
     }
 
@@ -72,9 +77,15 @@ impl Generator<'_> {
             row.triggers.iter().map(|trigger| &trigger.text),
             row.actions.iter().map(Action::text),
         );
-        let (guard, line) =
-            (optional(row.guard_text()), quote_spanned!(row.sources[0].span()=> ::core::line!()));
-        quote!(__x::RowInfo { sources: &[#(#sources),*], triggers: &[#(#triggers),*], guard: #guard, actions: &[#(#actions),*], target: #target, line: #line })
+        let guard = optional(row.guard_text());
+        let place = if in_editor() { Span::call_site() } else { row.sources[0].span() };
+        let line = quote_spanned!(place=> ::core::line!());
+        quote! {
+            __x::RowInfo {
+                sources: &[#(#sources),*], triggers: &[#(#triggers),*], guard: #guard,
+                actions: &[#(#actions),*], target: #target, line: #line,
+            }
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod enter;
 mod exit;
 mod fire;
 mod info;
+mod mentions;
 mod select;
 mod stand_ins;
 mod storage;
@@ -20,6 +21,7 @@ use std::ops::Deref;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
+pub use self::mentions::mentions;
 pub use self::stand_ins::stand_ins;
 use super::Chart;
 use super::syntax::Action;
@@ -214,7 +216,11 @@ impl<'a> Generator<'a> {
             let (body, frame, error, (generics, bounds)) =
                 (body(), self.frame(), &self.error, &self.function_header);
             let function = (!body.is_empty()).then(|| {
-                quote!(#[inline] fn #ident #generics(&mut self, #frame, #parameters) -> __x::Stepped<#output, #error> #bounds { #body })
+                quote! {
+                    #[inline]
+                    fn #ident #generics(&mut self, #frame, #parameters)
+                    -> __x::Stepped<#output, #error> #bounds { #body }
+                }
             });
             self.functions.borrow_mut().insert(name.to_owned(), function);
         }

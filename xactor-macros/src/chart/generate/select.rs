@@ -30,13 +30,24 @@ impl Generator<'_> {
     /// The methods of `Step` that take a trigger.
     pub(super) fn selection(&self) -> TokenStream {
         let (message, frame) = (&self.block.options.message, self.frame());
-        let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| quote!(#[inline] fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> { #body __x::Ok(__x::Offer::Unhandled) });
+        let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| {
+            quote! {
+                #[inline]
+                fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> {
+                    #body
+                    __x::Ok(__x::Offer::Unhandled)
+                }
+            }
+        };
         let (ids, events) =
             (0..self.table.events.len(), self.table.events.iter().map(|(_, ty)| ty));
         let (ids, search) = (ids.map(number), self.search(false));
         let event = quote! {
             let __index = __frame.index;
-            let __event: __x::u32 = match () { #(() if __index == __x::index_of::<#events, #message, _>() => #ids,)* () => __x::u32::MAX };
+            let __event: __x::u32 = match () {
+                #(() if __index == __x::index_of::<#events, #message, _>() => #ids,)*
+                () => __x::u32::MAX,
+            };
         };
         let mut methods = method(quote!(offer), TokenStream::new(), quote!(#event #search));
         if self.table.has(On::Always) {

@@ -1,26 +1,15 @@
 //! What a chart with a mistake expands to: enough for the rest of the program to compile, so
-//! that one mistake gives one error, and for an editor to complete the table.
-
-use std::collections::BTreeSet;
+//! that one mistake gives one error.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::info::{state_enum, state_enum_name};
 use crate::block::Block;
-use crate::chart::syntax::{Mention, Syntax, TriggerKind};
-use crate::chart::tree::flatten;
-use crate::tokens::name;
+use crate::chart::syntax::{Syntax, TriggerKind};
 
 pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
-    let (mut states, mut histories, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-    flatten(&syntax.states, None, &mut states, &mut histories);
-    let states = states
-        .into_iter()
-        .chain(histories)
-        .map(|(state, _)| state)
-        .filter(|state| seen.insert(name(&state.ident)));
-    let declaration = state_enum(block, states, "");
+    let declaration = state_enum(block, syntax.distinct_states(), "");
 
     let (self_type, state_enum, options) =
         (&block.scope.self_type, state_enum_name(block), &block.options);
@@ -32,11 +21,6 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
     );
     let error = options.error.as_ref().map_or(quote!(__x::Error), |error| quote!(#error));
     let frame = quote!(_: &mut __x::Frame<'_, Self, #message, __Host, __Context>);
-    let mentions = syntax.mentions.iter().map(|mention| match mention {
-        Mention::State(state) => quote!(let _ = #state_enum::#state;),
-        Mention::Event(event) => quote!(let _: #event;),
-        Mention::Method(method) => quote!(let _ = Self::#method;),
-    });
     // Only rustc can find a misspelt event, and the user's imports stay in use.
     let triggers = syntax.rows.iter().flat_map(|row| &row.triggers);
     let events = triggers.filter(|trigger| matches!(trigger.kind, TriggerKind::Event(_)));
@@ -52,21 +36,18 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
             type Phase = ();
             type Clock = ();
             type Held = ();
-            const INFO: &'static __x::ChartInfo = &__x::ChartInfo { name: "", file: "", states: &[], rows: &[] };
+            const INFO: &'static __x::ChartInfo =
+                &__x::ChartInfo { name: "", file: "", states: &[], rows: &[] };
             const INITIAL: Self::Active = [];
             const MEMORY: () = ();
             fn index(_: #state_enum) -> __x::usize { 0 }
         }
 
-        // rustc would report a misspelt name a second time, so only the editor sees the mentions.
-        #[allow(unexpected_cfgs)]
         impl #all_parameters __x::Step<#message, __Host, __Context> for #self_type #all_bounds {
             type Error = #error;
             fn convert(_: __x::Error) -> __x::Option<Self::Error> { __x::None }
             fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> {
                 #(let _: #events;)*
-                #[cfg(rust_analyzer)]
-                { #(#mentions)* }
                 loop {}
             }
             fn offer(&mut self, #frame) -> __x::Stepped<__x::Offer, Self::Error> { loop {} }

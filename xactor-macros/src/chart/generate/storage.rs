@@ -122,7 +122,8 @@ impl Generator<'_> {
 
             // `for<…>` lets a bound be false without that being an error here.
             #[automatically_derived]
-            impl #parameters __x::Clone for __Memory #arguments #bounds #(for<'__any> #types: __x::Clone,)* {
+            impl #parameters __x::Clone for __Memory #arguments #bounds
+                #(for<'__any> #types: __x::Clone,)* {
                 fn clone(&self) -> Self {
                     Self { #(#names: __x::Clone::clone(&self.#names),)* chart: __x::PhantomData }
                 }
@@ -151,8 +152,12 @@ impl Generator<'_> {
         let message = &self.block.options.message;
         self.first_defer().map(|_| {
             quote! {
-                fn park(__memory: &mut Self::Memory, __input: __x::Input<#message>) -> __x::usize { __memory.parking.park(__input) }
-                fn unpark(__memory: &mut Self::Memory, __place: __x::usize) -> __x::Input<#message> { __memory.parking.unpark(__place) }
+                fn park(__memory: &mut Self::Memory, __input: __x::Input<#message>) -> __x::usize {
+                    __memory.parking.park(__input)
+                }
+                fn unpark(__memory: &mut Self::Memory, __place: __x::usize) -> __x::Input<#message> {
+                    __memory.parking.unpark(__place)
+                }
             }
         })
     }

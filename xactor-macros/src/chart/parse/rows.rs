@@ -1,6 +1,7 @@
 //! `row = sources + triggers [[guard]] [/ action]… [=> Target]`
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::format_ident;
 
 use super::cursor::Cursor;
 use crate::block::cfg::Cfg;
@@ -26,7 +27,10 @@ pub fn parse(mut cursor: Cursor, cfg: &Cfg, syntax: &mut Syntax, errors: &mut Er
         }
         count += cases(&row);
         if count > MAX_CASES {
-            let message = format!("a table has at most {MAX_CASES} pairs of a source and a trigger; move shared rows to a parent state");
+            let message = format!(
+                "a table has at most {MAX_CASES} pairs of a source and a trigger; move shared \
+                 rows to a parent state"
+            );
             return Err(syn::Error::new_spanned(row.tokens, message));
         }
         syntax.rows.push(row);
@@ -86,12 +90,23 @@ impl Parser<'_> {
     }
 
     fn state(&mut self, cursor: &mut Cursor, what: &str) -> syn::Result<Ident> {
-        cursor.name(what).inspect(|state| self.mentions.push(Mention::State(state.clone())))
+        self.name(cursor, what, Mention::State)
+    }
+
+    /// A name that is missing is mentioned too, so that an editor can offer some.
+    fn name(
+        &mut self,
+        cursor: &mut Cursor,
+        what: &str,
+        mention: fn(Ident) -> Mention,
+    ) -> syn::Result<Ident> {
+        let name = cursor.name(what);
+        self.mentions.push(mention(name.clone().unwrap_or_else(|_| format_ident!("__missing"))));
+        name
     }
 
     fn method(&mut self, cursor: &mut Cursor, what: &str) -> syn::Result<Ident> {
-        let method = cursor.name(what)?;
-        self.mentions.push(Mention::Method(method.clone()));
+        let method = self.name(cursor, what, Mention::Method)?;
         match cursor.eat_group(Delimiter::Parenthesis) {
             Some(call) => Err(syn::Error::new(
                 call.span(),
@@ -147,7 +162,8 @@ impl Parser<'_> {
             Some(TokenTree::Group(fields)) if fields.delimiter() != Delimiter::Bracket => {
                 Err(syn::Error::new(
                     fields.span(),
-                    "a trigger is only the event's name; read its fields in a `[guard]` or an action",
+                    "a trigger is only the event's name; read its fields in a `[guard]` or an \
+                     action",
                 ))
             }
             _ => Ok(TriggerKind::Event(Box::new(syn::Type::Path(ty)))),

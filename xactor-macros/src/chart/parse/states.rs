@@ -1,4 +1,5 @@
-//! `state = [initial] [parallel | final] Name [(Data)] [{ state, … }] | [deep] history Name [=> Default]`
+//! `state = [initial] [parallel | final] Name [(Data)] [{ state, … }]`, or
+//! `[deep] history Name [=> Default]`
 
 use proc_macro2::Delimiter;
 
