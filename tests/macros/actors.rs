@@ -150,7 +150,7 @@ mod own_ended {
             self.1.push(on.event.0);
         }
 
-        fn gone(&mut self, _: On<Gone>) {
+        fn gone(&mut self, _on: On<Gone>) {
             self.1.push(0);
         }
     }

@@ -143,11 +143,12 @@ macro_rules! toggle {
 }
 
 macro_rules! handlers {
-    ($name:ident, $sum:expr, $($method:item)*) => {
+    ($name:ident, $sum:expr, $body:block, $($method:item)*) => {
         #[actor(message = Raw)]
         impl $name {
             #[start]
-            fn start(&mut self) { self.0 = $sum * 2; }
+            fn start(&mut self) { self.0 = $sum * Self::factor(); }
+            fn factor() -> u8 $body
             $($method)*
         }
     };
@@ -161,6 +162,7 @@ fn fragments_of_macro_rules_work_in_a_function_body() {
     handlers!(
         Tally,
         1 + 2,
+        { 2 },
         fn turn(&mut self, on: On<raw::Turn>) {
             self.0 += on.event.0;
         }

@@ -1,7 +1,7 @@
 //! A method of the block. Its body is never parsed, so a half-typed one does no harm.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, discouraged::Speculative};
 use syn::{
     Attribute, FnArg, GenericParam, Pat, PathArguments, ReceiverKind, ReturnType, Signature, Type,
@@ -30,8 +30,12 @@ impl Method {
         let visibility = ahead.parse()?;
         let Ok(signature) = ahead.parse() else { return Ok(None) };
         let Ok(TokenTree::Group(mut body)) = ahead.parse() else { return Ok(None) };
-        if body.delimiter() == Delimiter::None {
-            body = Group::new(Delimiter::Brace, body.into_token_stream());
+        // A `$body:block` comes in an invisible group.
+        while body.delimiter() == Delimiter::None {
+            let Some(TokenTree::Group(inner)) = body.stream().into_iter().next() else {
+                return Ok(None);
+            };
+            body = inner;
         }
         input.advance_to(&ahead);
         let start = attributes.iter().position(|attribute| attribute.path().is_ident("start"));
@@ -159,6 +163,7 @@ impl Method {
             is_called |= is_on(&input.ty);
             if let Pat::Ident(binding @ syn::PatIdent { by_ref: None, .. }) = &mut *input.pat
                 && is_on(&input.ty)
+                && !name(&binding.ident).starts_with('_')
             {
                 let (mutability, ident) = (binding.mutability.take(), &binding.ident);
                 uses.extend(quote!(let #mutability #ident = { #ident };));

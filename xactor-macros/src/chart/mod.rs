@@ -16,7 +16,7 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use crate::block::Block;
 use crate::block::options::Macro;
 use crate::errors::Errors;
-use crate::tokens::{is_punct, name, replace};
+use crate::tokens::{in_editor, is_punct, name, replace};
 
 /// A chart whose names are all resolved.
 pub struct Chart<'a> {
@@ -48,13 +48,17 @@ impl Chart<'_> {
 }
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand_for(in_editor(), options, item)
+}
+
+fn expand_for(is_editor: bool, options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let block = match Block::read(Macro::StateMachine, options, item, &mut errors) {
         Ok(block) => block,
         Err(instead) => return instead,
     };
     let syntax = parse::tables(&block, &mut errors);
-    let mentions = generate::mentions(&block, &syntax);
+    let mentions = if is_editor { generate::mentions(&block, &syntax) } else { TokenStream::new() };
     // Checks of a table that did not parse would blame the rows that did.
     if errors.is_empty() {
         let tree = tree::Tree::build(&syntax, &mut errors);

@@ -3,8 +3,8 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 
-use super::expand;
 use super::syntax::{MAX_DEPTH, MAX_STATES};
+use super::{expand, expand_for};
 
 fn every_feature() -> TokenStream {
     quote! {
@@ -151,4 +151,16 @@ fn the_limits_are_exact() {
     };
     let outputs = [wide(MAX_STATES), wide(MAX_STATES + 1), deep(MAX_DEPTH), deep(MAX_DEPTH + 1)];
     assert_eq!(outputs.each_ref().map(is_refused), [false, true, false, true]);
+}
+
+#[test]
+fn an_editor_finds_a_name_at_one_offset_however_the_row_is_typed() {
+    let offset = |row: &str, name: &str| {
+        let item = format!("impl S {{ states! {{ initial A, B }} transitions! {{ {row} }} }}");
+        let output = expand_for(true, quote!(message = Msg), item.parse().unwrap());
+        output.to_string().find(&format!("__State :: {name} ;")).unwrap()
+    };
+    let whole = offset("A + Go => B", "B");
+    assert_eq!(offset("A + Go => Marker", "Marker"), whole);
+    assert_eq!(offset("A + Go =>", "__missing"), whole);
 }

@@ -10,12 +10,8 @@ use quote::quote;
 use crate::block::Block;
 use crate::block::generics::unbounded;
 use crate::chart::syntax::{Mention, Syntax};
-use crate::tokens::in_editor;
 
 pub fn mentions(block: &Block, syntax: &Syntax) -> TokenStream {
-    if !in_editor() {
-        return TokenStream::new();
-    }
     let states = syntax.distinct_states().map(|state| &state.ident);
     let mentions = syntax.mentions.iter().map(|mention| match mention {
         Mention::State(state) => quote!(let _ = __State::#state;),
