@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 fn cargo(workspace: &str, arguments: &[&str]) -> Output {
     Command::new(env!("CARGO"))
         .args(arguments)
-        .args(["--quiet", "--offline"])
+        .args(["--quiet", "--offline", "--color=never"])
         .current_dir(format!("{}/tests/macros/crates/{workspace}", env!("CARGO_MANIFEST_DIR")))
         .env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/user-crates"))
         .output()
