@@ -48,6 +48,8 @@
 //! | `alloc` | The scheduler, `defer`, requests and supervision |
 //! | `std` (default) | `alloc` |
 //! | `host` | `Host`, `Handle` and `Offload` |
+//! | `record` | `host`, recording its inputs for `Replay` |
+//! | `sim` | `record`, and the module `sim`: simulation, row coverage and pictures of a run |
 //! | `tokio` | `host`, running on tokio |
 //! | `serde` | `Serialize` and `Deserialize` for addresses, statuses, signals and log entries |
 //! | `tracing` | Turns and transitions as `tracing` events |
@@ -63,6 +65,8 @@ mod host;
 mod manual;
 #[cfg(feature = "alloc")]
 mod request;
+#[cfg(feature = "sim")]
+pub mod sim;
 #[cfg(feature = "alloc")]
 mod supervision;
 #[cfg(feature = "alloc")]

@@ -29,7 +29,9 @@ impl<M: Message> Observer<M> for Tracing {
     fn noticed(&mut self, notice: &Notice) {
         let name = |index| payload_name(M::NAMES, index);
         match *notice {
-            Notice::Transition(Transition { actor, chart, source, trigger, row, target }) => {
+            Notice::Transition(Transition {
+                actor, chart, source, trigger, row, target, ..
+            }) => {
                 debug!(target: "xactor", actor = actor.address(), chart, source, trigger, row, target, "transition");
             }
             Notice::Spawned { actor, parent } => {

@@ -67,6 +67,8 @@ impl HostBuilder {
             slow: Default::default(),
             stage: Stage::Open,
             finale,
+            #[cfg(feature = "record")]
+            tape: Default::default(),
         };
         host.follow_observers();
         (host, handle)

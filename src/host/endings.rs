@@ -75,6 +75,8 @@ fn remember<T>(recent: &mut VecDeque<T>, newest: T) {
 
 impl<M: Message + 'static> Host<M> {
     pub(super) fn reap(&mut self) {
+        #[cfg(feature = "record")]
+        self.tape.write(super::record::Entry::Reap);
         // A `Drop` that panics cuts a reap short, and the next goes on from there.
         while !self.shielded(Self::reap_until_panic) {}
     }

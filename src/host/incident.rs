@@ -30,6 +30,9 @@ pub enum Incident {
     },
     /// A handle sent to an address that names no actor.
     Undeliverable(crate::Error),
+    /// The recording could not be written, and has stopped. The host goes on.
+    #[cfg(feature = "record")]
+    RecordingFailed(Arc<std::io::Error>),
 }
 
 impl Incident {
@@ -54,6 +57,8 @@ impl fmt::Display for Incident {
                     if *stopped { ", so it was stopped" } else { "" }
                 )
             }
+            #[cfg(feature = "record")]
+            Self::RecordingFailed(error) => write!(f, "the recording has stopped: {error}"),
             Self::Undeliverable(error) => write!(f, "a message from a handle was dropped: {error}"),
         }
     }

@@ -2,6 +2,7 @@
 
 mod build;
 mod clock;
+mod direct;
 mod endings;
 mod handle;
 mod inbox;
@@ -9,6 +10,8 @@ mod incident;
 mod loops;
 mod offload;
 mod outlet;
+#[cfg(feature = "record")]
+mod record;
 mod shutdown;
 mod slow;
 mod step;
@@ -23,6 +26,8 @@ pub use self::handle::{AskError, Closed, Handle, SendError};
 pub use self::incident::Incident;
 pub use self::offload::{Executor, Offload, ThreadPool, Work, WorkLost};
 pub use self::outlet::{Outlet, OutletFull};
+#[cfg(feature = "record")]
+pub use self::record::{RECORDING_VERSION, Recording, Replay, ReplayError, Replayed};
 pub use self::shutdown::Report;
 pub use self::slow::SlowPolicy;
 pub use self::step::Next;
@@ -50,6 +55,8 @@ pub struct Host<M: Message + 'static> {
     slow: slow::Referee,
     stage: shutdown::Stage,
     finale: shutdown::Finale,
+    #[cfg(feature = "record")]
+    tape: record::Tape<M>,
 }
 
 trait AnyObserver<M>: Observer<M> + Any {}
@@ -64,11 +71,15 @@ impl<M: Message + 'static> Host<M> {
 
     /// The scheduler, to send to or stop actors from the host's own thread. Step afterwards.
     pub fn scheduler_mut(&mut self) -> &mut Scheduler<M> {
+        #[cfg(feature = "record")]
+        self.tape.write(record::Entry::Unrecorded);
         &mut self.scheduler
     }
 
     /// Runs a logic as a new actor. Step afterwards.
     pub fn spawn<L: ActorLogic<M, P>, P: 'static>(&mut self, logic: L) -> ActorRef<P> {
+        #[cfg(feature = "record")]
+        self.tape.spawned::<L>();
         self.scheduler.spawn(logic)
     }
 

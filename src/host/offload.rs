@@ -170,18 +170,17 @@ impl<M> Drop for Ticket<M> {
 impl<M: Message + 'static> Host<M> {
     /// A way for this host's actors to run work on `executor`.
     pub fn offload(&self, executor: impl Executor) -> Offload<M> {
-        Offload {
-            executor: Rc::new(executor),
-            jobs: self.jobs.clone(),
-            control: self.inbox.control(),
-        }
+        let executor: Rc<dyn Executor> = Rc::new(executor);
+        #[cfg(feature = "record")]
+        let executor = self.tape.executor(executor);
+        Offload { executor, jobs: self.jobs.clone(), control: self.inbox.control() }
     }
 
     pub(super) fn finish_job(&mut self, job: JobId, result: Option<M>) {
         let was_wanted = self.jobs.0.out.borrow_mut().remove(&job).is_some();
         match result {
             Some(message) => self.deliver(job.0, message),
-            None if was_wanted => drop(self.scheduler.fail(job.0, WorkLost)),
+            None if was_wanted => self.lose_work(job.0),
             None => {}
         }
     }

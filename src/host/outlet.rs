@@ -80,7 +80,10 @@ impl<M: Message + 'static> Host<M> {
     /// An outlet that holds up to `capacity` unread messages.
     pub fn outlet(&mut self, capacity: usize) -> Outlet<M> {
         let (sender, messages) = async_channel::unbounded();
-        let address = self.spawn(Forwarder { messages: sender, capacity });
+        let forwarder = Forwarder { messages: sender, capacity };
+        #[cfg(feature = "record")]
+        let forwarder = self.tape.outlet(forwarder.messages.clone(), forwarder);
+        let address = self.scheduler.spawn(forwarder);
         Outlet { address, messages, control: self.inbox.control() }
     }
 }

@@ -94,6 +94,8 @@ impl<M: Message + 'static> Host<M> {
         if std::mem::replace(&mut self.stage, Stage::Over) == Stage::Over {
             return;
         }
+        #[cfg(feature = "record")]
+        self.end_recording();
         let inputs = self.inbox.inputs.close();
         self.inbox.controls.close();
         let mut report = Report {

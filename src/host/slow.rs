@@ -83,7 +83,7 @@ impl<M: Message + 'static> Host<M> {
             *strikes = 0;
             (self.on_incident)(Incident::Slow { actor, took, stopped: policy.stops });
             if policy.stops {
-                drop(self.scheduler.stop(actor));
+                drop(self.stop(actor));
             }
         }
     }

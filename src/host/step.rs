@@ -35,6 +35,8 @@ impl<M: Message + 'static> Host<M> {
             return Next::Never;
         }
         self.follow_observers();
+        #[cfg(feature = "record")]
+        self.tape.stepped(now);
         self.scheduler.advance(now);
         for _ in 0..self.turns_per_step {
             let Some(control) = self.inbox.controls.take() else { break };
@@ -42,6 +44,8 @@ impl<M: Message + 'static> Host<M> {
         }
         if !self.stage.is_overdue(now) {
             self.shielded(Self::take_in);
+            #[cfg(feature = "record")]
+            self.flush_tape();
             self.shielded(Self::run_turns);
             self.reap();
         }
@@ -49,6 +53,8 @@ impl<M: Message + 'static> Host<M> {
         if next == Next::Never {
             self.finish();
         }
+        #[cfg(feature = "record")]
+        self.flush_tape();
         next
     }
 
@@ -61,7 +67,7 @@ impl<M: Message + 'static> Host<M> {
     fn obey(&mut self, control: Control<M>) {
         match control {
             Control::Finished(job, result) => self.finish_job(job, result),
-            Control::Stop(actor) => drop(self.scheduler.stop(actor)),
+            Control::Stop(actor) => drop(self.stop(actor)),
             Control::ShutDown(grace) => {
                 self.stage.close_by(self.scheduler.now().saturating_add(grace))
             }
@@ -92,7 +98,7 @@ impl<M: Message + 'static> Host<M> {
 
     #[inline]
     pub(super) fn deliver(&mut self, to: ActorRef, message: M) {
-        if let Err(error) = self.scheduler.send(to, message) {
+        if let Err(error) = self.send(to, message) {
             (self.on_incident)(Incident::Undeliverable(error));
         }
     }
@@ -104,6 +110,8 @@ impl<M: Message + 'static> Host<M> {
         timeout: u64,
         answer: oneshot::Sender<Result<M, NoAnswer>>,
     ) {
+        #[cfg(feature = "record")]
+        let message = self.tape.asked(to, timeout, message);
         let counted = self.asking.clone();
         self.scheduler.spawn(Asker::new(to, message, timeout, move |_: &mut Turn<M>, outcome| {
             // The caller may have given up.
@@ -127,6 +135,8 @@ impl<M: Message + 'static> Host<M> {
     }
 
     pub(super) fn run_observed(&mut self, limit: usize, extra: &mut impl Observer<M>) {
+        #[cfg(feature = "record")]
+        let extra = (extra, &mut self.tape);
         FifoDriver::new(&mut self.scheduler)
             .run_turn(limit, &mut (extra, (&mut *self.observer, TRACING)));
     }

@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 
 use crate::store::directory::Directory;
 use crate::store::{NONE, Slot, append};
-use crate::{ActorLogic, Handled, Signal, Turn};
+use crate::{ActorLogic, Description, Handled, Signal, Turn};
 
 /// A [`Logics`], whatever its type.
 pub trait Arena<M> {
@@ -26,6 +26,8 @@ pub trait Arena<M> {
     fn bury(&mut self, turn: &mut Turn<M>, slot: Slot);
 
     fn logic(&self, index: u32) -> &dyn Any;
+
+    fn describe(&self, index: u32) -> Description;
 }
 
 struct Logics<L, P> {
@@ -84,6 +86,11 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
             turn.records[moved].logic = index;
         }
         logic.abandon(turn, turn.records.actor(slot));
+    }
+
+    fn describe(&self, index: u32) -> Description {
+        let (table, states) = self.logics[index as usize].chart();
+        Description { logic: core::any::type_name::<L>(), table, states }
     }
 
     fn logic(&self, index: u32) -> &dyn Any {

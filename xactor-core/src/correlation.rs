@@ -44,6 +44,12 @@ impl CorrelationId {
         Self { number, fresh: false, hint: 0 }
     }
 
+    /// A name as a log shows it, to compare with one.
+    #[doc(hidden)]
+    pub const fn from_parts(number: u64, fresh: bool) -> Self {
+        Self { number, fresh, hint: 0 }
+    }
+
     /// The name's number. Fresh executions count theirs from 1.
     pub const fn number(self) -> u64 {
         self.number

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod address;
+mod chart_table;
 mod error;
 mod message;
 #[cfg(feature = "serde")]
@@ -15,6 +16,7 @@ mod status;
 mod transition;
 
 pub use address::{ActorRef, Handles, NoEvent, Only, Open};
+pub use chart_table::ChartTable;
 pub use error::{Error, ErrorKind, Panicked, Result};
 pub use message::{Event, Message};
 pub use signal::{Ended, Signal, Timeout, payload_name};
@@ -55,7 +57,7 @@ pub use {
     logic::{ActorLogic, BoxError, Envelope, Handled, On},
     notice::Notice,
     observer::Observer,
-    scheduler::Scheduler,
+    scheduler::{Description, Scheduler},
     timer_key::TimerKey,
     turn::{Cause, MAX_START_DEPTH, Outcome, Prepaid, RawCause, Remains, Turn},
 };

@@ -48,6 +48,12 @@ pub trait ActorLogic<M, P = Open>: 'static {
     fn abandon(&mut self, turn: &mut Turn<M>, me: ActorRef) {
         let _ = (turn, me);
     }
+
+    /// A chart's table, and the names of its active leaves.
+    #[doc(hidden)]
+    fn chart(&self) -> (crate::ChartTable, alloc::vec::Vec<&'static str>) {
+        (crate::ChartTable::NONE, alloc::vec::Vec::new())
+    }
 }
 
 /// A message, as it is delivered.

@@ -1,4 +1,4 @@
-use crate::ActorRef;
+use crate::{ActorRef, ChartTable};
 
 /// One row of a chart, as it fired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,4 +15,6 @@ pub struct Transition {
     pub row: usize,
     /// The row's target, if it has one.
     pub target: Option<&'static str>,
+    /// The chart's whole table.
+    pub table: ChartTable,
 }

@@ -122,6 +122,11 @@ where
         })
     }
 
+    fn chart(&self) -> (xactor_core::ChartTable, alloc::vec::Vec<&'static str>) {
+        let names = self.states().map(|state| T::INFO.states[T::index(state)].name);
+        (xactor_core::ChartTable(T::INFO), names.collect())
+    }
+
     fn abandon(&mut self, turn: &mut Turn<M>, me: ActorRef) {
         if let Some(held) = self.core.held.get_mut() {
             held.abandon(|cause, index| turn.drop_raw(cause, me, index));

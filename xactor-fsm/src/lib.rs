@@ -20,6 +20,7 @@ mod info;
 mod machine;
 #[doc(hidden)]
 mod run;
+mod table;
 
 pub use agenda::{Agenda, RAISE_LIMIT};
 pub use alone::STEP_LIMIT;
@@ -53,6 +54,7 @@ pub mod __private {
     #[cfg(feature = "alloc")]
     pub use crate::{
         actor::unhandled,
+        diagram::{label as row_label, mermaid::Text as MermaidText},
         run::held::Held,
         run::parking::{Either, Just, Parking, Whole},
     };

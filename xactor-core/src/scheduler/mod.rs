@@ -1,12 +1,14 @@
 //! The host's side of the system.
 
 mod hosting;
+mod inspect;
 mod run;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub use self::inspect::Description;
 use crate::arena::Arena;
 use crate::{
     ActorLogic, ActorRef, Budgets, CorrelationId, Error, Handles, Message, Notice, Outcome,

@@ -51,7 +51,8 @@ impl Mermaid<'_> {
 }
 
 /// Mermaid reads labels as Markdown and HTML, so nearly all punctuation goes as an entity.
-struct Text<'a>(&'a str);
+#[derive(Debug)]
+pub struct Text<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! Drawing a chart from its [`ChartInfo`].
 
 mod graphviz;
-mod mermaid;
+pub mod mermaid;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -112,7 +112,8 @@ fn title(state: &StateInfo) -> String {
     }
 }
 
-fn label(row: &RowInfo) -> String {
+/// A row's triggers, guard and actions, as written.
+pub fn label(row: &RowInfo) -> String {
     let mut label = row.triggers.join(" | ");
     label.extend(row.guard.map(|guard| format!(" [{guard}]")));
     label.extend(row.actions.iter().map(|action| format!(" / {action}")));

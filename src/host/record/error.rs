@@ -1,0 +1,73 @@
+use std::io;
+
+use super::RECORDING_VERSION;
+use crate::Difference;
+
+/// Why a recording could not be opened or replayed. Lines count from 1.
+///
+/// It prints the same under `Debug`, so that `unwrap` in a test shows the explanation.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// It could not be read.
+    #[error("the recording cannot be read: {0}")]
+    Io(#[from] io::Error),
+    /// It does not begin with a whole header.
+    #[error("this is not an xactor recording: its first line is not a recording's header")]
+    NotARecording,
+    /// It has this version of the format, which this release does not know.
+    #[error(
+        "the recording has format version {0}, and this release reads version {RECORDING_VERSION}"
+    )]
+    Version(u32),
+    /// It was made with another message enum.
+    #[error(
+        "the recording is of another message enum: it has the variants {recorded:?}, and this one \
+         has {expected:?}"
+    )]
+    OtherMessages {
+        /// The variants that it was made with.
+        recorded: Vec<String>,
+        /// The variants of the enum that it was opened with.
+        expected: &'static [&'static str],
+    },
+    /// A line makes no sense.
+    #[error(
+        "line {line} of the recording is damaged, or its message's fields have changed: {reason}"
+    )]
+    BadLine {
+        /// Which.
+        line: usize,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The host spawned an actor while it recorded, and the replay spawned none.
+    #[error("line {line} of the recording spawns a `{logic}`; make it in `Replay::on_spawn`")]
+    Spawn {
+        /// Where.
+        line: usize,
+        /// The type of its logic.
+        logic: String,
+    },
+    /// The replay did something else than the recorded host.
+    #[error(
+        "the replay (right) leaves the recording (left) at line {line}; {difference}{}",
+        .unrecorded.map(|line| format!(
+            "\nat line {line} the host lent out `scheduler_mut`, whose calls are not recorded"
+        )).unwrap_or_default()
+    )]
+    Diverged {
+        /// Where.
+        line: usize,
+        /// The recording is on the left.
+        difference: Box<Difference>,
+        /// The first line before it where `Host::scheduler_mut` was called: a likely cause.
+        unrecorded: Option<usize>,
+    },
+}
+
+impl std::fmt::Debug for ReplayError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,80 @@
+//! The lines of a recording: a header, then one entry each, in JSON.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ActorRef, CorrelationId, LogEntry};
+
+/// The version of the format that this release writes. Later releases will still open it.
+pub const RECORDING_VERSION: u32 = 1;
+
+/// The part of the header that every version has.
+#[derive(Deserialize)]
+pub struct Version {
+    pub xactor_recording: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub xactor_recording: u32,
+    pub messages: Vec<String>,
+    pub fuel: u32,
+}
+
+/// One thing that the host did to its scheduler. `M` is borrowed to write, and owned once read.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry<M> {
+    Time(u64),
+    /// From a handle, the host's own thread, or outside work.
+    Send {
+        to: ActorRef,
+        message: M,
+    },
+    /// With no message, it was refused before the message was made.
+    Ask {
+        to: ActorRef,
+        timeout: u64,
+        message: Option<M>,
+    },
+    Stop(ActorRef),
+    WorkLost(ActorRef),
+    /// The type of the logic.
+    Spawn(Cow<'static, str>),
+    Outlet,
+    /// At the delivery with this number, an outlet's reader was behind, or gone.
+    OutletEnded {
+        sequence: u64,
+        full: bool,
+    },
+    /// Somebody borrowed the scheduler, and may have done anything to it.
+    Unrecorded,
+    Turn(Delivery),
+    Reap,
+    End {
+        idle: bool,
+    },
+}
+
+/// A [`LogEntry`]: sequence, receiver, sender, execution, whether that is fresh, fuel and variant.
+/// It is the commonest line, so it is short. It is spelled out so that the core's types can change.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delivery(u64, ActorRef, Option<ActorRef>, u64, bool, u32, usize);
+
+impl From<&LogEntry> for Delivery {
+    fn from(entry: &LogEntry) -> Self {
+        let LogEntry { sequence, to, from, correlation, remaining_fuel, payload_index } = *entry;
+        let (execution, fresh) = (correlation.number(), correlation.is_fresh());
+        Self(sequence, to, from, execution, fresh, remaining_fuel, payload_index)
+    }
+}
+
+impl From<Delivery> for LogEntry {
+    fn from(delivery: Delivery) -> Self {
+        let Delivery(sequence, to, from, execution, fresh, remaining_fuel, payload_index) =
+            delivery;
+        let correlation = CorrelationId::from_parts(execution, fresh);
+        Self { sequence, to, from, correlation, remaining_fuel, payload_index }
+    }
+}

@@ -1,0 +1,151 @@
+//! Doing to a new host what a recording says, and comparing its turns.
+
+use std::fmt;
+
+use super::{Entry, Recording, ReplayError, Tape};
+use crate::{ActorRef, EnvelopeLog, Host, HostBuilder, LogEntry, Message, Observer, Scheduler};
+
+/// A host that takes its inputs from a [`Recording`]. Set its actors up as the recorded host's
+/// were, then [`run`](Self::run) it.
+///
+/// It reads no clock, and runs no offloaded work.
+pub struct Replay<'a, M: Message + 'static> {
+    host: Host<M>,
+    recording: Recording<M>,
+    on_spawn: OnSpawn<'a, M>,
+}
+
+type OnSpawn<'a, M> = Box<dyn FnMut(&mut Host<M>, &str) -> Option<ActorRef> + 'a>;
+
+/// A replay that agreed with its recording. It displays as one line that says how far it went.
+#[non_exhaustive]
+pub struct Replayed<M: Message + 'static> {
+    /// The host, with its actors as they were just before the recorded one ended, or at the cut.
+    pub host: Host<M>,
+    /// Every delivery.
+    pub log: EnvelopeLog,
+    /// Whether the recording lacked its end. The inputs that it took last may still be waiting.
+    pub cut_short: bool,
+}
+
+impl<M: Message + 'static> Recording<M> {
+    /// Calls `set_up` on a new host, and replays on it.
+    ///
+    /// # Errors
+    /// As [`Replay::run`].
+    pub fn replay<T>(
+        self,
+        set_up: impl FnOnce(&mut Host<M>) -> T,
+    ) -> Result<(Replayed<M>, T), ReplayError> {
+        let mut replay = Replay::new(self);
+        let made = set_up(replay.host());
+        Ok((replay.run()?, made))
+    }
+}
+
+impl<'a, M: Message + 'static> Replay<'a, M> {
+    /// An empty host with the recorded budgets.
+    pub fn new(recording: Recording<M>) -> Self {
+        let (mut host, _) = HostBuilder::new().budgets(recording.budgets).build();
+        let outlet_ends = recording.entries.iter().filter_map(|(_, entry)| match *entry {
+            Entry::OutletEnded { sequence, full } => Some((sequence, full)),
+            _ => None,
+        });
+        host.tape = Tape::replaying(outlet_ends.collect());
+        Self { host, recording, on_spawn: Box::new(|_, _| None) }
+    }
+
+    /// The host, to set up.
+    pub fn host(&mut self) -> &mut Host<M> {
+        &mut self.host
+    }
+
+    /// Has `spawn` make each actor that the host spawned after it began to record. It is given the
+    /// name of the logic's type, and gives the new actor, or `None` for a type that it does not know.
+    pub fn on_spawn(&mut self, spawn: impl FnMut(&mut Host<M>, &str) -> Option<ActorRef> + 'a) {
+        self.on_spawn = Box::new(spawn);
+    }
+
+    /// Replays to the recording's end, or to its cut.
+    ///
+    /// # Errors
+    /// A delivery differs from the recorded one, or [`on_spawn`](Self::on_spawn) made no actor.
+    pub fn run(self) -> Result<Replayed<M>, ReplayError> {
+        self.run_watched(&mut (), |(), _| {})
+    }
+
+    /// `look` is called before the first entry and after each, with the scheduler at rest.
+    pub(crate) fn run_watched<O: Observer<M>>(
+        self,
+        observer: &mut O,
+        look: impl Fn(&mut O, &mut Scheduler<M>),
+    ) -> Result<Replayed<M>, ReplayError> {
+        let Self { mut host, recording, mut on_spawn } = self;
+        let (recorded, cut_short) = (recording.log(), recording.is_cut_short());
+        let (mut log, mut unrecorded) = (EnvelopeLog::default(), None);
+        look(observer, &mut host.scheduler);
+        for (line, entry) in recording.entries {
+            let mut take_turn = |host: &mut Host<M>| {
+                let before = log.entries().len();
+                host.shielded(|host| host.run_observed(1, &mut (&mut log, &mut *observer)));
+                log.entries().get(before).copied()
+            };
+            let mut agrees = true;
+            match entry {
+                Entry::Turn(turn) => agrees = take_turn(&mut host) == Some(LogEntry::from(turn)),
+                Entry::End { idle: true } => agrees = take_turn(&mut host).is_none(),
+                Entry::Unrecorded => unrecorded = unrecorded.or(Some(line)),
+                Entry::Spawn(logic) => {
+                    on_spawn(&mut host, &logic)
+                        .ok_or_else(|| ReplayError::Spawn { line, logic: logic.into() })?;
+                }
+                input => _ = host.shielded(|host| host.repeat(input)),
+            }
+            look(observer, &mut host.scheduler);
+            if !agrees && let Some(difference) = recorded.first_difference(&log) {
+                let difference = Box::new(difference);
+                return Err(ReplayError::Diverged { line, difference, unrecorded });
+            }
+        }
+        Ok(Replayed { host, log, cut_short })
+    }
+}
+
+impl<M: Message + 'static> Host<M> {
+    fn repeat(&mut self, input: Entry<M>) {
+        match input {
+            Entry::Time(now) => self.scheduler.advance(now),
+            Entry::Send { to, message } => self.deliver(to, message),
+            Entry::Ask { to, timeout, message } => {
+                let message = |_| message.expect("the recorded host refused this ask");
+                self.ask(to, message, timeout, oneshot::channel().0);
+            }
+            Entry::Stop(actor) => drop(self.stop(actor)),
+            Entry::WorkLost(actor) => self.lose_work(actor),
+            Entry::Outlet => drop(self.outlet(0)),
+            Entry::Reap => self.reap(),
+            _ => {}
+        }
+        // Work that was not run, and outlets that were dropped, report here. The recording decides.
+        while self.inbox.controls.take().is_some() {}
+    }
+}
+
+impl<M: Message + 'static> fmt::Debug for Replay<'_, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Replay").field("recording", &self.recording).finish_non_exhaustive()
+    }
+}
+
+impl<M: Message + 'static> fmt::Debug for Replayed<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Replayed({self})")
+    }
+}
+
+impl<M: Message + 'static> fmt::Display for Replayed<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let end = if self.cut_short { "where the recording was cut short" } else { "the end" };
+        write!(f, "{} turns replayed, up to {end}", self.log.entries().len())
+    }
+}

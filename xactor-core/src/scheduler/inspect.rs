@@ -1,0 +1,27 @@
+//! Describing an actor without knowing its type.
+
+use alloc::vec::Vec;
+
+use super::Scheduler;
+use crate::{ActorRef, ChartTable};
+
+/// What a tool can show of an active actor. See [`Scheduler::describe`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Description {
+    /// The type of its logic, as [`core::any::type_name`] gives it.
+    pub logic: &'static str,
+    /// Its table, if it is a chart.
+    pub table: ChartTable,
+    /// A chart's active leaves, in declaration order. Other actors have none.
+    pub states: Vec<&'static str>,
+}
+
+impl<M> Scheduler<M> {
+    /// An actor's type and active states, if it is active.
+    pub fn describe<P>(&self, actor: ActorRef<P>) -> Option<Description> {
+        let record = &self.turn.records[self.turn.records.find(actor.untyped())?];
+        let arena = record.life.is_active().then(|| &self.arenas[usize::from(record.kind)])?;
+        Some(arena.describe(record.logic))
+    }
+}
