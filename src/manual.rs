@@ -23,3 +23,8 @@ pages! {
 pages! {
     hosts: "docs/hosts.md",
 }
+
+#[cfg(feature = "sim")]
+pages! {
+    recording: "docs/recording.md",
+}
