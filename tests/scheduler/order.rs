@@ -42,7 +42,7 @@ fn guarantee_04_run_one_delivers_one_message_even_if_its_handler_fails() {
     assert!(system.run_one(&mut ()));
     assert_eq!(system.status_of(a), Ok(Status::Error));
     assert_eq!(system.error_of(a).unwrap().to_string(), "broken");
-    assert_eq!(system.puppet(b).notes, []);
+    assert_eq!(system.puppet(b).notes, [0; 0]);
     assert!(system.run_one(&mut ()));
     assert_eq!(system.puppet(b).notes, [1]);
     assert!(!system.run_one(&mut ()));
