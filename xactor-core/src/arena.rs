@@ -13,9 +13,10 @@ use crate::{ActorLogic, Description, Handled, Signal, Turn};
 
 /// A [`Logics`], whatever its type.
 pub trait Arena<M> {
-    /// Runs up to `left` turns, for as long as they are plain messages for this arena. Gives the
-    /// next kind, if that is all that stopped it. A turn that leaves chores is left open.
-    fn run(&mut self, turn: &mut Turn<M>, kind: u16, left: &mut usize) -> Option<u16>;
+    /// Runs turns, from that of `slot`, for as long as they are plain messages for this arena.
+    /// Gives the next receiver, if its kind is all that stopped it. A turn that leaves chores is
+    /// left open.
+    fn run(&mut self, turn: &mut Turn<M>, slot: Slot, kind: u16) -> Option<Slot>;
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled;
 
@@ -43,23 +44,23 @@ type Nursery<L> = Vec<(Slot, L)>;
 const NURSERY_ROOM: usize = 256;
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
-    fn run(&mut self, turn: &mut Turn<M>, kind: u16, left: &mut usize) -> Option<u16> {
-        let logics = self.logics.as_mut_slice();
+    fn run(&mut self, turn: &mut Turn<M>, mut slot: Slot, kind: u16) -> Option<Slot> {
         loop {
-            let (logic, envelope) = match turn.begin_message(kind) {
-                Ok(begun) => begun,
-                Err(next) => return next,
-            };
-            if let Err(error) = logics[logic].handle(turn, envelope) {
+            let (logic, envelope) = turn.begin_message(slot);
+            if let Err(error) = self.logics[logic].handle(turn, envelope) {
                 turn.fail(turn.acting.slot, error);
             }
-            *left -= 1;
+            turn.turns_left -= 1;
             if turn.has_chores {
                 return None;
             }
             turn.executions.release(turn.acting.execution);
-            if *left == 0 {
+            if turn.turns_left == 0 {
                 return None;
+            }
+            slot = turn.next_receiver()?;
+            if turn.records[slot].kind != kind {
+                return Some(slot);
             }
         }
     }

@@ -58,26 +58,27 @@ impl<M> Scheduler<M> {
     }
 
     fn run_unobserved(&mut self, limit: usize) -> usize {
-        let mut left = limit;
-        while left > 0
+        self.turn.turns_left = limit;
+        while self.turn.turns_left > 0
             && let Some((slot, signal)) = self.turn.prepare()
         {
             if let Some(signal) = signal {
-                left -= 1;
+                self.turn.turns_left -= 1;
                 self.run_signal(slot, signal);
                 continue;
             }
-            let mut next = Some(self.turn.records[slot].kind);
+            let mut next = Some(slot);
             let open = OpenTurn(self);
-            while let Some(kind) = next {
-                next = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, kind, &mut left);
+            while let Some(slot) = next {
+                let kind = open.0.turn.records[slot].kind;
+                next = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, slot, kind);
             }
             mem::forget(open);
             if self.turn.has_chores {
                 self.close_turn();
             }
         }
-        limit - left
+        limit - self.turn.turns_left
     }
 
     #[inline(never)]

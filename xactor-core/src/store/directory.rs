@@ -1,5 +1,6 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::mem;
 use core::ops::{Index, IndexMut};
 
 use super::{NONE, Slot, append};
@@ -12,6 +13,7 @@ pub struct Record {
     /// Its logic's index in the arena `kind`.
     pub logic: u32,
     /// While `Queued`, its position in the ready queue. Once `Done` or `Failed`, its outcome.
+    /// While vacant, the next vacant slot.
     pub place: u32,
     /// The newest of the messages behind its first.
     pub backlog: u32,
@@ -60,7 +62,7 @@ impl Life {
 /// has the cell of `index` that its low bits name, or, if that was taken, is in `collided`.
 pub struct Directory {
     records: Vec<Record>,
-    vacant: Vec<Slot>,
+    vacant: Slot,
     index: Vec<Slot>,
     collided: BTreeMap<u64, Slot>,
     last_address: u64,
@@ -70,7 +72,7 @@ impl Directory {
     pub const fn new() -> Self {
         Self {
             records: Vec::new(),
-            vacant: Vec::new(),
+            vacant: NONE,
             index: Vec::new(),
             collided: BTreeMap::new(),
             last_address: 0,
@@ -91,11 +93,8 @@ impl Directory {
             life: Life::Idle,
             swept: false,
         };
-        let slot = match self.vacant.pop() {
-            Some(slot) => {
-                self[slot] = record;
-                slot
-            }
+        let slot = match self.records.get_mut(self.vacant as usize) {
+            Some(place) => mem::replace(&mut self.vacant, mem::replace(place, record).place),
             None => append(&mut self.records, record),
         };
         if !is_home(self.last_address, slot) {
@@ -106,8 +105,8 @@ impl Directory {
 
     #[inline]
     pub fn remove(&mut self, slot: Slot) {
-        let address = core::mem::take(&mut self[slot].address);
-        self.vacant.push(slot);
+        let address = mem::take(&mut self[slot].address);
+        self[slot].place = mem::replace(&mut self.vacant, slot);
         if !is_home(address, slot) {
             let cell = self.cell(address);
             if self.index[cell] == slot {

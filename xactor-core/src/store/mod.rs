@@ -7,6 +7,7 @@ pub mod family;
 pub mod forest;
 pub mod links;
 pub mod mail;
+pub mod plain_timers;
 pub mod slab;
 pub mod timers;
 

@@ -1,5 +1,4 @@
 use alloc::vec::Vec;
-use core::hint::black_box;
 use core::mem;
 use core::ops::{Index, IndexMut};
 
@@ -92,20 +91,6 @@ impl<T> Slab<Linked<T>> {
         }
         *first = index;
         index
-    }
-
-    /// Reads what unlinking these members will touch. In a tight loop the cache misses overlap,
-    /// where one unlinking after another would wait for each.
-    pub fn warm(&self, members: impl Iterator<Item = u32> + Clone) {
-        let members = members.filter_map(|index| self.get(index));
-        black_box(members.clone().count());
-        black_box(
-            members
-                .filter(|member| {
-                    self.get(member.next).is_some() & self.get(member.previous).is_some()
-                })
-                .count(),
-        );
     }
 
     #[inline]

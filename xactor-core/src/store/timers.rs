@@ -6,6 +6,7 @@ use super::deadlines::{Deadlines, Due, Entry};
 use super::directory::{Directory, Record};
 use super::executions::ExecutionId;
 use super::forest::Forest;
+use super::plain_timers::PlainTimers;
 use super::slab::{Linked, Slab};
 use super::{NONE, Slot};
 use crate::Signal;
@@ -30,12 +31,6 @@ pub enum Fired<M> {
     Keyed(u32),
 }
 
-struct Plain<M> {
-    message: M,
-    order: u64,
-    owner: Slot,
-}
-
 struct Keyed<M> {
     content: Content<M>,
     key: Key,
@@ -52,7 +47,7 @@ struct Keyed<M> {
 /// The queue is lazy: cancelling leaves a stale entry, and postponing leaves an early one. Both
 /// are put right when they reach the front.
 pub struct Timers<M> {
-    plain: Slab<Linked<Plain<M>>>,
+    plain: PlainTimers<M>,
     keyed: Slab<Linked<Keyed<M>>>,
     trees: Forest,
     /// An actor's entry stays until it ends, so that emptying and refilling its tree is free.
@@ -66,7 +61,7 @@ pub struct Timers<M> {
 impl<M> Timers<M> {
     pub const fn new() -> Self {
         Self {
-            plain: Slab::new(),
+            plain: PlainTimers::new(),
             keyed: Slab::new(),
             trees: Forest::new(),
             roots: BTreeMap::new(),
@@ -84,11 +79,10 @@ impl<M> Timers<M> {
         self.first_by(u64::MAX).map(|entry| entry.due.deadline)
     }
 
-    #[inline]
-    pub fn arm(&mut self, record: &mut Record, owner: Slot, deadline: u64, message: M) {
+    #[inline(always)]
+    pub fn arm(&mut self, records: &mut Directory, owner: Slot, deadline: u64, message: M) {
         let due = self.due(deadline);
-        let timer =
-            self.plain.push_front(&mut record.timers, Plain { message, order: due.order, owner });
+        let timer = self.plain.insert(records, owner, due.order, message);
         self.pending += 1;
         self.file(Entry { due, timer });
     }
@@ -196,14 +190,12 @@ impl<M> Timers<M> {
 
     /// Takes the first timer that is due by `now` off the queue, and says whose it is.
     #[inline]
-    pub fn fire(&mut self, records: &mut Directory, now: u64) -> Option<(Slot, Fired<M>)> {
+    pub fn fire(&mut self, now: u64) -> Option<(Slot, Fired<M>)> {
         let Entry { timer, .. } = self.first_by(now)?;
         self.queue.get_mut().pop(|soon| self.plain.warm(soon.iter().map(|entry| entry.0.timer)));
         self.pending -= 1;
         if timer & KEYED == 0 {
-            let owner = self.plain[timer].value.owner;
-            let plain = self.plain.unlink(&mut records[owner].timers, timer);
-            return Some((owner, Fired::Plain(plain.message)));
+            return self.plain.fire(timer).map(|(owner, message)| (owner, Fired::Plain(message)));
         }
         let keyed = &mut self.keyed[timer & !KEYED].value;
         keyed.filed.set(None);
@@ -218,10 +210,9 @@ impl<M> Timers<M> {
 
     /// Removes one of an ended actor's timers, or else its empty tree.
     pub fn take_any(&mut self, record: &mut Record, owner: Slot) -> Option<Content<M>> {
-        if record.timers != NONE {
-            let first = record.timers;
+        if let Some(message) = self.plain.take_any(record) {
             self.pending -= 1;
-            return Some(Content::Message(self.plain.unlink(&mut record.timers, first).message));
+            return Some(Content::Message(message));
         }
         let id = match record.keyed {
             NONE => *self.roots.get(&owner)?,
@@ -259,8 +250,7 @@ impl<M> Timers<M> {
     #[inline]
     fn resolve(&self, entry: &Entry) -> Option<Due> {
         if entry.timer & KEYED == 0 {
-            let timer = &self.plain.get(entry.timer)?.value;
-            return (timer.order == entry.due.order).then_some(entry.due);
+            return self.plain.is_armed(entry.timer, entry.due.order).then_some(entry.due);
         }
         let timer = &self.keyed.get(entry.timer & !KEYED)?.value;
         (timer.filed.get() == Some(entry.due)).then_some(timer.due)

@@ -37,22 +37,22 @@ impl<M> Turn<M> {
         Some((entry, if let Mail::Message(message) = &letter.mail { Some(message) } else { None }))
     }
 
-    /// Begins the next turn, if it is a plain message for a logic in the arena `kind`, and gives
-    /// that logic's index. Otherwise gives the other kind that a plain message waits for.
+    /// Whose turn is next, if a plain message waits for it.
     #[inline(always)]
-    pub(crate) fn begin_message(&mut self, kind: u16) -> Result<(usize, Envelope<M>), Option<u16>> {
+    pub(crate) fn next_receiver(&self) -> Option<Slot> {
         let head = self.mail.head().filter(|letter| matches!(letter.mail, Mail::Message(_)));
-        let slot = head.ok_or(None)?.link;
-        let record = &self.records[slot];
-        if record.kind != kind {
-            return Err(Some(record.kind));
-        }
-        let logic = record.logic as usize;
+        head.map(|letter| letter.link)
+    }
+
+    /// Begins the turn of the plain message at the head, and gives its logic's index.
+    #[inline(always)]
+    pub(crate) fn begin_message(&mut self, slot: Slot) -> (usize, Envelope<M>) {
+        let logic = self.records[slot].logic as usize;
         let Letter { mail: Mail::Message(payload), sequence, .. } = self.begin(slot) else {
             unreachable!("the head was a message")
         };
         let (to, from, correlation) = (self.me(), self.sender(), self.correlation());
-        Ok((logic, Envelope { to, from, correlation, sequence, payload }))
+        (logic, Envelope { to, from, correlation, sequence, payload })
     }
 
     /// Begins the turn of the prepared signal.
@@ -67,12 +67,16 @@ impl<M> Turn<M> {
     fn begin(&mut self, slot: Slot) -> Letter<M> {
         let record = &mut self.records[slot];
         (self.acting.slot, self.acting.address) = (slot, record.address);
-        if record.backlog == NONE {
+        let letter = if record.backlog == NONE {
+            let letter = self.mail.pop();
             record.life = Life::Idle;
-        } else if let Some(Letter { mail: Mail::Keyed(_), .. }) = self.mail.requeue(record, slot) {
-            self.skip_revoked(slot);
-        }
-        let letter = self.mail.pop();
+            letter
+        } else {
+            if let Some(Letter { mail: Mail::Keyed(_), .. }) = self.mail.requeue(record, slot) {
+                self.skip_revoked(slot);
+            }
+            self.mail.pop()
+        };
         (self.acting.execution, self.acting.sender) = (letter.execution, letter.from);
         letter
     }

@@ -36,6 +36,8 @@ pub struct Turn<M> {
     pub(crate) acting: Acting,
     /// An actor was spawned or has ended, and the scheduler has yet to see to its logic.
     pub(crate) has_chores: bool,
+    /// How many more turns the current run may take.
+    pub(crate) turns_left: usize,
     pub(crate) mail: Mailboxes<M>,
     pub(crate) records: Directory,
     pub(crate) executions: Executions,
@@ -79,6 +81,7 @@ impl<M> Turn<M> {
         Self {
             acting: Acting { slot: NONE, execution: NONE, address: 0, sender: 0 },
             has_chores: false,
+            turns_left: 0,
             mail: Mailboxes::new(),
             records: Directory::new(),
             executions: Executions::new(budgets.fuel),

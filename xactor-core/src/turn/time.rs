@@ -23,8 +23,7 @@ impl<M> Turn<M> {
     #[inline]
     pub fn wake_at(&mut self, deadline: u64, event: impl Into<M>) -> Result<()> {
         self.pay_as_active()?;
-        let slot = self.acting.slot;
-        self.timers.arm(&mut self.records[slot], slot, deadline, event.into());
+        self.timers.arm(&mut self.records, self.acting.slot, deadline, event.into());
         Ok(())
     }
 
@@ -92,19 +91,29 @@ impl<M> Turn<M> {
         self.spend(1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn arm_keyed(&mut self, owner: Slot, key: Key, deadline: u64, content: Content<M>) {
         match self.timers.find(&self.records[owner], owner, &key) {
             Some(id) if self.timers.is_armed(id) => {
                 self.timers.arm_keyed(id, deadline);
                 *self.timers.content_mut(id) = content;
             }
-            old => {
-                let _dropped_last = old.map(|id| self.revoke(owner, id));
-                let id = self.timers.insert(&mut self.records[owner], owner, key, content);
-                self.timers.arm_keyed(id, deadline);
-            }
+            // Moving them into a new value keeps `key` and `content` themselves in registers.
+            old => self.arm_anew(owner, old, deadline, (key, content)),
         }
+    }
+
+    #[inline(never)]
+    fn arm_anew(
+        &mut self,
+        owner: Slot,
+        old: Option<u32>,
+        deadline: u64,
+        (key, content): (Key, Content<M>),
+    ) {
+        let _dropped_last = old.map(|id| self.revoke(owner, id));
+        let id = self.timers.insert(&mut self.records[owner], owner, key, content);
+        self.timers.arm_keyed(id, deadline);
     }
 
     pub(super) fn cancel(&mut self, owner: Slot, key: &Key) {
@@ -131,7 +140,7 @@ impl<M> Turn<M> {
     #[inline]
     pub(crate) fn release_timer(&mut self, now: u64, named: Option<CorrelationId>) -> bool {
         self.now = now;
-        let Some((owner, fired)) = self.timers.fire(&mut self.records, now) else { return false };
+        let Some((owner, fired)) = self.timers.fire(now) else { return false };
         let execution = match named {
             Some(name) => self.executions.hold_named(name),
             None => self.executions.hold_fresh(),

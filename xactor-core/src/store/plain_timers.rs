@@ -1,0 +1,91 @@
+use alloc::vec::Vec;
+use core::mem;
+
+use super::directory::{Directory, Record};
+use super::{NONE, Slot, append};
+
+/// The timers that have no key, in a list for each actor.
+///
+/// Timers fire in no order that a list follows, so unlinking one would miss the cache twice more.
+/// A spent timer stays in its list instead, until its place is needed.
+pub struct PlainTimers<M> {
+    timers: Vec<Timer<M>>,
+    vacant: u32,
+    spent: usize,
+}
+
+struct Timer<M> {
+    /// `None` once it is spent or vacant.
+    message: Option<M>,
+    order: u64,
+    owner: Slot,
+    next: u32,
+}
+
+impl<M> PlainTimers<M> {
+    pub const fn new() -> Self {
+        Self { timers: Vec::new(), vacant: NONE, spent: 0 }
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, records: &mut Directory, owner: Slot, order: u64, message: M) -> u32 {
+        if self.vacant == NONE && self.spent > self.timers.len() / 2 {
+            self.free_spent(records);
+        }
+        let first = &mut records[owner].timers;
+        let timer = Timer { message: Some(message), order, owner, next: *first };
+        *first = match self.timers.get_mut(self.vacant as usize) {
+            Some(place) => mem::replace(&mut self.vacant, mem::replace(place, timer).next),
+            None => append(&mut self.timers, timer),
+        };
+        *first
+    }
+
+    /// Whether this is still the timer that was armed as `order`.
+    #[inline]
+    pub fn is_armed(&self, id: u32, order: u64) -> bool {
+        self.timers
+            .get(id as usize)
+            .is_some_and(|timer| timer.order == order && timer.message.is_some())
+    }
+
+    /// Reads these timers. In a tight loop the cache misses overlap.
+    pub fn warm(&self, ids: impl Iterator<Item = u32>) {
+        let timers = ids.filter_map(|id| self.timers.get(id as usize));
+        core::hint::black_box(timers.fold(0, |all, timer| all ^ timer.order));
+    }
+
+    /// Spends an armed timer.
+    #[inline]
+    pub fn fire(&mut self, id: u32) -> Option<(Slot, M)> {
+        self.spent += 1;
+        let timer = &mut self.timers[id as usize];
+        Some((timer.owner, timer.message.take()?))
+    }
+
+    /// Removes one of the actor's armed timers, if it has any.
+    pub fn take_any(&mut self, record: &mut Record) -> Option<M> {
+        loop {
+            let (id, timer) = (record.timers, self.timers.get_mut(record.timers as usize)?);
+            record.timers = mem::replace(&mut timer.next, mem::replace(&mut self.vacant, id));
+            match timer.message.take() {
+                Some(message) => return Some(message),
+                None => self.spent -= 1,
+            }
+        }
+    }
+
+    /// Links every list anew, without its spent timers. No timer is vacant.
+    #[cold]
+    fn free_spent(&mut self, records: &mut Directory) {
+        self.timers.iter().for_each(|timer| records[timer.owner].timers = NONE);
+        for (timer, id) in self.timers.iter_mut().zip(0..) {
+            let first = match timer.message {
+                Some(_) => &mut records[timer.owner].timers,
+                None => &mut self.vacant,
+            };
+            timer.next = mem::replace(first, id);
+        }
+        self.spent = 0;
+    }
+}
