@@ -164,3 +164,10 @@ fn an_editor_finds_a_name_at_one_offset_however_the_row_is_typed() {
     assert_eq!(offset("A + Go => Marker", "Marker"), whole);
     assert_eq!(offset("A + Go =>", "__missing"), whole);
 }
+
+#[test]
+fn an_editor_can_complete_an_event_after_its_module() {
+    let item = quote!(impl S { states! { initial A } transitions! { A + msg::, } });
+    let output = expand_for(true, quote!(message = Msg), item).to_string();
+    assert!(output.contains("let _ : msg :: __missing ;"));
+}

@@ -1,7 +1,7 @@
 //! `row = sources + triggers [[guard]] [/ action]… [=> Target]`
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
-use quote::format_ident;
+use quote::{format_ident, quote};
 
 use super::cursor::Cursor;
 use crate::block::cfg::Cfg;
@@ -156,7 +156,14 @@ impl Parser<'_> {
         while cursor.eat_ident().is_some() && cursor.eat("::") {}
         skip_generic_arguments(cursor);
         let tokens = cursor.since(start);
-        let ty = syn::parse2::<syn::TypePath>(tokens.clone()).map_err(|_| missing)?;
+        let Ok(ty) = syn::parse2::<syn::TypePath>(tokens.clone()) else {
+            // `msg::` is on its way to being an event.
+            let completed = quote!(#tokens __missing);
+            if syn::parse2::<syn::TypePath>(completed.clone()).is_ok() {
+                self.mentions.push(Mention::Event(completed));
+            }
+            return Err(missing);
+        };
         self.mentions.push(Mention::Event(tokens));
         match cursor.peek(0) {
             Some(TokenTree::Group(fields)) if fields.delimiter() != Delimiter::Bracket => {
