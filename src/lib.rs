@@ -51,6 +51,8 @@
 //! | `record` | `host`, recording its inputs for `Replay` |
 //! | `sim` | `record`, and the module `sim`: simulation, row coverage and pictures of a run |
 //! | `tokio` | `host`, running on tokio |
+//! | `remote` | `host` and `serde`, and nodes whose actors reach each other between threads |
+//! | `nats` | `remote` and `tokio`, and nodes in other processes, over NATS JetStream |
 //! | `serde` | `Serialize` and `Deserialize` for addresses, statuses, signals and log entries |
 //! | `tracing` | Turns and transitions as `tracing` events |
 #![cfg_attr(not(feature = "std"), no_std)]
@@ -63,6 +65,8 @@ extern crate alloc;
 mod host;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "remote")]
+pub mod remote;
 #[cfg(feature = "alloc")]
 mod request;
 #[cfg(feature = "sim")]

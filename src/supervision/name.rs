@@ -30,6 +30,10 @@ impl<P> Name<P> {
     }
 
     pub(super) fn untyped(&self) -> Name {
+        self.assume()
+    }
+
+    pub(crate) fn assume<Q>(&self) -> Name<Q> {
         Name { address: self.address.clone(), protocol: PhantomData }
     }
 }

@@ -1,5 +1,6 @@
 //! The host's side of the system.
 
+mod bridging;
 mod hosting;
 mod inspect;
 mod run;

@@ -34,6 +34,8 @@ pub enum Life {
     Done,
     Failed,
     Stopped,
+    /// It stood for an actor elsewhere, and nobody knows how that ended.
+    Vanished,
     /// Reaped, and kept only as a link in its family.
     Forgotten,
 }
@@ -51,7 +53,7 @@ impl Life {
             Self::Done => Some(Status::Done),
             Self::Failed => Some(Status::Error),
             Self::Stopped => Some(Status::Stopped),
-            Self::Forgotten => None,
+            Self::Vanished | Self::Forgotten => None,
         }
     }
 }

@@ -25,6 +25,8 @@ pub enum Outcome<M> {
     },
     /// It was stopped.
     Stopped,
+    /// It stood for an actor elsewhere, which ended so. The output or error stays there.
+    Elsewhere(Status),
 }
 
 impl<M> Outcome<M> {
@@ -34,6 +36,7 @@ impl<M> Outcome<M> {
             Self::Done(_) => Status::Done,
             Self::Error { .. } => Status::Error,
             Self::Stopped => Status::Stopped,
+            Self::Elsewhere(status) => *status,
         }
     }
 }
@@ -155,13 +158,13 @@ impl<M> Turn<M> {
         }
     }
 
-    fn end_with(&mut self, slot: Slot, life: Life, outcome: Outcome<M>) {
+    pub(crate) fn end_with(&mut self, slot: Slot, life: Life, outcome: Outcome<M>) {
         self.end(slot, life);
         self.records[slot].place = self.outcomes.insert(outcome);
     }
 
     #[inline]
-    fn end(&mut self, slot: Slot, life: Life) {
+    pub(crate) fn end(&mut self, slot: Slot, life: Life) {
         self.notify(|turn| {
             let status = life.status().unwrap_or(Status::Stopped);
             Notice::Ended { actor: turn.records.actor(slot), status }

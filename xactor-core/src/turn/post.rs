@@ -74,13 +74,13 @@ impl<M> Turn<M> {
 
     /// Queues mail for an active actor. The letter takes over one hold on the execution.
     #[inline(always)]
-    pub(super) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
+    pub(crate) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
         if self.mail.post(&mut self.records[to], to, from, execution, mail) {
             self.mail.fit_queue(&mut self.records);
         }
     }
 
-    pub(super) fn report_dropped_mail(
+    pub(crate) fn report_dropped_mail(
         &mut self,
         to: ActorRef,
         from: u64,

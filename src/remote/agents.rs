@@ -1,0 +1,121 @@
+//! The two kinds of actor through which a node sees its scheduler.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::{
+    ActorLogic, ActorRef, Cause, CorrelationId, Envelope, Handled, Scheduler, Signal, Status, Turn,
+};
+
+/// What the agents have seen since the node last looked, in order.
+pub type Sightings<M> = Rc<RefCell<Vec<Sighting<M>>>>;
+
+pub enum Sighting<M> {
+    Mail(Letter<M>),
+    /// This stand-in has ended.
+    Gone(ActorRef),
+    Ended(Ending),
+}
+
+/// A turn's execution, kept open.
+pub struct Payer {
+    pub correlation: CorrelationId,
+    _cause: Cause,
+}
+
+impl Payer {
+    pub fn fresh<M>(scheduler: &mut Scheduler<M>) -> Self {
+        let (correlation, _cause) = scheduler.open_execution();
+        Self { correlation, _cause }
+    }
+
+    fn of<M>(turn: &mut Turn<M>) -> Self {
+        Self { correlation: turn.correlation(), _cause: turn.keep() }
+    }
+}
+
+/// A message for an actor elsewhere.
+pub struct Letter<M> {
+    pub stand_in: ActorRef,
+    pub from: Option<ActorRef>,
+    pub payer: Payer,
+    pub message: M,
+}
+
+pub struct Ending {
+    pub actor: ActorRef,
+    pub status: Option<Status>,
+    /// `None` if the sentinel was stopped before it saw the end.
+    pub payer: Option<Payer>,
+}
+
+/// Has a local address on behalf of an actor elsewhere.
+pub struct StandIn<M> {
+    sightings: Sightings<M>,
+    me: Option<ActorRef>,
+}
+
+impl<M> StandIn<M> {
+    pub fn new(sightings: &Sightings<M>) -> Self {
+        Self { sightings: sightings.clone(), me: None }
+    }
+}
+
+impl<M: 'static> ActorLogic<M> for StandIn<M> {
+    fn start(&mut self, turn: &mut Turn<M>) -> Handled {
+        self.me = Some(turn.me());
+        Ok(())
+    }
+
+    fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
+        let Envelope { to: stand_in, from, payload: message, .. } = cause;
+        let letter = Letter { stand_in, from, payer: Payer::of(turn), message };
+        self.sightings.borrow_mut().push(Sighting::Mail(letter));
+        Ok(())
+    }
+}
+
+impl<M> Drop for StandIn<M> {
+    fn drop(&mut self) {
+        self.sightings.borrow_mut().extend(self.me.map(Sighting::Gone));
+    }
+}
+
+/// Watches a local actor that other nodes know.
+pub struct Sentinel<M> {
+    sightings: Sightings<M>,
+    actor: ActorRef,
+    status: Option<Status>,
+    payer: Option<Payer>,
+}
+
+impl<M> Sentinel<M> {
+    pub fn new(sightings: &Sightings<M>, actor: ActorRef) -> Self {
+        Self { sightings: sightings.clone(), actor, status: None, payer: None }
+    }
+}
+
+impl<M: 'static> ActorLogic<M> for Sentinel<M> {
+    fn start(&mut self, turn: &mut Turn<M>) -> Handled {
+        Ok(turn.watch(self.actor)?)
+    }
+
+    fn handle(&mut self, _: &mut Turn<M>, _: Envelope<M>) -> Handled {
+        Ok(())
+    }
+
+    fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
+        if let Signal::Ended(ended) = signal {
+            (self.status, self.payer) = (ended.status, Some(Payer::of(turn)));
+            turn.stop()?;
+        }
+        Ok(())
+    }
+}
+
+impl<M> Drop for Sentinel<M> {
+    fn drop(&mut self) {
+        let ending = Ending { actor: self.actor, status: self.status, payer: self.payer.take() };
+        self.sightings.borrow_mut().push(Sighting::Ended(ending));
+    }
+}

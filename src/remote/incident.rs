@@ -1,0 +1,124 @@
+//! What a node reports.
+
+use super::PROTOCOL_VERSION;
+use crate::ActorRef;
+
+/// Something that a node's owner should hear of.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NodeIncident {
+    /// A frame, or one message in it, was not accepted. The node goes on.
+    #[error("refused input from {}: {why}", .node.as_deref().unwrap_or("an unknown node"))]
+    Refused {
+        /// The sender, if the frame could be read that far.
+        node: Option<String>,
+        /// What was wrong.
+        why: Refusal,
+    },
+    /// A message could not be encoded, or is too large for a frame. It was dropped.
+    #[error("`{variant}` was not sent to node `{node}`: {why}")]
+    Unsendable {
+        /// Where it was going.
+        node: String,
+        /// Which message.
+        variant: &'static str,
+        /// What was wrong.
+        why: String,
+    },
+    /// The buffer for a node was full. The message was dropped, and its stand-in has failed.
+    #[error("the buffer for node `{node}` is full, so `{variant}` was dropped and {actor} failed")]
+    Overflow {
+        /// Where it was going.
+        node: String,
+        /// The stand-in.
+        actor: ActorRef,
+        /// Which message.
+        variant: &'static str,
+    },
+    /// Mail waits for a name that its node has not exported.
+    #[error("mail waits for `{name}`, which node `{node}` has not exported")]
+    NotExported {
+        /// The node.
+        node: String,
+        /// The name.
+        name: String,
+    },
+    /// The carrier lost a frame, or held it up, and a second copy took its place. No mail is lost.
+    #[error("a gap in the frames from node `{node}` was filled by sending them again")]
+    Gap {
+        /// The sender.
+        node: String,
+    },
+    /// Another node's actors are out of reach for good, and their stand-ins have ended.
+    #[error("node `{node}` {why}; {unconfirmed} messages for it may not have arrived")]
+    Lost {
+        /// Which node.
+        node: String,
+        /// How.
+        why: Loss,
+        /// How many messages had been accepted for it, and not confirmed.
+        unconfirmed: usize,
+    },
+    /// The carrier has trouble, and keeps trying.
+    #[error("{0}")]
+    Carrier(String),
+    /// Another node took this one's name while it was cut off. This one has left the network.
+    #[error("another node has taken this node's name")]
+    Superseded,
+}
+
+/// Why input was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It is not a frame, or is damaged.
+    #[error("the frame is malformed: {0}")]
+    Malformed(&'static str),
+    /// It is over [`Settings::frame_bytes`](super::Settings::frame_bytes).
+    #[error("the frame has {bytes} bytes, and the limit is {limit}")]
+    TooLarge {
+        /// Its size.
+        bytes: usize,
+        /// This node's limit.
+        limit: usize,
+    },
+    /// Its sender speaks this other version of the protocol.
+    #[error("the frame is of protocol version {0}, and this node speaks {PROTOCOL_VERSION}")]
+    Version(u8),
+    /// Its sender's enum has other variants, or another schema number.
+    #[error("that node has another message enum")]
+    OtherEnum,
+    /// It is for this other node.
+    #[error("the frame is for node `{0}`")]
+    Misdirected(String),
+    /// Its sender would be one too many.
+    #[error("this node already knows as many others as `Settings::peers` allows")]
+    TooManyPeers,
+    /// It names an actor that was neither exported nor handed to its sender.
+    #[error("actor {0} was neither exported nor handed to that node")]
+    NotLent(ActorRef),
+    /// A message does not fit this node's enum.
+    #[error("a message could not be decoded: {0}")]
+    Undecodable(String),
+}
+
+/// How two nodes lost each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Loss {
+    /// The other node shut down.
+    #[error("has left")]
+    Left,
+    /// The other node is a new incarnation, or had given up on this one.
+    #[error("has restarted, or had given up on this node")]
+    Restarted,
+    /// Nothing came for [`Settings::give_up_after`](super::Settings::give_up_after).
+    #[error("has been silent for too long")]
+    Silent,
+    /// The other node has another message enum.
+    #[error("has another message enum")]
+    OtherEnum,
+    /// This node left first.
+    #[error("was left behind")]
+    Abandoned,
+}

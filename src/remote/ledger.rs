@@ -1,0 +1,87 @@
+//! One balance of fuel for each execution that crosses nodes.
+//!
+//! If each message opened an execution with the fuel that it carries, two replies to every message
+//! would double the fuel on every hop.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use super::agents::Payer;
+use super::wire::{Charge, ExecutionName};
+use crate::{CorrelationId, Scheduler};
+
+/// Bounds the memory of a node that sees many short executions, to a few megabytes.
+const PAGE_ENTRIES: usize = 16_384;
+
+/// Each use writes its execution on the current page. The page before is dropped whole, so an
+/// execution outlives its last use by at least one page.
+pub struct Ledger {
+    current: Page,
+    previous: Page,
+    turned_at: u64,
+    last_name: ExecutionName,
+}
+
+#[derive(Default)]
+struct Page {
+    payers: BTreeMap<ExecutionName, Payer>,
+    names: BTreeMap<CorrelationId, ExecutionName>,
+}
+
+impl Ledger {
+    pub fn new(node: &str, incarnation: u64) -> Self {
+        let node = crc32fast::hash(node.as_bytes());
+        let last_name = ExecutionName { node, incarnation, number: 0 };
+        Self { current: Page::default(), previous: Page::default(), turned_at: 0, last_name }
+    }
+
+    /// What a record that leaves in this local execution carries.
+    pub fn charge<M>(&mut self, scheduler: &Scheduler<M>, payer: Payer) -> Charge {
+        let fuel = scheduler.fuel_of(payer.correlation);
+        if let Some(&execution) = self.current.names.get(&payer.correlation) {
+            return Charge { execution, fuel };
+        }
+        let execution = self.previous.names.get(&payer.correlation).copied().unwrap_or_else(|| {
+            self.last_name.number += 1;
+            self.last_name
+        });
+        self.write(execution, payer, scheduler.now());
+        Charge { execution, fuel }
+    }
+
+    /// The local execution of a record that arrives, left with the smaller of the two balances.
+    pub fn account<M>(&mut self, scheduler: &mut Scheduler<M>, charge: Charge) -> CorrelationId {
+        let correlation = match self.current.payers.get(&charge.execution) {
+            Some(payer) => payer.correlation,
+            None => {
+                let kept = self.previous.payers.remove(&charge.execution);
+                let payer = kept.unwrap_or_else(|| Payer::fresh(scheduler));
+                let correlation = payer.correlation;
+                self.write(charge.execution, payer, scheduler.now());
+                correlation
+            }
+        };
+        scheduler.limit_fuel(correlation, charge.fuel);
+        correlation
+    }
+
+    /// Forgets the executions that have not been used for between one and two times `keep`.
+    pub fn expire(&mut self, now: u64, keep: u64) {
+        if now.saturating_sub(self.turned_at) >= keep {
+            self.turn_page(now);
+        }
+    }
+
+    fn write(&mut self, name: ExecutionName, payer: Payer, now: u64) {
+        if self.current.payers.len() >= PAGE_ENTRIES {
+            self.turn_page(now);
+        }
+        self.current.names.insert(payer.correlation, name);
+        self.current.payers.insert(name, payer);
+    }
+
+    fn turn_page(&mut self, now: u64) {
+        self.previous = mem::take(&mut self.current);
+        self.turned_at = now;
+    }
+}

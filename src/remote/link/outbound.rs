@@ -1,0 +1,110 @@
+//! Gathering records into batches, and sending each until it is received.
+
+use std::collections::VecDeque;
+
+use super::WINDOW;
+use crate::remote::wire::{self, Kind, OVERHEAD, Receipt, Record};
+
+/// Large enough to spread a carrier's cost for a frame, and small enough to deliver in one go.
+const BATCH_BYTES: usize = 64 << 10;
+
+/// The wait for a silent node doubles this many times.
+const DOUBLINGS: u32 = 5;
+
+#[derive(Default)]
+pub struct Outbound {
+    /// Those after the last one delivered. The last grows until it is sent.
+    batches: VecDeque<Batch>,
+    receipt: Receipt,
+    sent: u64,
+    bytes: usize,
+    messages: usize,
+    /// When the wait for the oldest batch that is not received began.
+    waiting_since: u64,
+    /// Resends since the other node was last heard.
+    unanswered: u32,
+    /// It was heard since the wait began, so it is there and lacks the batch.
+    was_heard: bool,
+}
+
+#[derive(Default)]
+struct Batch {
+    records: Vec<u8>,
+    messages: usize,
+}
+
+impl Outbound {
+    /// The size of all that is not delivered.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// How many messages are not delivered.
+    pub fn messages(&self) -> usize {
+        self.messages
+    }
+
+    pub fn write(&mut self, record: &Record, message: &[u8], frame_bytes: usize) {
+        let limit = BATCH_BYTES.min(frame_bytes - OVERHEAD);
+        let has_room = |batch: &Batch| batch.records.len() + message.len() < limit;
+        if self.written() == self.sent || !self.batches.back().is_some_and(has_room) {
+            self.batches.push_back(Batch::default());
+        }
+        let Some(batch) = self.batches.back_mut() else { return };
+        let (before, messages) =
+            (batch.records.len(), usize::from(matches!(record, Record::Mail(_))));
+        wire::append(&mut batch.records, record);
+        batch.records.extend(message);
+        batch.messages += messages;
+        self.messages += messages;
+        self.bytes += batch.records.len() - before;
+    }
+
+    pub fn confirm(&mut self, receipt: Receipt, now: u64) {
+        let received = receipt.received.min(self.sent);
+        self.was_heard = received <= self.receipt.received;
+        self.unanswered = 0;
+        if received > self.receipt.received {
+            (self.receipt.received, self.waiting_since) = (received, now);
+        }
+        while self.receipt.delivered < receipt.delivered.min(received)
+            && let Some(batch) = self.batches.pop_front()
+        {
+            self.receipt.delivered += 1;
+            self.bytes -= batch.records.len();
+            self.messages -= batch.messages;
+        }
+    }
+
+    pub fn resend_at(&self, resend_after: u64) -> Option<u64> {
+        let wait = resend_after.saturating_mul(1 << self.unanswered.min(DOUBLINGS));
+        (self.receipt.received < self.sent).then(|| self.waiting_since.saturating_add(wait))
+    }
+
+    pub fn transmit(&mut self, now: u64, resend_after: u64, mut send: impl FnMut(Kind, &[u8])) {
+        let Receipt { received, delivered } = self.receipt;
+        let mut send = |number: u64, resent| {
+            let batch = &self.batches[(number - delivered - 1) as usize];
+            send(Kind::Batch { number, resent }, &batch.records);
+        };
+        if self.resend_at(resend_after).is_some_and(|resend_at| resend_at <= now) {
+            // A silent node gets one batch, so that copies do not pile up in the carrier.
+            let last = if self.was_heard { self.sent } else { received + 1 };
+            (received + 1..=last).for_each(|number| send(number, true));
+            (self.waiting_since, self.was_heard) = (now, false);
+            self.unanswered = self.unanswered.saturating_add(1);
+        }
+        let last = self.written().min(delivered + WINDOW);
+        if self.sent < last {
+            (self.sent + 1..=last).for_each(|number| send(number, false));
+            if received == self.sent {
+                (self.waiting_since, self.was_heard) = (now, false);
+            }
+            self.sent = last;
+        }
+    }
+
+    fn written(&self) -> u64 {
+        self.receipt.delivered + self.batches.len() as u64
+    }
+}

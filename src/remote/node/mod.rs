@@ -1,0 +1,226 @@
+//! The protocol's state for one node, and its life.
+
+mod addresses;
+mod names;
+mod peer;
+mod receiving;
+mod sending;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::addresses::Addresses;
+use self::names::Names;
+use self::peer::Peer;
+use self::sending::Endings;
+use super::error::check_name;
+use super::ledger::Ledger;
+use super::link::Link;
+use super::payload::Codec;
+use super::wire::{self, End, Header, Kind};
+use super::{Frame, Loss, NodeError, NodeIncident, Settings};
+use crate::{Message, Scheduler, Status};
+
+/// The node-to-node protocol, free of I/O. The [module](super) says how to drive it.
+///
+/// Give every call the same scheduler, and the time that the scheduler is given.
+pub struct Node<M> {
+    name: Arc<str>,
+    /// This node's end of the link that it opened last.
+    last_end: End,
+    fingerprint: u32,
+    settings: Settings,
+    codec: Codec<M>,
+    now: u64,
+    has_left: bool,
+    peers: BTreeMap<Arc<str>, Peer<M>>,
+    addresses: Addresses<M>,
+    names: Names,
+    endings: Endings,
+    ledger: Ledger,
+    frames: VecDeque<Frame>,
+    incidents: VecDeque<NodeIncident>,
+    /// The last frame refused, since its sender will try again and again.
+    last_refusal: Option<NodeIncident>,
+    /// Where messages are encoded.
+    scratch: Vec<u8>,
+}
+
+impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
+    /// A node that knows no other. `incarnation` must be above that of each earlier node of this
+    /// name.
+    ///
+    /// # Errors
+    /// The name is not valid.
+    pub fn new(name: &str, incarnation: u64, settings: Settings) -> Result<Self, NodeError> {
+        check_name(name)?;
+        let fingerprint = format!("{} {}", settings.schema, M::NAMES.join(" "));
+        Ok(Self {
+            name: name.into(),
+            last_end: End { incarnation, link: 0 },
+            fingerprint: crc32fast::hash(fingerprint.as_bytes()),
+            settings,
+            codec: Codec::new(),
+            now: 0,
+            has_left: false,
+            peers: BTreeMap::new(),
+            addresses: Addresses::new(),
+            names: Names::default(),
+            endings: Endings::default(),
+            ledger: Ledger::new(name, incarnation),
+            frames: VecDeque::new(),
+            incidents: VecDeque::new(),
+            last_refusal: None,
+            scratch: Vec::new(),
+        })
+    }
+}
+
+impl<M: Message + 'static> Node<M> {
+    /// This node's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Takes what actors have sent to other nodes, delivers what has been waiting for room, and
+    /// makes the frames that are due. Call it after running turns, and at each deadline.
+    pub fn poll(&mut self, scheduler: &mut Scheduler<M>, now: u64) {
+        if self.has_left {
+            return;
+        }
+        self.now = now;
+        self.ledger.expire(now, self.settings.keep_balances);
+        self.collect(scheduler);
+        for node in Vec::from_iter(self.peers.keys().cloned()) {
+            self.deliver(scheduler, &node);
+            if self.peers.get(&node).is_some_and(|peer| peer.is_given_up(now, &self.settings)) {
+                self.part(scheduler, &node, Loss::Silent);
+            }
+        }
+        self.refresh_names(scheduler);
+        self.transmit();
+    }
+
+    /// The next frame to carry.
+    pub fn next_frame(&mut self) -> Option<Frame> {
+        self.frames.pop_front()
+    }
+
+    /// The next thing to report.
+    pub fn next_incident(&mut self) -> Option<NodeIncident> {
+        self.incidents.pop_front()
+    }
+
+    /// When to [`poll`](Self::poll) even if nothing happens; `None` if it knows no other node.
+    pub fn next_deadline(&self) -> Option<u64> {
+        self.peers.values().map(|peer| peer.link.next_deadline(&self.settings)).min()
+    }
+
+    /// Whether it has met every node that it wants to, all that it could send is confirmed, and all
+    /// that it received is delivered. Mail for a name that is not exported does not count.
+    pub fn is_settled(&self) -> bool {
+        self.endings.is_empty() && self.peers.values().all(Peer::is_settled)
+    }
+
+    /// Whether new work should wait: a sixteenth of the buffer is taken for a node that was heard
+    /// in the last ten heartbeats.
+    pub fn is_congested(&self) -> bool {
+        let limit = self.settings.buffer_bytes / 16;
+        self.responsive_peers().any(|peer| peer.bytes_under_way() > limit)
+    }
+
+    /// Whether leaving now would abandon mail for a node that was heard in the last ten heartbeats.
+    pub fn is_sending(&self) -> bool {
+        self.responsive_peers().any(Peer::has_mail_under_way)
+    }
+
+    /// How many stand-ins for other nodes' actors it keeps.
+    pub fn stand_ins(&self) -> usize {
+        self.addresses.stand_ins()
+    }
+
+    /// Sends what it can, and tells the other nodes that this one is gone. Take the last frames and
+    /// incidents afterwards; the node does nothing more.
+    pub fn leave(&mut self, scheduler: &mut Scheduler<M>) {
+        self.collect(scheduler);
+        self.transmit();
+        self.has_left = true;
+        while let Some((node, peer)) = self.peers.first_key_value() {
+            let node = node.clone();
+            if peer.link.other.is_some() {
+                let header = header(self.fingerprint, &self.name, &node, &peer.link);
+                let bytes = wire::seal(&Header { kind: Kind::Farewell, ..header }, &[]);
+                self.frames.push_back(Frame { to: node.clone(), bytes });
+            }
+            self.part(scheduler, &node, Loss::Abandoned);
+        }
+    }
+
+    fn responsive_peers(&self) -> impl Iterator<Item = &Peer<M>> {
+        self.peers.values().filter(|peer| self.now < peer.link.patient_until(&self.settings))
+    }
+
+    fn transmit(&mut self) {
+        for (node, peer) in &mut self.peers {
+            let header = header(self.fingerprint, &self.name, node, &peer.link);
+            peer.link.transmit(
+                self.now,
+                &self.settings,
+                !peer.awaited.is_empty(),
+                |kind, records| {
+                    let bytes = wire::seal(&Header { kind, ..header }, records);
+                    self.frames.push_back(Frame { to: node.clone(), bytes });
+                },
+            );
+        }
+    }
+
+    /// Opens a link to a node, unless there is one. Gives the node's name, to share.
+    fn befriend(&mut self, node: &str) -> Result<Arc<str>, NodeError> {
+        if let Some(peer) = self.peers.get(node) {
+            return Ok(peer.name.clone());
+        }
+        if self.peers.len() >= self.settings.peers {
+            return Err(NodeError::TooManyPeers(self.settings.peers));
+        }
+        self.last_end.link += 1;
+        let name = Arc::<str>::from(node);
+        let link = Link::new(self.last_end, self.now);
+        self.peers.insert(name.clone(), Peer::new(name.clone(), link));
+        Ok(name)
+    }
+
+    /// Forgets a node, ends the stand-ins for its actors, and reports what may be lost.
+    fn part(&mut self, scheduler: &mut Scheduler<M>, node: &str, why: Loss) {
+        let Some(peer) = self.peers.remove(node) else { return };
+        let is_orderly = matches!(why, Loss::Left | Loss::Abandoned);
+        let status = if why == Loss::Left { Status::Stopped } else { Status::Error };
+        for stand_in in peer.stand_ins() {
+            self.addresses.forget(stand_in);
+            scheduler.end_as(stand_in, Some(status), None);
+        }
+        let unconfirmed = peer.unconfirmed();
+        if unconfirmed > 0 || (peer.link.has_met && !is_orderly) {
+            self.incidents.push_back(NodeIncident::Lost { node: node.into(), why, unconfirmed });
+        }
+    }
+}
+
+fn header<'a>(fingerprint: u32, from: &'a str, to: &'a str, link: &Link) -> Header<'a> {
+    let (from_end, to_end, receipt) = (link.own, link.other, link.inbound.receipt());
+    Header { fingerprint, from, from_end, to, to_end, receipt, kind: Kind::Bare }
+}
+
+impl<M> fmt::Debug for Node<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Node")
+            .field("name", &self.name)
+            .field("incarnation", &self.last_end.incarnation)
+            .field("peers", &self.peers.keys())
+            .finish_non_exhaustive()
+    }
+}

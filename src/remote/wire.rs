@@ -1,0 +1,166 @@
+//! The form of a frame: `xa`, the version, a header, records, and a CRC-32 of all that.
+//!
+//! The header and the records are postcard. A record of mail is followed by its message.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Refusal;
+use super::error::{LONGEST_NAME, check_name};
+use crate::Status;
+
+/// The version of the node-to-node protocol. Nodes refuse frames of any other.
+pub const PROTOCOL_VERSION: u8 = 1;
+
+const MAGIC: &[u8] = b"xa";
+
+/// The most that a frame holds beside one message: two names, and numbers at their widest.
+pub const OVERHEAD: usize = 2 * LONGEST_NAME + 192;
+
+/// What a carrier takes to another node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// That node's name.
+    pub to: Arc<str>,
+    /// What to give to its [`receive`](super::Node::receive).
+    pub bytes: Vec<u8>,
+}
+
+/// One end of one link. A later end of the same node is greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct End {
+    pub incarnation: u64,
+    /// Counts the links that the incarnation has opened.
+    pub link: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Header<'a> {
+    /// Stands for the message enum.
+    pub fingerprint: u32,
+    pub from: &'a str,
+    pub from_end: End,
+    pub to: &'a str,
+    /// `None` until the sender has heard from the receiver.
+    pub to_end: Option<End>,
+    pub receipt: Receipt,
+    pub kind: Kind,
+}
+
+/// How far a node has come with the other's batches, which are numbered from 1.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Receipt {
+    /// These need not be sent again.
+    pub received: u64,
+    /// These have reached their mailboxes, and make room for more.
+    pub delivered: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// The header alone: a greeting, a receipt or a heartbeat.
+    Bare,
+    Batch {
+        number: u64,
+        resent: bool,
+    },
+    /// The sender has closed its end.
+    Farewell,
+}
+
+/// An execution's name on every node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ExecutionName {
+    /// A checksum of the name of the node where it began.
+    pub node: u32,
+    pub incarnation: u64,
+    pub number: u64,
+}
+
+/// The execution that pays, and what it has left.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Charge {
+    pub execution: ExecutionName,
+    pub fuel: u32,
+}
+
+/// An actor, as the node that sends the frame sees it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Address {
+    Mine(u64),
+    Yours(u64),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Record<'a> {
+    Mail(Mail),
+    Export {
+        name: &'a str,
+        actor: u64,
+    },
+    /// Every name that the sender had exported when the nodes met has been told.
+    Listed,
+    Ended {
+        actor: u64,
+        status: Option<Status>,
+        charge: Option<Charge>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Mail {
+    pub to: u64,
+    pub from: Option<Address>,
+    pub charge: Charge,
+    /// The length of the message that follows.
+    pub bytes: usize,
+}
+
+pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
+    postcard::to_io(value, to).expect("headers and records are plain data, and a vector grows");
+}
+
+pub fn seal(header: &Header, records: &[u8]) -> Vec<u8> {
+    let mut frame = Vec::with_capacity(records.len() + OVERHEAD);
+    frame.extend(MAGIC);
+    frame.push(PROTOCOL_VERSION);
+    append(&mut frame, header);
+    frame.extend(records);
+    frame.extend(crc32fast::hash(&frame).to_le_bytes());
+    frame
+}
+
+/// Gives the header, and the bytes of the records.
+pub fn open(frame: &[u8], limit: usize) -> Result<(Header<'_>, &[u8]), Refusal> {
+    const SHORT: Refusal = Refusal::Malformed("it is cut short");
+    if frame.len() > limit {
+        return Err(Refusal::TooLarge { bytes: frame.len(), limit });
+    }
+    let rest = frame.strip_prefix(MAGIC).ok_or(Refusal::Malformed("it is not xactor's"))?;
+    let (&version, rest) = rest.split_first().ok_or(SHORT)?;
+    if version != PROTOCOL_VERSION {
+        return Err(Refusal::Version(version));
+    }
+    let (content, checksum) = rest.split_last_chunk().ok_or(SHORT)?;
+    if crc32fast::hash(&frame[..frame.len() - checksum.len()]) != u32::from_le_bytes(*checksum) {
+        return Err(Refusal::Malformed("its checksum is wrong"));
+    }
+    let (header, records) = postcard::take_from_bytes::<Header>(content)
+        .map_err(|_| Refusal::Malformed("its header cannot be read"))?;
+    check_name(header.from)
+        .and(check_name(header.to))
+        .map_err(|_| Refusal::Malformed("a node's name is not valid"))?;
+    Ok((header, records))
+}
+
+/// Takes the first record off `rest`, with its message if it is mail.
+pub fn take_record<'a>(rest: &mut &'a [u8]) -> Result<(Record<'a>, &'a [u8]), Refusal> {
+    const UNREADABLE: Refusal = Refusal::Malformed("a record cannot be read");
+    let (record, after) = postcard::take_from_bytes(rest).map_err(|_| UNREADABLE)?;
+    let length = if let Record::Mail(mail) = record { mail.bytes } else { 0 };
+    let (message, after) = after.split_at_checked(length).ok_or(UNREADABLE)?;
+    *rest = after;
+    Ok((record, message))
+}
