@@ -5,26 +5,22 @@ use crate::{ActorLogic, ActorRef, Prepaid, Result, Turn};
 
 type Spawn<M> = Box<dyn FnMut(&mut Turn<M>) -> Result<ActorRef>>;
 
+/// What a start costs: the watch, and the timer of the restart.
+pub const START_COST: u32 = 2;
+
 /// One place under a supervisor, which a series of actors fill.
 pub struct Child<M> {
     pub restart: Restart,
     /// How often in a row it has ended without having become stable.
     pub attempts: u32,
-    pub state: State,
+    pub running: Option<Running>,
     spawn: Spawn<M>,
     name: Option<Name>,
 }
 
-pub enum State {
-    Running(Running),
-    /// For the supervisor's timer with this number.
-    Waiting(u32),
-    New,
-}
-
 pub struct Running {
     pub actor: ActorRef,
-    pub since: u64,
+    since: u64,
     /// Pays for the timer of its restart, since its end may come in an execution that is dry.
     pub restart_timer: Prepaid,
 }
@@ -37,7 +33,7 @@ impl<M> Child<M> {
     ) -> Self {
         let spawn =
             Box::new(move |turn: &mut Turn<M>| turn.spawn_coupled(logic()).map(ActorRef::untyped));
-        Self { restart, attempts: 0, state: State::New, spawn, name }
+        Self { restart, attempts: 0, running: None, spawn, name }
     }
 
     pub fn start(&mut self, turn: &mut Turn<M>) -> Result<ActorRef> {
@@ -46,15 +42,16 @@ impl<M> Child<M> {
         let actor = (self.spawn)(turn)?;
         turn.redeem(watch, |turn| turn.watch(actor))?;
         self.name.iter().for_each(|name| name.set(Some(actor)));
-        self.state = State::Running(Running { actor, since: turn.now(), restart_timer });
+        self.running = Some(Running { actor, since: turn.now(), restart_timer });
         Ok(actor)
     }
 
-    /// Stops what is left of its actor's family.
-    pub fn stop(&mut self, turn: &mut Turn<M>) -> Result<Option<Running>> {
-        let State::Running(running) = core::mem::replace(&mut self.state, State::New) else {
-            return Ok(None);
-        };
+    /// Stops what is left of its actor's family. A life of `stable_after` clears its attempts.
+    pub fn stop(&mut self, turn: &mut Turn<M>, stable_after: u64) -> Result<Option<Running>> {
+        let Some(running) = self.running.take() else { return Ok(None) };
+        if turn.now().saturating_sub(running.since) >= stable_after {
+            self.attempts = 0;
+        }
         self.release_name(running.actor);
         turn.unwatch(running.actor);
         turn.stop_child(running.actor)?;
@@ -69,7 +66,7 @@ impl<M> Child<M> {
 
 impl<M> Drop for Child<M> {
     fn drop(&mut self) {
-        if let State::Running(running) = &self.state {
+        if let Some(running) = &self.running {
             self.release_name(running.actor);
         }
     }

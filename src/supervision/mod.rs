@@ -4,15 +4,14 @@ mod child;
 mod name;
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
+use alloc::collections::{BTreeMap, BTreeSet};
 use core::fmt;
 
-use self::child::{Child, State};
+use self::child::{Child, START_COST};
 pub use self::name::Name;
 use crate::{
-    ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Notice, Result, Signal, Status,
-    Timeout, Turn,
+    ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Notice, Prepaid, Result, Signal,
+    Status, Timeout, Turn,
 };
 
 /// Who restarts with a child that has ended.
@@ -61,10 +60,28 @@ pub struct Supervisor<M> {
     children: BTreeMap<u64, Child<M>>,
     next_rank: u64,
     running: BTreeMap<ActorRef, u64>,
-    /// The ranks that wait for each timer.
-    waiting: BTreeMap<u32, Vec<u64>>,
+    /// The ranks that start as soon as there is fuel.
+    due: BTreeSet<u64>,
+    /// Pays for [`CATCH_UP`]. It is `None` while that timer is armed.
+    catch_up: Option<Prepaid>,
+    /// Under `OneForOne`, the rank that waits for each timer.
+    waiting: BTreeMap<u32, u64>,
     last_timer: u32,
+    /// Under the other strategies, any two groups overlap, so they wait as one.
+    group: Option<Group>,
 }
+
+/// The children from a rank on, which wait for [`RESTART_GROUP`].
+#[derive(Clone, Copy)]
+struct Group {
+    first: u64,
+    deadline: u64,
+}
+
+/// Goes on with the starts that an execution could not pay for.
+const CATCH_UP: Timeout = Timeout(0);
+const RESTART_GROUP: Timeout = Timeout(1);
+const FIRST_CHILD_TIMER: u32 = 2;
 
 type Recruit<M> = Box<dyn FnMut(M) -> Option<Child<M>>>;
 
@@ -82,8 +99,11 @@ impl<M> Supervisor<M> {
             children: BTreeMap::new(),
             next_rank: 0,
             running: BTreeMap::new(),
+            due: BTreeSet::new(),
+            catch_up: None,
             waiting: BTreeMap::new(),
             last_timer: 0,
+            group: None,
         }
     }
 
@@ -141,86 +161,109 @@ impl<M> Supervisor<M> {
         self
     }
 
-    fn add(&mut self, child: Child<M>) -> u64 {
+    fn add(&mut self, child: Child<M>) {
         self.next_rank += 1;
         self.children.insert(self.next_rank, child);
-        self.next_rank
+        // Otherwise it is the youngest of the group, and starts with it.
+        if self.group.is_none() {
+            self.due.insert(self.next_rank);
+        }
     }
 
-    fn start_child(&mut self, turn: &mut Turn<M>, rank: u64) -> Result<()> {
-        if let Some(child) = self.children.get_mut(&rank) {
+    fn start_next(&mut self, turn: &mut Turn<M>) -> Result<()> {
+        if let Some(rank) = self.due.pop_first()
+            && let Some(child) = self.children.get_mut(&rank)
+        {
             self.running.insert(child.start(turn)?, rank);
         }
         Ok(())
     }
 
+    /// Starts as many as this execution can pay for, and leaves the rest to a fresh one.
+    fn start_due(&mut self, turn: &mut Turn<M>) -> Result<()> {
+        while !self.due.is_empty() && turn.fuel() >= START_COST {
+            self.start_next(turn)?;
+        }
+        match self.catch_up.take_if(|_| !self.due.is_empty()) {
+            Some(prepaid) => turn.redeem(prepaid, |turn| turn.arm_timeout(CATCH_UP, 0)),
+            None => Ok(()),
+        }
+    }
+
     fn child_ended(&mut self, turn: &mut Turn<M>, ended: Ended) -> Handled {
         let Some(rank) = self.running.remove(&ended.actor) else { return Ok(()) };
         let Some(child) = self.children.get_mut(&rank) else { return Ok(()) };
-        let Some(last) = child.stop(turn)? else { return Ok(()) };
+        let Some(last) = child.stop(turn, self.stable_after)? else { return Ok(()) };
         if child.restart == Restart::OnFailure && ended.status != Some(Status::Error) {
             self.children.remove(&rank);
             return Ok(());
         }
-        if turn.now().saturating_sub(last.since) >= self.stable_after {
-            child.attempts = 0;
-        }
         if child.attempts >= self.restart_limit {
             return Err(TooManyRestarts { actor: ended.actor, restarts: self.restart_limit }.into());
         }
-        let delay = self
+        let backoff = self
             .first_delay
             .saturating_mul(2_u64.saturating_pow(child.attempts))
             .min(self.longest_delay);
         child.attempts += 1;
 
-        // Even a delay of 0 takes a timer, so that the restart has an execution of its own.
-        self.last_timer = self.last_timer.wrapping_add(1);
-        turn.redeem(last.restart_timer, |turn| turn.arm_timeout(Timeout(self.last_timer), delay))?;
-        Ok(self.stop_group(turn, rank)?)
-    }
-
-    /// Stops those that restart with this child, youngest first, and has all wait for the timer.
-    fn stop_group(&mut self, turn: &mut Turn<M>, rank: u64) -> Result<()> {
-        let group = match self.strategy {
-            Strategy::OneForOne => rank..=rank,
-            Strategy::OneForAll => 0..=u64::MAX,
-            Strategy::RestForOne => rank..=u64::MAX,
+        let (timer, delay) = match self.strategy {
+            Strategy::OneForOne => {
+                self.last_timer = self.last_timer.wrapping_add(1).max(FIRST_CHILD_TIMER);
+                self.waiting.insert(self.last_timer, rank);
+                (Timeout(self.last_timer), backoff)
+            }
+            Strategy::OneForAll => (RESTART_GROUP, self.stop_group(turn, 0, backoff)?),
+            Strategy::RestForOne => (RESTART_GROUP, self.stop_group(turn, rank, backoff)?),
         };
-        let mut ranks = Vec::new();
-        for (&rank, child) in self.children.range_mut(group).rev() {
-            // One that has just ended by itself has a signal on its way, which decides its fate.
-            if matches!(&child.state, State::Running(running) if !turn.is_alive(running.actor)) {
-                continue;
-            }
-            if let Some(stopped) = child.stop(turn)? {
-                self.running.remove(&stopped.actor);
-            }
-            child.state = State::Waiting(self.last_timer);
-            ranks.push(rank);
-        }
-        self.waiting.insert(self.last_timer, ranks);
-        Ok(())
+        // Even a delay of 0 takes a timer, so that the restart has an execution of its own.
+        Ok(turn.redeem(last.restart_timer, |turn| turn.arm_timeout(timer, delay))?)
     }
 
-    fn restart_group(&mut self, turn: &mut Turn<M>, timer: u32) -> Result<()> {
-        for rank in self.waiting.remove(&timer).into_iter().flatten().rev() {
-            // A later failure may have moved it to a later timer.
-            if self
-                .children
-                .get(&rank)
-                .is_some_and(|child| matches!(child.state, State::Waiting(own) if own == timer))
+    /// Stops the children from `first` on, youngest first, and says how long the group waits.
+    fn stop_group(&mut self, turn: &mut Turn<M>, first: u64, backoff: u64) -> Result<u64> {
+        let stopped = self.group.unwrap_or(Group { first: u64::MAX, deadline: 0 });
+        let first = first.min(stopped.first);
+        for (rank, child) in self.children.range_mut(first..stopped.first).rev() {
+            self.due.remove(rank);
+            // One that has just ended by itself has a signal on its way, which decides its fate.
+            if child.running.as_ref().is_some_and(|running| turn.is_alive(running.actor))
+                && let Some(last) = child.stop(turn, self.stable_after)?
             {
-                self.start_child(turn, rank)?;
+                self.running.remove(&last.actor);
             }
         }
-        Ok(())
+        let deadline = turn.now().saturating_add(backoff).max(stopped.deadline);
+        self.group = Some(Group { first, deadline });
+        Ok(deadline - turn.now())
+    }
+
+    /// Starts at least one child, so that a budget that is too small is an error and not a loop.
+    fn catch_up(&mut self, turn: &mut Turn<M>) -> Result<()> {
+        self.catch_up = Some(turn.prepay()?);
+        self.start_next(turn)
+    }
+
+    fn timed_out(&mut self, turn: &mut Turn<M>, timer: Timeout) -> Result<()> {
+        match timer {
+            CATCH_UP => self.catch_up(turn)?,
+            RESTART_GROUP => {
+                let group = self.group.take().into_iter();
+                let members = group.flat_map(|group| self.children.range(group.first..));
+                self.due.extend(
+                    members.filter(|(_, child)| child.running.is_none()).map(|(&rank, _)| rank),
+                );
+            }
+            Timeout(number) => self.due.extend(self.waiting.remove(&number)),
+        }
+        self.start_due(turn)
     }
 }
 
 impl<M: Message + 'static> ActorLogic<M> for Supervisor<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        Ok((1..=self.next_rank).try_for_each(|rank| self.start_child(turn, rank))?)
+        self.catch_up = Some(turn.prepay()?);
+        Ok(self.start_due(turn)?)
     }
 
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
@@ -229,14 +272,14 @@ impl<M: Message + 'static> ActorLogic<M> for Supervisor<M> {
             turn.notify(|turn| Notice::Unhandled { actor: turn.me(), payload_index });
             return Ok(());
         };
-        let rank = self.add(child);
-        Ok(self.start_child(turn, rank)?)
+        self.add(child);
+        Ok(self.start_due(turn)?)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
         match signal {
             Signal::Ended(ended) => self.child_ended(turn, ended),
-            Signal::Timeout(Timeout(timer)) => Ok(self.restart_group(turn, timer)?),
+            Signal::Timeout(timer) => Ok(self.timed_out(turn, timer)?),
             _ => Ok(()),
         }
     }

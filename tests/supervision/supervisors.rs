@@ -270,3 +270,105 @@ fn memory_follows_the_live_children() {
     assert_eq!(done.get(), 1_000_000);
     assert!(heap.bytes_max < 64 * 1024, "{heap:?}");
 }
+
+#[test]
+fn a_restart_that_overlaps_another_keeps_the_order_and_the_longer_backoff() {
+    for strategy in [Strategy::RestForOne, Strategy::OneForAll] {
+        let mut team = Team::new(strategy, Restart::OnFailure);
+        team.tell(0, Fail);
+        team.until(100);
+        team.tell(0, Fail);
+        team.tell(1, Fail);
+        assert_eq!(team.until(1000), ["-a", "-b", "-c", "+a at 120", "+b at 120", "+c at 120"]);
+    }
+}
+
+#[test]
+fn a_stable_life_breaks_the_row_even_if_a_sibling_ends_it() {
+    let mut team = Team::new(Strategy::OneForAll, Restart::OnFailure);
+    for round in 1..=5 {
+        team.tell(0, Fail);
+        team.until(round * 1000);
+    }
+    team.until(50_000);
+    team.tell(1, Fail);
+    team.until(51_000);
+    team.tell(0, Fail);
+    assert_eq!(team.until(52_000)[3..], ["+a at 51010", "+b at 51010", "+c at 51010"]);
+}
+
+#[test]
+fn a_group_that_fails_all_at_once_takes_linear_memory() {
+    const CHILDREN: u64 = 2000;
+    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let hire = |team: Supervisor<Msg>, _| team.child(Restart::Always, worker("doomed", &diary));
+    system.spawn((0..CHILDREN).fold(Supervisor::new(Strategy::OneForAll), hire));
+    let heap = allocation_counter::measure(|| run_until(&mut system, 9));
+    assert!(heap.bytes_max < CHILDREN * 1000, "{heap:?}");
+    diary.take();
+    run_until(&mut system, 10);
+    assert_eq!(diary.take().len() as u64, 2 * CHILDREN, "each starts and ends once");
+}
+
+struct Spendthrift(ActorRef);
+
+#[actor(message = Msg)]
+impl Spendthrift {
+    #[start]
+    fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        turn.spend(turn.fuel() - 2)?;
+        turn.send(self.0, Hire).and(turn.send(self.0, Hire))
+    }
+}
+
+#[test]
+fn a_child_that_a_dry_execution_asks_for_starts_in_a_fresh_one() {
+    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let hired = diary.clone();
+    let supervisor = system.spawn(
+        Supervisor::new(Strategy::OneForOne)
+            .child_per_message(Restart::OnFailure, move |_| Some(worker("a", &hired))),
+    );
+    for _ in 0..2 {
+        system.spawn(Spendthrift(supervisor));
+        run_until(&mut system, 0);
+        assert_eq!(diary.take(), ["+a at 0"; 2]);
+    }
+}
+
+#[test]
+fn a_child_whose_start_takes_all_the_fuel_only_delays_its_siblings() {
+    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let hire = |team: Supervisor<Msg>, label| team.child(Restart::Always, worker(label, &diary));
+    system.spawn(
+        ["greedy", "greedy", "a"].into_iter().fold(Supervisor::new(Strategy::OneForAll), hire),
+    );
+    run_until(&mut system, 0);
+    assert_eq!(diary.take(), ["+greedy at 0", "+greedy at 0", "+a at 0"]);
+}
+
+#[test]
+fn a_budget_that_can_never_start_a_child_fails_the_supervisor() {
+    let mut system = Scheduler::<Msg>::new(Budgets::fuel(2));
+    let supervisor = system.spawn(
+        Supervisor::new(Strategy::OneForOne).child(Restart::Always, worker("a", &Diary::default())),
+    );
+    run_until(&mut system, 0);
+    assert!(system.error_of(supervisor).unwrap().to_string().starts_with("out of fuel"));
+}
+
+#[test]
+fn a_child_that_is_added_while_its_group_waits_starts_after_the_group() {
+    let (mut system, diary, name) = (Scheduler::<Msg>::default(), Diary::default(), Name::new());
+    let hired = diary.clone();
+    let supervisor = system.spawn(
+        Supervisor::new(Strategy::RestForOne)
+            .named_child(&name, Restart::Always, worker("a", &diary))
+            .child_per_message(Restart::Always, move |_| Some(worker("b", &hired))),
+    );
+    system.send(name.get().unwrap(), Fail).unwrap();
+    run_until(&mut system, 5);
+    system.send(supervisor, Hire).unwrap();
+    run_until(&mut system, 100);
+    assert_eq!(diary.take(), ["+a at 0", "-a", "+a at 10", "+b at 10"]);
+}
