@@ -7,8 +7,9 @@ use async_channel::{Receiver, Sender};
 use futures_lite::Stream;
 
 use super::Host;
+use super::ask::{AskerAddress, Caller};
 use super::offload::JobId;
-use crate::{ActorRef, Message, NoAnswer};
+use crate::{ActorRef, Message};
 
 /// What waits in the bounded inbox.
 pub enum Input<M: Message + 'static> {
@@ -23,15 +24,16 @@ pub struct Ask<M> {
     pub to: ActorRef,
     pub message: M,
     pub timeout: u64,
-    pub answer: oneshot::Sender<Result<M, NoAnswer>>,
+    pub caller: Caller<M>,
 }
 
-/// What gets through when the inbox is full or closed. There is at most one for each job, outlet
-/// or call to shut down, so this needs no bound of its own.
+/// What gets through when the inbox is full or closed. There is at most one for each job, outlet,
+/// accepted `ask` or call to shut down, so this needs no bound of its own.
 pub enum Control<M> {
     /// With `None`, the work was lost.
     Finished(JobId, Option<M>),
     Stop(ActorRef),
+    Withdraw(AskerAddress),
     /// Within this many milliseconds.
     ShutDown(u64),
 }

@@ -1,5 +1,6 @@
 //! Hosts: a scheduler that meets clocks, threads and event loops.
 
+mod ask;
 mod build;
 mod clock;
 mod direct;
@@ -42,8 +43,8 @@ pub struct Host<M: Message + 'static> {
     scheduler: Scheduler<M>,
     inbox: inbox::Inbox<M>,
     turns_per_step: usize,
-    /// Turns since the inbox was last served.
-    turns_since_intake: usize,
+    /// What is left of the round of mail that waited when the inbox was last served.
+    turns_until_intake: usize,
     clock: Clock,
     observer: Box<dyn AnyObserver<M>>,
     records_notices: bool,
@@ -52,6 +53,8 @@ pub struct Host<M: Message + 'static> {
     jobs: offload::Jobs,
     /// Each `ask` that has no outcome yet holds a clone.
     asking: std::rc::Rc<()>,
+    /// The actors of `ask`s whose callers have given up.
+    withdrawn: Vec<ActorRef>,
     slow: slow::Referee,
     stage: shutdown::Stage,
     finale: shutdown::Finale,

@@ -97,7 +97,7 @@ impl<M: Message + 'static> Host<M> {
         #[cfg(feature = "record")]
         self.end_recording();
         let inputs = self.inbox.inputs.close();
-        self.inbox.controls.close();
+        let controls = self.inbox.controls.close();
         let mut report = Report {
             cancelled_timers: self.scheduler.pending_timers(),
             cancelled_jobs: self.jobs.len(),
@@ -115,7 +115,9 @@ impl<M: Message + 'static> Host<M> {
                 Input::Call(_) => report.dropped_calls += 1,
             }
         }
-        drop(inputs);
+        // One at a time, because a second panic during the first would abort.
+        inputs.into_iter().for_each(|input| _ = self.shielded(|_| drop(input)));
+        controls.into_iter().for_each(|control| _ = self.shielded(|_| drop(control)));
         self.finale.report.get_or_init(|| report);
         self.finale.running.close();
     }

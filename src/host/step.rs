@@ -8,8 +8,7 @@ use super::inbox::{Ask, Control, Input};
 use super::shutdown::Stage;
 use super::slow::Receiver;
 use super::{Host, Incident};
-use crate::request::Asker;
-use crate::{ActorRef, FifoDriver, Message, NoAnswer, Observer, Turn};
+use crate::{ActorRef, FifoDriver, Message, Observer};
 
 /// When to call [`Host::step`] again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +45,10 @@ impl<M: Message + 'static> Host<M> {
             self.shielded(Self::take_in);
             #[cfg(feature = "record")]
             self.flush_tape();
-            self.shielded(Self::run_turns);
+            self.shielded(|host| {
+                host.run_turns();
+                host.stop_withdrawn();
+            });
             self.reap();
         }
         let next = if self.stage.is_overdue(now) { Next::Never } else { self.plan(now, waker) };
@@ -68,6 +70,7 @@ impl<M: Message + 'static> Host<M> {
         match control {
             Control::Finished(job, result) => self.finish_job(job, result),
             Control::Stop(actor) => drop(self.stop(actor)),
+            Control::Withdraw(asker) => self.withdraw(&asker),
             Control::ShutDown(grace) => {
                 self.stage.close_by(self.scheduler.now().saturating_add(grace))
             }
@@ -78,20 +81,18 @@ impl<M: Message + 'static> Host<M> {
     /// spilling into mailboxes. A busy system still takes one input for each round of its mail.
     fn take_in(&mut self) {
         let waiting = self.scheduler.waiting();
-        let room = self
-            .turns_per_step
-            .saturating_sub(waiting)
-            .max(usize::from(self.turns_since_intake >= waiting));
-        for _ in 0..room {
-            self.turns_since_intake = 0;
-            match self.inbox.inputs.take() {
-                Some(Input::Send(to, message)) => self.deliver(to, message),
-                Some(Input::Ask(ask)) => {
-                    let Ask { to, message, timeout, answer } = *ask;
-                    self.ask(to, |_| message, timeout, answer);
+        let room = self.turns_per_step.saturating_sub(waiting);
+        for _ in 0..room.max(usize::from(self.turns_until_intake == 0)) {
+            let Some(input) = self.inbox.inputs.take() else { break };
+            // The round is fixed now, or mail that keeps growing would never let it end.
+            self.turns_until_intake = waiting;
+            match input {
+                Input::Send(to, message) => self.deliver(to, message),
+                Input::Ask(ask) => {
+                    let Ask { to, message, timeout, caller } = *ask;
+                    self.ask_for(caller, to, |_| message, timeout);
                 }
-                Some(Input::Call(call)) => call(self),
-                None => break,
+                Input::Call(call) => call(self),
             }
         }
     }
@@ -103,25 +104,8 @@ impl<M: Message + 'static> Host<M> {
         }
     }
 
-    pub(super) fn ask(
-        &mut self,
-        to: ActorRef,
-        message: impl FnOnce(ActorRef) -> M + 'static,
-        timeout: u64,
-        answer: oneshot::Sender<Result<M, NoAnswer>>,
-    ) {
-        #[cfg(feature = "record")]
-        let message = self.tape.asked(to, timeout, message);
-        let counted = self.asking.clone();
-        self.scheduler.spawn(Asker::new(to, message, timeout, move |_: &mut Turn<M>, outcome| {
-            // The caller may have given up.
-            drop((answer.send(outcome), counted));
-            Ok(())
-        }));
-    }
-
     fn run_turns(&mut self) {
-        self.turns_since_intake = self.turns_since_intake.saturating_add(self.turns_per_step);
+        self.turns_until_intake = self.turns_until_intake.saturating_sub(self.turns_per_step);
         if self.slow.is_off() {
             self.run_observed(self.turns_per_step, &mut ());
             return;
@@ -150,7 +134,7 @@ impl<M: Message + 'static> Host<M> {
     }
 
     fn plan(&mut self, now: u64, waker: &Waker) -> Next {
-        if !self.scheduler.is_idle() {
+        if !self.scheduler.is_idle() || !self.withdrawn.is_empty() {
             return Next::Now;
         }
         let deadline = self.scheduler.next_deadline();

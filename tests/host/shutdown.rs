@@ -1,4 +1,5 @@
 use std::pin::pin;
+use std::time::Duration;
 
 use futures_lite::future::{block_on, poll_once};
 use xactor::prelude::*;
@@ -61,7 +62,7 @@ fn an_immediate_shutdown_reports_what_it_dropped() {
 fn a_grace_period_ends_work_that_would_not() {
     let (mut rig, handle) = Rig::new(HostBuilder::new());
     handle.try_send(rig.puppet, Spin).unwrap();
-    handle.shutdown_within(std::time::Duration::from_millis(100));
+    handle.shutdown_within(Duration::from_millis(100));
     assert_eq!([5, 104, 105].map(|now| rig.step(now)), [Next::Now, Next::Now, Next::Never]);
     assert_eq!(handle.blocking_join().dropped.len(), 1);
 }
@@ -76,4 +77,49 @@ fn dropping_a_host_releases_all_who_wait() {
     assert_eq!(block_on(wait).unwrap().status, Some(Status::Stopped));
     assert!(outlet.blocking_recv().is_none());
     assert_eq!(handle.blocking_join(), Report::default());
+}
+
+#[test]
+fn an_ask_that_its_caller_gave_up_is_delivered_and_holds_up_no_shutdown() {
+    for is_taken_in in [false, true] {
+        let (mut rig, handle) = Rig::new(HostBuilder::new());
+        {
+            let mut plain = pin!(handle.ask(rig.puppet, Number(1), Duration::MAX));
+            let mut addressed = pin!(handle.ask_with(rig.puppet, |_| Number(2), Duration::MAX));
+            assert!(block_on(poll_once(&mut plain)).is_none());
+            assert!(block_on(poll_once(&mut addressed)).is_none());
+            if is_taken_in {
+                assert_eq!(rig.settle(0), Next::At(u64::MAX));
+            }
+        }
+        assert_eq!(rig.settle(0), Next::WhenWoken, "no timer is left");
+        handle.shutdown();
+        assert_eq!(rig.settle(0), Next::Never);
+        assert_eq!(rig.numbers.take(), [1, 2]);
+    }
+}
+
+#[test]
+fn unhandled_input_that_panics_when_dropped_does_not_cost_the_report() {
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("on purpose");
+        }
+    }
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    for bomb in [Bomb, Bomb] {
+        handle
+            .try_send(
+                rig.puppet,
+                order(move |_| {
+                    drop(bomb);
+                    Ok(())
+                }),
+            )
+            .unwrap();
+    }
+    handle.shutdown_now();
+    assert_eq!(rig.step(0), Next::Never);
+    assert_eq!(handle.blocking_join().dropped.len(), 2);
 }

@@ -75,3 +75,20 @@ fn a_host_reaps_by_itself() {
     live_briefly(5000);
     assert_eq!(allocation_counter::measure(|| live_briefly(50_000)).bytes_current, 0);
 }
+
+#[test]
+fn mail_that_grows_faster_than_it_is_delivered_does_not_shut_out_the_inbox() {
+    fn flood(sink: xactor::ActorRef<Puppet>) -> Do {
+        order(move |turn| {
+            (0..100).try_for_each(|_| turn.send(sink, Number(0)))?;
+            Ok(turn.wake_after(0, flood(sink))?)
+        })
+    }
+    let (mut rig, handle) = Rig::new(HostBuilder::new().turns_per_step(8));
+    let [source, sink] = [(); 2].map(|()| rig.host.spawn(Puppet::default()));
+    handle.try_send(source, flood(sink)).unwrap();
+    (0..50).for_each(|now| assert_eq!(rig.step(now), Next::Now));
+    handle.try_send(rig.puppet, Number(1)).unwrap();
+    assert_eq!(rig.step(50), Next::Now);
+    assert_eq!(rig.numbers.take(), [1]);
+}

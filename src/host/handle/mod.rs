@@ -10,6 +10,7 @@ use std::time::Duration;
 use async_channel::{Sender, TrySendError};
 
 pub use self::errors::{AskError, Closed, SendError};
+use super::ask::{AskerAddress, Caller, Withdrawal};
 use super::inbox::{Ask, Control, Input};
 use super::shutdown::End;
 use super::{Ending, Host, Report};
@@ -62,7 +63,8 @@ impl<M: Message + 'static> Handle<M> {
 
     /// Sends, and gives the actor's reply.
     ///
-    /// The host keeps the timeout, from when it takes the message out of its inbox.
+    /// The host keeps the timeout, from when it takes the message out of its inbox. If this
+    /// future is dropped, an accepted message is still delivered, and the host stops waiting.
     ///
     /// # Errors
     /// The time ran out, the actor ended without a reply, or the host shut down.
@@ -72,14 +74,13 @@ impl<M: Message + 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (answer, outcome) = oneshot::channel();
-        let ask =
-            Ask { to: to.untyped(), message: event.into(), timeout: patience(timeout), answer };
-        Ok(self.exchange(Input::Ask(Box::new(ask)), outcome).await.ok_or(AskError::Closed)??)
+        let (to, message, timeout) = (to.untyped(), event.into(), patience(timeout));
+        self.answer_to(|caller| Input::Ask(Box::new(Ask { to, message, timeout, caller }))).await
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
-    /// [outlet](Host::outlet).
+    /// [outlet](Host::outlet). What this handle sent before is queued by then, but may not have
+    /// been handled.
     ///
     /// # Errors
     /// The host shut down first.
@@ -134,6 +135,17 @@ impl<M: Message + 'static> Handle<M> {
         self.end.report().await
     }
 
+    async fn answer_to(&self, ask: impl FnOnce(Caller<M>) -> Input<M>) -> Result<M, AskError> {
+        let ((answer, outcome), asker) = (oneshot::channel(), AskerAddress::default());
+        let input = ask(Caller { answer, asker: asker.clone() });
+        self.inputs.send(input).await.map_err(|_| AskError::Closed)?;
+        // Dropped after `outcome`, so that a host that hears of it too early finds that closed.
+        let withdrawal = Withdrawal::new(asker, &self.control);
+        let outcome = outcome.await;
+        withdrawal.disarm();
+        Ok(outcome.map_err(|_| AskError::Closed)??)
+    }
+
     /// `None` if the host shut down first.
     async fn exchange<T>(&self, input: Input<M>, answer: oneshot::Receiver<T>) -> Option<T> {
         self.inputs.send(input).await.ok()?;
@@ -152,11 +164,13 @@ impl<M: Message + Send + 'static> Handle<M> {
         event: impl FnOnce(ActorRef) -> E + Send + 'static,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, (answer, outcome)) = (to.untyped(), oneshot::channel());
-        let ask = move |host: &mut Host<M>| {
-            host.ask(to, |me| event(me).into(), patience(timeout), answer)
-        };
-        Ok(self.exchange(Input::Call(Box::new(ask)), outcome).await.ok_or(AskError::Closed)??)
+        let (to, timeout) = (to.untyped(), patience(timeout));
+        self.answer_to(|caller| {
+            Input::Call(Box::new(move |host| {
+                host.ask_for(caller, to, |me| event(me).into(), timeout)
+            }))
+        })
+        .await
     }
 
     /// Waits for an actor's end, and gives its output or error. It may have ended already, within
