@@ -45,8 +45,12 @@ impl<M> Default for Endings<M> {
 }
 
 impl<M> Endings<M> {
-    /// Gives the incident, if it failed and no handle took its error.
-    fn record(&mut self, Remains { actor, outcome, .. }: Remains<M>) -> Option<Incident> {
+    /// Reports an incident, if it failed and no handle took its error.
+    fn record(
+        &mut self,
+        Remains { actor, outcome, .. }: Remains<M>,
+        report: impl FnOnce(Incident),
+    ) {
         let (status, mut watched) = (Some(outcome.status()), false);
         let mut ending = Ending { status, output: None, error: None };
         match outcome {
@@ -59,18 +63,24 @@ impl<M> Endings<M> {
         let waiters = self.waiters.remove(&actor).into_iter().flatten();
         let takers = waiters.filter_map(|waiter| ending.hand_over(waiter).then_some(())).count();
         let error = ending.error.clone().filter(|_| takers == 0);
-        if status == Some(Status::Stopped) {
+        // Dropped after the report, because an output's `Drop` may panic.
+        let _forgotten = if status == Some(Status::Stopped) {
             remember(&mut self.stopped, actor);
+            None
         } else {
-            remember(&mut self.others, (actor, ending));
+            remember(&mut self.others, (actor, ending))
+        };
+        if let Some(error) = error {
+            report(Incident::Failed { actor, error, watched });
         }
-        error.map(|error| Incident::Failed { actor, error, watched })
     }
 }
 
-fn remember<T>(recent: &mut VecDeque<T>, newest: T) {
-    let _oldest = (recent.len() == KEPT_ENDINGS).then(|| recent.pop_front());
+/// Gives the oldest, if it had to make room.
+fn remember<T>(recent: &mut VecDeque<T>, newest: T) -> Option<T> {
+    let oldest = if recent.len() == KEPT_ENDINGS { recent.pop_front() } else { None };
     recent.push_back(newest);
+    oldest
 }
 
 impl<M: Message + 'static> Host<M> {
@@ -85,9 +95,7 @@ impl<M: Message + 'static> Host<M> {
         self.scheduler.reap_with(|remains| {
             self.jobs.cancel_those_of(remains.actor);
             self.slow.forget(remains.actor);
-            if let Some(incident) = self.endings.record(remains) {
-                (self.on_incident)(incident);
-            }
+            self.endings.record(remains, &mut self.on_incident);
         });
     }
 

@@ -101,3 +101,15 @@ fn strikes_follow_each_actors_own_policy() {
         [false, true, true]
     );
 }
+
+#[test]
+fn forgetting_an_output_that_panics_hides_no_error() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    handle.try_send(rig.puppet, order(|turn| Ok(turn.finish(explosive())?))).unwrap();
+    for _ in 0..xactor::KEPT_ENDINGS {
+        let doomed = rig.host.spawn(Puppet::default());
+        handle.try_send(doomed, order(|_| Err("no".into()))).unwrap();
+        assert_eq!(rig.settle(0), Next::WhenWoken);
+    }
+    assert_eq!(rig.incidents.take().len(), xactor::KEPT_ENDINGS);
+}

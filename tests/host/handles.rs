@@ -135,10 +135,14 @@ fn an_outlet_carries_mail_out_until_it_overflows_or_is_dropped() {
 
 #[test]
 fn a_panic_in_the_callers_closure_reaches_the_caller() {
-    let (handle, _) = on_thread();
+    let (handle, puppet) = on_thread();
     let panicked =
         thread::scope(|scope| scope.spawn(|| handle.blocking_call(|_| panic!("mine"))).join());
     assert_eq!(panicked.unwrap_err().downcast_ref(), Some(&"mine"));
+    let ask = handle.ask_with(puppet, |_| -> Spin { panic!("mine too") }, PATIENCE);
+    let panicked =
+        thread::scope(|scope| scope.spawn(|| futures_lite::future::block_on(ask).err()).join());
+    assert_eq!(panicked.unwrap_err().downcast_ref(), Some(&"mine too"));
     assert_eq!(handle.blocking_call(|_| 5), Ok(5));
 
     let set_up = thread::spawn(|| Host::<Msg>::on_thread(|_| panic!("set-up")).map(drop)).join();

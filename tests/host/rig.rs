@@ -28,6 +28,21 @@ pub fn order(act: impl FnOnce(&mut Turn<Msg>) -> Handled + Send + 'static) -> Do
     Do(Box::new(act))
 }
 
+/// A message that panics when it is dropped.
+pub fn explosive() -> Do {
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("on purpose");
+        }
+    }
+    let bomb = Bomb;
+    order(move |_| {
+        drop(bomb);
+        Ok(())
+    })
+}
+
 pub fn number(message: Option<Msg>) -> Option<u32> {
     if let Some(Msg::Number(number)) = message { Some(number) } else { None }
 }

@@ -101,23 +101,9 @@ fn an_ask_that_its_caller_gave_up_is_delivered_and_holds_up_no_shutdown() {
 
 #[test]
 fn unhandled_input_that_panics_when_dropped_does_not_cost_the_report() {
-    struct Bomb;
-    impl Drop for Bomb {
-        fn drop(&mut self) {
-            panic!("on purpose");
-        }
-    }
     let (mut rig, handle) = Rig::new(HostBuilder::new());
-    for bomb in [Bomb, Bomb] {
-        handle
-            .try_send(
-                rig.puppet,
-                order(move |_| {
-                    drop(bomb);
-                    Ok(())
-                }),
-            )
-            .unwrap();
+    for bomb in [explosive(), explosive()] {
+        handle.try_send(rig.puppet, bomb).unwrap();
     }
     handle.shutdown_now();
     assert_eq!(rig.step(0), Next::Never);

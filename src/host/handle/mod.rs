@@ -158,6 +158,9 @@ impl<M: Message + Send + 'static> Handle<M> {
     ///
     /// # Errors
     /// As `ask`.
+    ///
+    /// # Panics
+    /// `event` panicked. The host goes on.
     pub async fn ask_with<P: Handles<E>, E: Into<M>>(
         &self,
         to: ActorRef<P>,
@@ -165,12 +168,18 @@ impl<M: Message + Send + 'static> Handle<M> {
         timeout: Duration,
     ) -> Result<M, AskError> {
         let (to, timeout) = (to.untyped(), patience(timeout));
-        self.answer_to(|caller| {
-            Input::Call(Box::new(move |host| {
-                host.ask_for(caller, to, |me| event(me).into(), timeout)
-            }))
-        })
-        .await
+        let (panicked, panic) = oneshot::channel();
+        let message = move |me| {
+            catch_unwind(AssertUnwindSafe(|| event(me).into())).unwrap_or_else(|panic| {
+                drop(panicked.send(panic));
+                // With no message to send, the actor that asks has to fail too.
+                resume_unwind(Box::new(()))
+            })
+        };
+        let ask =
+            |caller| Input::Call(Box::new(move |host| host.ask_for(caller, to, message, timeout)));
+        let answer = self.answer_to(ask).await;
+        panic.try_recv().map_or(answer, |panic| resume_unwind(panic))
     }
 
     /// Waits for an actor's end, and gives its output or error. It may have ended already, within
