@@ -49,7 +49,7 @@
 //! | `std` (default) | `alloc` |
 //! | `host` | `Host`, `Handle` and `Offload` |
 //! | `record` | `host`, recording its inputs for `Replay` |
-//! | `sim` | `record`, and the module `sim`: simulation, row coverage and pictures of a run |
+//! | `sim` | `record`, `remote`, and the module `sim`: simulation, row coverage and pictures of a run |
 //! | `tokio` | `host`, running on tokio |
 //! | `remote` | `host` and `serde`, and nodes whose actors reach each other between threads |
 //! | `nats` | `remote` and `tokio`, and nodes in other processes, over NATS JetStream |

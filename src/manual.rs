@@ -27,4 +27,5 @@ pages! {
 #[cfg(feature = "sim")]
 pages! {
     recording: "docs/recording.md",
+    simulation: "docs/simulation.md",
 }

@@ -8,6 +8,8 @@ mod endings;
 mod handle;
 mod inbox;
 mod incident;
+#[cfg(feature = "sim")]
+mod lend;
 mod loops;
 mod offload;
 mod outlet;

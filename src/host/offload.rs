@@ -77,6 +77,11 @@ impl Jobs {
         self.len() == 0
     }
 
+    #[cfg(feature = "sim")]
+    pub fn retain(&self, is_wanted: impl Fn(ActorRef) -> bool) {
+        self.0.out.borrow_mut().retain(|&(actor, _), _| is_wanted(actor));
+    }
+
     pub fn cancel_those_of(&self, actor: ActorRef) {
         let mut out = self.0.out.borrow_mut();
         while let Some((&job, _)) = out.range((actor, 0)..=(actor, u64::MAX)).next() {

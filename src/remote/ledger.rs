@@ -65,6 +65,11 @@ impl Ledger {
         correlation
     }
 
+    #[cfg(feature = "sim")]
+    pub fn name_of(&self, local: CorrelationId) -> Option<ExecutionName> {
+        self.current.names.get(&local).or(self.previous.names.get(&local)).copied()
+    }
+
     /// Forgets the executions that have not been used for between one and two times `keep`.
     pub fn expire(&mut self, now: u64, keep: u64) {
         if now.saturating_sub(self.turned_at) >= keep {

@@ -1,7 +1,15 @@
 //! Simulation, coverage, pictures of a run, and recordings.
 
 mod coverage;
+mod determinism;
+mod example;
+mod exhaustive;
+mod network;
+mod one_node;
 mod page;
+mod protocol;
 mod recording;
+mod shrinking;
+mod support;
 mod trace;
 mod turnstile;

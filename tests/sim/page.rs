@@ -9,7 +9,7 @@ use xactor::sim::Trace;
 use crate::turnstile::*;
 
 /// What the page showed each time that `actions` called `see`.
-fn browse(name: &str, trace: &Trace, actions: &str) -> Vec<String> {
+pub fn browse(name: &str, trace: &Trace, actions: &str) -> Vec<String> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("page-{name}"));
     fs::create_dir_all(&folder).unwrap();
     // Left there, for a person to look at.

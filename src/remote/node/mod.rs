@@ -3,6 +3,8 @@
 mod addresses;
 mod names;
 mod peer;
+#[cfg(feature = "sim")]
+mod probe;
 mod receiving;
 mod sending;
 

@@ -20,6 +20,13 @@ pub struct Names {
     followed: BTreeMap<(String, String), Name>,
 }
 
+#[cfg(feature = "sim")]
+impl Names {
+    pub fn follows_a_source(&self) -> bool {
+        !self.sources.is_empty()
+    }
+}
+
 impl<M: Message + 'static> Node<M> {
     /// Lets every other node import an actor, until it ends or the name is exported again.
     ///

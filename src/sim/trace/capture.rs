@@ -1,75 +1,60 @@
-//! Filling a trace from one scheduler, or from several.
+//! Filling a trace from a scheduler.
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::mem;
 
+use super::nodes::{Nodes, Place};
 use super::{Delivery, Lifeline, Step, Trace};
 use crate::{
     ActorRef, ChartInfo, Error, LogEntry, Message, Notice, Observer, Scheduler, Transition,
     payload_name,
 };
 
-/// One scheduler: a node and which of its lives, or the default for a lone one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    pub node: usize,
-    pub life: u64,
-}
+const START: &str = "at the start";
 
 /// What a trace keeps in mind between calls.
 #[derive(Clone, Default)]
 pub struct Camera {
-    place: Place,
-    now: u64,
-    node_names: Vec<String>,
-    lifelines: BTreeMap<(Place, ActorRef), usize>,
-    /// How many of each place's addresses have been looked at.
+    pub place: Place,
+    pub now: u64,
+    pub nodes: Nodes,
+    pub lifelines: BTreeMap<(Place, ActorRef), usize>,
+    /// How many of each place's addresses have been met.
     addresses_met: BTreeMap<Place, u64>,
     /// The actors whose states may have changed since the last look.
     stirred: Vec<ActorRef>,
     /// Whether notices still belong to the last step.
-    in_step: bool,
+    pub in_step: bool,
 }
 
 impl Trace {
-    pub(in crate::sim) fn name_node(&mut self, name: &str) {
-        self.camera.node_names.push(name.into());
-    }
-
-    /// Says which scheduler the next calls come from.
-    pub(in crate::sim) fn focus(&mut self, place: Place, now: u64) {
-        (self.camera.place, self.camera.now) = (place, now);
-    }
-
-    /// Adds something that is no turn.
-    pub(in crate::sim) fn event(&mut self, now: u64, text: String) {
-        self.camera.now = now;
-        self.begin_step(None, text);
-    }
-
-    /// Marks the charts of a node that has crashed.
-    pub(in crate::sim) fn lose(&mut self, place: Place) {
-        let [first, last] = [0, u64::MAX].map(|address| (place, ActorRef::from_address(address)));
-        let lost = self.camera.lifelines.range(first..=last).map(|(_, &lifeline)| lifeline);
-        for lifeline in Vec::from_iter(lost) {
-            self.end_states(lifeline, "crashed");
+    /// Finds the actors that were spawned since the last call. All that a node's protocol spawns
+    /// are its agents.
+    pub(in crate::sim) fn meet_new_actors<M>(
+        &mut self,
+        scheduler: &Scheduler<M>,
+        by_protocol: bool,
+    ) {
+        let Camera { place, nodes, addresses_met, stirred, .. } = &mut self.camera;
+        let met = addresses_met.entry(*place).or_default();
+        while let next = ActorRef::from_address(*met + 1)
+            && scheduler.status_of(next) != Err(Error::UnknownActor(next))
+        {
+            *met += 1;
+            match nodes.claims(scheduler.describe(next), by_protocol) {
+                true => nodes.add_agent(*place, next),
+                false => stirred.push(next),
+            }
         }
-        self.camera.in_step = false;
     }
 
     /// Reads what an observer cannot see: the time, new actors' types, and active states.
     pub(in crate::sim) fn look<M: Message + Debug>(&mut self, scheduler: &mut Scheduler<M>) {
         self.camera.now = scheduler.now();
         scheduler.record_notices(true);
+        self.meet_new_actors(scheduler, false);
         scheduler.take_notices().iter().for_each(|notice| Observer::<M>::noticed(self, notice));
-        let met = self.camera.addresses_met.entry(self.camera.place).or_default();
-        while let next = ActorRef::from_address(*met + 1)
-            && scheduler.status_of(next) != Err(Error::UnknownActor(next))
-        {
-            self.camera.stirred.push(next);
-            *met += 1;
-        }
         for actor in mem::take(&mut self.camera.stirred) {
             let Some(description) = scheduler.describe(actor) else { continue };
             let lifeline = self.lifeline(actor);
@@ -83,18 +68,17 @@ impl Trace {
     }
 
     fn lifeline(&mut self, actor: ActorRef) -> usize {
-        let Camera { place, lifelines, node_names, .. } = &mut self.camera;
-        *lifelines.entry((*place, actor)).or_insert_with(|| {
-            // Each restart adds a prime, since the new life uses the same addresses again.
-            let name = node_names.get(place.node).cloned().unwrap_or_default();
-            let node = name + &"'".repeat(place.life as usize);
+        let Camera { place, lifelines, nodes, .. } = &mut self.camera;
+        let (place, actor) = nodes.behind(*place, actor);
+        *lifelines.entry((place, actor)).or_insert_with(|| {
+            let node = nodes.prefix(place);
             let (address, states) = (actor.address(), String::new());
             self.actors.push(Lifeline { node, address, kind: None, states });
             self.actors.len() - 1
         })
     }
 
-    fn begin_step(&mut self, delivery: Option<Delivery>, text: String) {
+    pub(super) fn begin_step(&mut self, delivery: Option<Delivery>, text: String) {
         let (notes, states) = Default::default();
         self.steps.push(Step { time: self.camera.now, delivery, text, notes, states });
         self.camera.in_step = true;
@@ -102,7 +86,9 @@ impl Trace {
 
     fn note(&mut self, actor: ActorRef, text: String) -> usize {
         if !self.camera.in_step || self.steps.is_empty() {
-            self.begin_step(None, "between turns".into());
+            let is_start =
+                self.camera.now == 0 && self.steps.last().is_none_or(|step| step.text == START);
+            self.begin_step(None, if is_start { START } else { "between turns" }.into());
         }
         let (lifeline, last) = (self.lifeline(actor), self.steps.len() - 1);
         self.steps[last].notes.push((lifeline, text));
@@ -117,7 +103,7 @@ impl Trace {
         }
     }
 
-    fn end_states(&mut self, lifeline: usize, how: &str) {
+    pub(super) fn end_states(&mut self, lifeline: usize, how: &str) {
         let states = &self.actors[lifeline].states;
         if !states.is_empty() && !states.ends_with(')') {
             self.set_states(lifeline, format!("{states} ({how})"));
@@ -146,8 +132,10 @@ impl Trace {
 
 impl<M: Message + Debug> Observer<M> for Trace {
     fn delivered(&mut self, entry: &LogEntry, payload: Option<&M>) {
+        let execution = self.camera.nodes.begin_turn(self.camera.place, entry);
+        let Some(execution) = execution else { return };
         let (from, to) = (entry.from.map(|from| self.lifeline(from)), self.lifeline(entry.to));
-        let (execution, fuel) = (entry.correlation.to_string(), entry.remaining_fuel);
+        let fuel = entry.remaining_fuel;
         let text = match payload {
             Some(payload) => format!("{payload:?}"),
             None => short_name(payload_name(M::NAMES, entry.payload_index)).into(),
@@ -159,7 +147,9 @@ impl<M: Message + Debug> Observer<M> for Trace {
     fn noticed(&mut self, notice: &Notice) {
         match *notice {
             Notice::Transition(ref transition) => self.transition(transition),
-            Notice::Ended { actor, status } => {
+            Notice::Ended { actor, status }
+                if !self.camera.nodes.is_agent(self.camera.place, actor) =>
+            {
                 let lifeline = self.note(actor, format!("ended: {status}"));
                 self.end_states(lifeline, &status.to_string());
             }

@@ -2,12 +2,13 @@
 
 mod capture;
 mod mermaid;
+mod nodes;
 mod page;
 mod story;
 
 use std::fmt;
 
-pub(super) use self::capture::Place;
+pub(super) use self::nodes::Place;
 pub use self::story::Divergence;
 use crate::{Message, Replay, ReplayError, Replayed, Scheduler};
 
@@ -28,7 +29,7 @@ pub struct Trace {
 /// One actor, in one life of its node.
 #[derive(Clone)]
 struct Lifeline {
-    /// Empty outside a simulation.
+    /// With its slash; empty for a lone scheduler.
     node: String,
     address: u64,
     kind: Option<String>,
@@ -84,6 +85,10 @@ impl Trace {
         replay.run_watched(self, Self::look)
     }
 
+    pub(super) fn truncate(&mut self, steps: usize) {
+        self.steps.truncate(steps);
+    }
+
     /// How many steps it has: turns, and whatever happened between them.
     pub fn len(&self) -> usize {
         self.steps.len()
@@ -103,10 +108,7 @@ impl fmt::Debug for Trace {
 
 impl fmt::Display for Lifeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.node.is_empty() {
-            write!(f, "{}/", self.node)?;
-        }
-        write!(f, "{}#{}", self.kind.as_deref().unwrap_or("actor"), self.address)
+        write!(f, "{}{}#{}", self.node, self.kind.as_deref().unwrap_or("actor"), self.address)
     }
 }
 

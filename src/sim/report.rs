@@ -1,0 +1,198 @@
+//! What a search gives back.
+
+use std::{fmt, mem};
+
+use super::origin::Origin;
+use super::{Coverage, Divergence, Reach, Trace};
+use crate::ActorRef;
+use crate::remote::NodeIncident;
+
+/// A failure prints the end of a longer story. Its trace has the rest.
+const STORY_STEPS: usize = 100;
+
+/// A search in which no run failed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many runs it made.
+    pub runs: u64,
+    /// Their turns, with those that hand a message to another node.
+    pub turns: u64,
+    /// Their crashes and partitions, and the frames that were lost, repeated or late.
+    pub faults: u64,
+    /// The rows that they fired.
+    pub coverage: Coverage,
+    /// Whether it tried everything.
+    pub reach: Reach,
+}
+
+/// What was wrong with a run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Violation {
+    /// The invariant of this name gave `false`.
+    #[error("the invariant \"{0}\" does not hold")]
+    Invariant(String),
+    /// An actor, an invariant or the set-up panicked.
+    #[error("a panic at {}: {message}", .location.as_deref().unwrap_or("an unknown place"))]
+    Panic {
+        /// What it said.
+        message: String,
+        /// Its file, line and column.
+        location: Option<String>,
+    },
+    /// An actor ended with an error.
+    #[error("actor {actor} of node `{node}` failed: {error}")]
+    ActorFailed {
+        /// Where.
+        node: String,
+        /// Who.
+        actor: ActorRef,
+        /// Why.
+        error: String,
+    },
+    /// A node could not send a message, or refused one.
+    #[error("at node `{node}`, {incident}")]
+    Mail {
+        /// Which.
+        node: String,
+        /// What it reported.
+        incident: Box<NodeIncident>,
+    },
+    /// The run reached this limit of steps.
+    #[error(
+        "the run did not come to rest in {0} steps; give a system that never rests a \
+         `Simulation::run_for`, or raise `Simulation::step_limit`"
+    )]
+    Restless(u64),
+    /// Two runs of one seed differed.
+    #[error("the system is not deterministic: {0}")]
+    Nondeterministic(Box<Divergence>),
+}
+
+impl Violation {
+    /// Shrinking must not slip from one bug to another.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Invariant(one), Self::Invariant(other)) => one == other,
+            (Self::Panic { location: one, .. }, Self::Panic { location: other, .. }) => {
+                one == other
+            }
+            // The same error may name other numbers in a shorter run.
+            (Self::ActorFailed { error: one, .. }, Self::ActorFailed { error: other, .. }) => {
+                let is_letter = |character: &char| character.is_alphabetic();
+                one.chars().filter(is_letter).eq(other.chars().filter(is_letter))
+            }
+            _ => mem::discriminant(self) == mem::discriminant(other),
+        }
+    }
+}
+
+/// A run that failed, shrunk. It prints what was wrong, the story, and how to rerun it, and does
+/// so under `Debug` too, for `unwrap` in a test.
+pub struct Failure(pub(super) Box<Details>);
+
+pub struct Details {
+    pub violation: Violation,
+    pub origin: Origin,
+    pub trace: Trace,
+    pub shrinking: Shrinking,
+    /// The test harness names each test's thread after it.
+    pub test: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shrinking {
+    NotTried,
+    /// The run did not fail again.
+    Unrepeatable,
+    /// Each pair counts inputs and faults.
+    Done {
+        from: (usize, usize),
+        to: (usize, usize),
+        is_finished: bool,
+    },
+}
+
+impl Failure {
+    /// What was wrong.
+    pub fn violation(&self) -> &Violation {
+        &self.0.violation
+    }
+
+    /// The seed of the run before it was shrunk. An exhaustive search has none.
+    pub fn seed(&self) -> Option<u64> {
+        if let Origin::Seed(seed) = self.0.origin { Some(seed) } else { None }
+    }
+
+    /// The shrunk run.
+    pub fn trace(&self) -> &Trace {
+        &self.0.trace
+    }
+
+    /// How many inputs and how many faults the shrunk run has; `None` if it was not shrunk.
+    pub fn shrunk_to(&self) -> Option<(usize, usize)> {
+        if let Shrinking::Done { to, .. } = self.0.shrinking { Some(to) } else { None }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { violation, origin, trace, shrinking, test } = &*self.0;
+        match origin {
+            Origin::Seed(seed) => writeln!(f, "seed {seed} fails: {violation}")?,
+            Origin::Path(_) => writeln!(f, "a run of the exhaustive search fails: {violation}")?,
+        }
+        match *shrinking {
+            Shrinking::NotTried => {}
+            Shrinking::Unrepeatable => writeln!(
+                f,
+                "It did not fail again, so the system is not deterministic, and the story below is \
+                 of another run. `Simulation::check_determinism` shows where runs part."
+            )?,
+            Shrinking::Done { from, to, is_finished } => {
+                let rest = if is_finished { "" } else { ", where its budget ran out" };
+                writeln!(f, "Shrunk from {} to {}{rest}:", Parts(from), Parts(to))?;
+            }
+        }
+        trace.write_story(f, STORY_STEPS)?;
+        write!(f, "To rerun just this, set {origin} and run ")?;
+        match test {
+            Some(test) => write!(f, "the test `{test}`."),
+            None => write!(f, "the same command."),
+        }
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+struct Parts((usize, usize));
+
+impl fmt::Display for Parts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ((inputs, faults), s) = (self.0, |count| if count == 1 { "" } else { "s" });
+        write!(f, "{inputs} input{} and {faults} fault{}", s(inputs), s(faults))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { runs, turns, faults, .. } = self;
+        write!(f, "{runs} runs passed, with {turns} turns and {faults} faults")?;
+        match self.reach {
+            Reach::Sample => Ok(()),
+            Reach::Everything => write!(f, "; the search finished, and tried every choice"),
+            Reach::Deviations(bound) => write!(
+                f,
+                "; the search finished every run with at most {bound} deviations, and there are more"
+            ),
+            Reach::Unfinished => write!(f, "; the search did not finish"),
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! One run of a world, from its first moment until it rests or fails.
+
+mod agenda;
+mod faults;
+mod network;
+mod turns;
+
+use std::fmt::Debug;
+
+use self::agenda::Agenda;
+use self::network::Wire;
+use self::turns::Witness;
+use super::choice::{Choice, Chooser, Question, Script, Source};
+use super::work::Job;
+use super::world::Input;
+use super::{Coverage, Trace, Violation, World, panics};
+use crate::Message;
+
+/// What to write down beside the outcome.
+pub enum Notes<'a> {
+    None,
+    Choices,
+    Trace(&'a mut Trace),
+    /// Both, for the run that a person will read. Its panic is printed too.
+    Story(&'a mut Trace),
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub violation: Option<Violation>,
+    pub steps: u64,
+    pub turns: u64,
+    pub faults: u64,
+    /// How many inputs the world declares.
+    pub inputs: usize,
+    /// These two are filled in if the choices are noted.
+    pub choices: Vec<Choice>,
+    pub script: Script,
+}
+
+impl Outcome {
+    pub fn fails_like(&self, other: &Self) -> bool {
+        let violations = self.violation.as_ref().zip(other.violation.as_ref());
+        violations.is_some_and(|(ours, theirs)| ours.is_like(theirs))
+    }
+}
+
+enum Event<M> {
+    Frame {
+        from: usize,
+        to: usize,
+        bytes: Vec<u8>,
+    },
+    Input(Input<M>),
+    /// `crashes` tells which life of the node began it.
+    Work {
+        node: usize,
+        crashes: u64,
+        job: Job,
+    },
+    Crash {
+        node: usize,
+        lasting: u64,
+    },
+    Restart {
+        node: usize,
+    },
+    /// `group` has a bit for each node on one side.
+    Partition {
+        group: u64,
+        lasting: u64,
+    },
+    Heal {
+        group: u64,
+    },
+}
+
+struct Run<'a, 'b, M: Message + 'static> {
+    world: World<M>,
+    /// A lane for each link and direction, then one for each node's inputs, then one for faults.
+    /// Offloaded work takes the lane of its node's link to itself.
+    agenda: Agenda<Event<M>>,
+    /// How many events are to come, other than frames.
+    planned: usize,
+    wires: Vec<Wire>,
+    partitions: Vec<u64>,
+    ties: u64,
+    jobs: u64,
+    chooser: &'a mut Chooser<'b>,
+    witness: Witness<'a>,
+    outcome: &'a mut Outcome,
+}
+
+type Checked = Result<(), Violation>;
+
+pub fn run<M: Message + Debug + 'static>(
+    build: &dyn Fn(&mut World<M>),
+    rules: super::world::Rules<M>,
+    source: Source,
+    notes: Notes,
+    coverage: &mut Coverage,
+) -> Outcome {
+    let (logs, is_loud, trace) = match notes {
+        Notes::None => (false, false, None),
+        Notes::Choices => (true, false, None),
+        Notes::Trace(trace) => (false, false, Some(trace)),
+        Notes::Story(trace) => (true, true, Some(trace)),
+    };
+    let (mut chooser, mut outcome) = (Chooser::new(source, logs), Outcome::default());
+    outcome.violation = panics::contain(is_loud, || {
+        let mut world = World::new(rules);
+        build(&mut world);
+        let nodes = world.view.nodes.len();
+        assert!(nodes > 0, "the world has no node");
+        let mut run = Run {
+            agenda: Agenda::new(nodes * nodes + nodes + 1),
+            planned: 0,
+            wires: Wire::all_of(&world),
+            partitions: Vec::new(),
+            ties: 0,
+            jobs: 0,
+            world,
+            chooser: &mut chooser,
+            witness: Witness::new(coverage, trace),
+            outcome: &mut outcome,
+        };
+        run.begin()?;
+        while run.step()? {}
+        run.end()
+    });
+    if let Some(choices) = chooser.log.take() {
+        let deviations = choices.iter().filter(|choice| choice.answer != 0);
+        let answers = deviations.map(|choice| (choice.question, choice.answer)).collect();
+        let skipped_inputs = (0..outcome.inputs).filter(|&input| chooser.skips(input)).collect();
+        (outcome.script, outcome.choices) = (Script { answers, skipped_inputs }, choices);
+    }
+    outcome
+}
+
+impl<M: Message + Debug + 'static> Run<'_, '_, M> {
+    fn begin(&mut self) -> Checked {
+        self.outcome.inputs = self.world.inputs.len();
+        for (number, (at, input)) in std::mem::take(&mut self.world.inputs).into_iter().enumerate()
+        {
+            if !self.chooser.skips(number) {
+                let time = self.chooser.within(Question::InputTime { input: number }, &at);
+                self.plan(time, self.input_lane(input.node), Event::Input(input));
+            }
+        }
+        self.plan_faults();
+        if let Some(trace) = &mut self.witness.trace {
+            self.world.view.nodes.iter().for_each(|node| trace.name_node(&node.name));
+        }
+        (0..self.size()).try_for_each(|node| self.take_stock(node))?;
+        self.introduce_nodes()
+    }
+
+    /// Does one thing, and says whether the run goes on.
+    #[inline]
+    fn step(&mut self) -> Result<bool, Violation> {
+        let nodes = self.world.view.nodes.iter().map(|node| node.life.as_ref());
+        let mut busy = nodes
+            .enumerate()
+            .filter_map(|(node, life)| (!life?.scheduler.is_idle()).then_some(node));
+        let (turns, events) = (busy.clone().count(), self.agenda.release(self.world.view.now));
+        if turns + events == 0 {
+            let Some(time) = self.next_time() else { return Ok(false) };
+            self.count_step()?;
+            return self.jump_to(time).map(|()| true);
+        }
+        let highest = (turns + events - 1) as u64;
+        self.ties += u64::from(highest > 0);
+        let chosen =
+            self.chooser.within(Question::Order { tie: self.ties }, &(0..=highest)) as usize;
+        let node = busy.nth(chosen);
+        self.count_step()?;
+        match node {
+            Some(node) => self.take_turn(node)?,
+            None => {
+                let event = self.agenda.take(chosen - turns);
+                self.happen(event)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn count_step(&mut self) -> Checked {
+        let limit = self.world.rules.step_limit;
+        self.outcome.steps += 1;
+        if self.outcome.steps > limit { Err(Violation::Restless(limit)) } else { Ok(()) }
+    }
+
+    /// `None` at the end of the run. Heartbeats alone do not keep it going.
+    fn next_time(&mut self) -> Option<u64> {
+        let view = &self.world.view;
+        let timers =
+            view.nodes.iter().filter_map(|node| node.life.as_ref()?.scheduler.next_deadline());
+        let timer = timers.min();
+        if timer.is_none() && self.planned == 0 && self.is_network_settled() {
+            return None;
+        }
+        let polls = view.nodes.iter().filter_map(|node| node.poll_at);
+        let time = polls.chain(timer).chain(self.agenda.next_time()).min()?.max(view.now);
+        if time > self.world.rules.last_time {
+            self.world.view.now = self.world.rules.last_time;
+            return None;
+        }
+        Some(time)
+    }
+
+    fn jump_to(&mut self, now: u64) -> Checked {
+        self.world.view.now = now;
+        for index in 0..self.size() {
+            let node = &mut self.world.view.nodes[index];
+            if let Some(life) = &mut node.life {
+                life.scheduler.advance(now);
+            }
+            if node.poll_at.is_some_and(|time| time <= now) {
+                self.poll(index)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn happen(&mut self, event: Event<M>) -> Checked {
+        self.planned -= usize::from(!matches!(event, Event::Frame { .. }));
+        match event {
+            Event::Frame { from, to, bytes } => return self.arrive(from, to, &bytes),
+            Event::Input(input) => return self.give_input(input),
+            Event::Work { node, crashes, job } => return self.finish_work(node, crashes, job),
+            Event::Crash { node, lasting } => self.crash(node, lasting),
+            Event::Restart { node } => self.restart(node)?,
+            Event::Partition { group, lasting } => self.partition(group, lasting),
+            Event::Heal { group } => self.heal(group),
+        }
+        self.hold_lanes();
+        Ok(())
+    }
+
+    fn end(&mut self) -> Checked {
+        self.world.invariants.append(&mut self.world.final_checks);
+        self.check_invariants()
+    }
+
+    #[inline]
+    fn check_invariants(&mut self) -> Checked {
+        for invariant in &mut self.world.invariants {
+            if !(invariant.holds)(&self.world.view) {
+                return Err(Violation::Invariant(invariant.name.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn plan(&mut self, time: u64, lane: usize, event: Event<M>) {
+        self.planned += 1;
+        self.agenda.add(time, lane, event);
+    }
+
+    /// Adds a line to the story, if one is being written.
+    fn tell(&mut self, line: impl FnOnce(&[super::node::SimNode<M>]) -> String) {
+        if let Some(trace) = &mut self.witness.trace {
+            trace.event(self.world.view.now, line(&self.world.view.nodes));
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.world.view.nodes.len()
+    }
+
+    fn link_lane(&self, from: usize, to: usize) -> usize {
+        from * self.size() + to
+    }
+
+    fn input_lane(&self, node: usize) -> usize {
+        self.size() * self.size() + node
+    }
+
+    fn fault_lane(&self) -> usize {
+        self.input_lane(self.size())
+    }
+}

@@ -1,0 +1,181 @@
+//! Carrying the nodes' frames.
+
+use std::fmt::Debug;
+
+use super::{Checked, Event, Run};
+use crate::Message;
+use crate::remote::{Frame, NodeIncident};
+use crate::sim::choice::Question;
+use crate::sim::{Link, Violation, World};
+
+/// A frame that is overtaken, or the copy of one, is late by up to this many of the link's
+/// longest delays.
+const LATENESS: u64 = 3;
+
+/// What can befall a frame on a lossy link, in the order of the answers from 1.
+const MISHAPS: [Mishap; 3] = [Mishap::Lost, Mishap::Repeated, Mishap::Late];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mishap {
+    Lost,
+    Repeated,
+    Late,
+}
+
+/// One direction of a link.
+#[derive(Clone)]
+pub struct Wire {
+    pub link: Link,
+    frames: u64,
+    /// When the last frame that keeps its place arrives.
+    clear_at: u64,
+}
+
+impl Wire {
+    pub fn all_of<M: Message + 'static>(world: &World<M>) -> Vec<Self> {
+        let nodes = world.view.nodes.len();
+        let mut wires =
+            vec![Self { link: world.links.clone(), frames: 0, clear_at: 0 }; nodes * nodes];
+        for (one, other, link) in &world.special_links {
+            wires[one.0 * nodes + other.0].link = link.clone();
+            wires[other.0 * nodes + one.0].link = link.clone();
+        }
+        wires
+    }
+}
+
+impl<M: Message + Debug + 'static> Run<'_, '_, M> {
+    /// Lets the nodes meet before time begins, so that no choice is spent on their greetings.
+    pub(super) fn introduce_nodes(&mut self) -> Checked {
+        let mut is_quiet = false;
+        while !std::mem::replace(&mut is_quiet, true) {
+            for node in 0..self.size() {
+                self.call_protocol(node, None)?;
+                while let Some((to, bytes)) = self.next_frame(node) {
+                    self.count_step()?;
+                    self.call_protocol(to, Some(&bytes))?;
+                    is_quiet = false;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn poll(&mut self, node: usize) -> Checked {
+        self.call_protocol(node, None)?;
+        self.send_frames(node);
+        Ok(())
+    }
+
+    pub(super) fn arrive(&mut self, from: usize, to: usize, bytes: &[u8]) -> Checked {
+        // Only a lossy link's frames get here while the way is shut.
+        if !self.is_shut(from, to) {
+            self.call_protocol(to, Some(bytes))?;
+            self.send_frames(to);
+        }
+        Ok(())
+    }
+
+    /// Whether all mail is confirmed, and every node knows which others have restarted.
+    pub(super) fn is_network_settled(&self) -> bool {
+        let nodes = self.world.view.nodes.iter();
+        let protocols = nodes.filter_map(|node| node.life.as_ref()?.protocol.as_ref());
+        protocols.clone().all(|node| node.is_settled())
+            && protocols.clone().all(|node| protocols.clone().all(|other| !node.misjudges(other)))
+    }
+
+    /// Gives a node's protocol a frame, if there is one, and polls it.
+    fn call_protocol(&mut self, index: usize, frame: Option<&[u8]>) -> Checked {
+        self.focus(index);
+        let (now, node) = (self.world.view.now, &mut self.world.view.nodes[index]);
+        let Some(life) = &mut node.life else { return Ok(()) };
+        let Some(protocol) = &mut life.protocol else { return Ok(()) };
+        if let Some(frame) = frame {
+            protocol.receive(&mut life.scheduler, now, frame);
+        }
+        protocol.poll(&mut life.scheduler, now);
+        node.poll_at = protocol.next_deadline();
+        if let Some(trace) = &mut self.witness.trace {
+            trace.meet_new_actors(&life.scheduler, true);
+            trace.resolve_stand_ins(|stand_in| protocol.stands_for(stand_in));
+        }
+        let known = node.incidents.len();
+        node.incidents.extend(std::iter::from_fn(|| protocol.next_incident()));
+        for place in known..node.incidents.len() {
+            self.report(index, place)?;
+        }
+        self.take_stock(index)
+    }
+
+    #[cold]
+    fn report(&mut self, index: usize, place: usize) -> Checked {
+        use NodeIncident::{Gap, Overflow, Refused, Unsendable};
+        let node = &self.world.view.nodes[index];
+        let (node, incident) = (node.name.clone(), node.incidents[place].clone());
+        if !matches!(incident, Gap { .. }) {
+            self.tell(|_| format!("{node} reports: {incident}"));
+        }
+        match incident {
+            Refused { .. } | Unsendable { .. } | Overflow { .. }
+                if !self.world.rules.allows_errors =>
+            {
+                Err(Violation::Mail { node, incident: Box::new(incident) })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn next_frame(&mut self, from: usize) -> Option<(usize, Vec<u8>)> {
+        let nodes = &mut self.world.view.nodes;
+        let Frame { to, bytes, .. } = nodes[from].life.as_mut()?.protocol.as_mut()?.next_frame()?;
+        let Some(receiver) = nodes.iter().position(|node| node.name == *to) else {
+            panic!(
+                "node `{}` imports from `{to}`, and the world has no such node",
+                nodes[from].name
+            )
+        };
+        Some((receiver, bytes))
+    }
+
+    fn send_frames(&mut self, from: usize) {
+        while let Some((to, bytes)) = self.next_frame(from) {
+            self.send_frame(from, to, bytes);
+        }
+    }
+
+    fn send_frame(&mut self, from: usize, to: usize, bytes: Vec<u8>) {
+        let link = self.link_lane(from, to);
+        let wire = &mut self.wires[link];
+        wire.frames += 1;
+        let frame = wire.frames;
+        let delay = self.chooser.within(Question::Delay { link, frame }, &wire.link.delay);
+        let on_time = self.world.view.now.saturating_add(delay).max(wire.clear_at);
+        let mishap = wire.link.mishap_percent.filter(|&percent| percent > 0).and_then(|percent| {
+            let question = Question::Mishap { link, frame };
+            let answer = self.chooser.sometimes(question, percent, MISHAPS.len() as u64);
+            Some(MISHAPS[answer.checked_sub(1)? as usize])
+        });
+        let Some(mishap) = mishap else {
+            wire.clear_at = on_time;
+            return self.agenda.add(on_time, link, Event::Frame { from, to, bytes });
+        };
+        if mishap == Mishap::Repeated {
+            wire.clear_at = on_time;
+            self.agenda.add(on_time, link, Event::Frame { from, to, bytes: bytes.clone() });
+        }
+        if mishap != Mishap::Lost {
+            let most = wire.link.delay.end().saturating_mul(LATENESS).max(1);
+            let late = self.chooser.within(Question::Lateness { link, frame }, &(1..=most));
+            self.agenda.add(on_time.saturating_add(late), link, Event::Frame { from, to, bytes });
+        }
+        self.outcome.faults += 1;
+        let fate = match mishap {
+            Mishap::Lost => "is lost",
+            Mishap::Repeated => "is repeated",
+            Mishap::Late => "falls behind",
+        };
+        self.tell(|nodes| {
+            format!("a frame from {} to {} {fate}", nodes[from].name, nodes[to].name)
+        });
+    }
+}

@@ -1,0 +1,152 @@
+//! What happens inside a node, and watching it.
+
+use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Checked, Event, Run};
+use crate::sim::choice::Question;
+use crate::sim::trace::Place;
+use crate::sim::work::Job;
+use crate::sim::world::Input;
+use crate::sim::{Coverage, Trace, Violation, panics};
+use crate::{
+    ActorRef, ChartInfo, CorrelationId, FifoDriver, LogEntry, Message, Notice, Observer, Panicked,
+    Status,
+};
+
+pub struct Witness<'a> {
+    coverage: &'a mut Coverage,
+    pub trace: Option<&'a mut Trace>,
+    spawned: Vec<ActorRef>,
+    failed: Vec<ActorRef>,
+    /// That of the last turn, while there is a trace.
+    execution: Option<CorrelationId>,
+}
+
+impl<'a> Witness<'a> {
+    pub fn new(coverage: &'a mut Coverage, trace: Option<&'a mut Trace>) -> Self {
+        Self { coverage, trace, spawned: Vec::new(), failed: Vec::new(), execution: None }
+    }
+}
+
+impl<M: Message + Debug> Observer<M> for Witness<'_> {
+    fn delivered(&mut self, entry: &LogEntry, payload: Option<&M>) {
+        if let Some(trace) = &mut self.trace {
+            self.execution = Some(entry.correlation);
+            trace.delivered(entry, payload);
+        }
+    }
+
+    fn noticed(&mut self, notice: &Notice) {
+        match *notice {
+            Notice::Spawned { actor, .. } => self.spawned.push(actor),
+            Notice::Ended { actor, status: Status::Error } => self.failed.push(actor),
+            _ => Observer::<M>::noticed(self.coverage, notice),
+        }
+        if let Some(trace) = &mut self.trace {
+            Observer::<M>::noticed(trace, notice);
+        }
+    }
+}
+
+impl<M: Message + Debug + 'static> Run<'_, '_, M> {
+    #[inline]
+    pub(super) fn take_turn(&mut self, node: usize) -> Checked {
+        self.outcome.turns += 1;
+        self.focus(node);
+        let Some(life) = &mut self.world.view.nodes[node].life else { return Ok(()) };
+        let turn = catch_unwind(AssertUnwindSafe(|| life.scheduler.run_one(&mut self.witness)));
+        let wants_poll = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
+        self.take_stock(node)?;
+        if turn.is_err() && !self.world.rules.allows_errors {
+            return Err(panics::last());
+        }
+        if wants_poll {
+            self.poll(node)?;
+        }
+        self.name_execution(node);
+        self.check_invariants()
+    }
+
+    pub(super) fn give_input(&mut self, Input { node, to, message }: Input<M>) -> Checked {
+        let target = &mut self.world.view.nodes[node];
+        let life = target.life.as_mut().expect("the inputs of a node that is down are held");
+        if let Err(error) = life.scheduler.send::<_, M>(to, message) {
+            panic!("an input for node `{}` cannot be given: {error}", target.name);
+        }
+        self.take_stock(node)
+    }
+
+    pub(super) fn finish_work(&mut self, node: usize, crashes: u64, job: Job) -> Checked {
+        let worker = &mut self.world.view.nodes[node];
+        if let Some(life) = worker.life.as_mut().filter(|_| worker.crashes == crashes) {
+            life.workshop.finish(job, &mut life.scheduler);
+        }
+        self.take_stock(node)
+    }
+
+    /// Sees to all that a node's last action left: notices, new charts and jobs, and failures.
+    #[inline]
+    pub(super) fn take_stock(&mut self, index: usize) -> Checked {
+        self.focus(index);
+        let node = &mut self.world.view.nodes[index];
+        let (Some(life), crashes) = (&mut node.life, node.crashes) else { return Ok(()) };
+        let (scheduler, witness) = (&mut life.scheduler, &mut self.witness);
+        if let Some(trace) = &mut witness.trace {
+            trace.meet_new_actors(scheduler, false);
+        }
+        FifoDriver::new(scheduler).run_turn(0, witness);
+        if let Some(trace) = &mut witness.trace {
+            trace.look(scheduler);
+        }
+        while let Some(actor) = witness.spawned.pop() {
+            if let Some(chart) = scheduler.describe(actor).and_then(|it| ChartInfo::of(it.table)) {
+                witness.coverage.counts(chart);
+            }
+        }
+        for actor in witness.failed.drain(..).filter(|_| !self.world.rules.allows_errors) {
+            // A stand-in has no error of its own.
+            match scheduler.error_of(actor) {
+                Some(error) if error.is::<Panicked>() => return Err(panics::last()),
+                Some(error) => {
+                    let (node, error) = (node.name.clone(), error.to_string());
+                    return Err(Violation::ActorFailed { node, actor, error });
+                }
+                None => {}
+            }
+        }
+        if let Some(jobs) = life.workshop.take_new_jobs() {
+            for (taking, job) in jobs {
+                self.jobs += 1;
+                let time = self.chooser.within(Question::WorkTime { job: self.jobs }, &taking);
+                let event = Event::Work { node: index, crashes, job };
+                self.plan(
+                    self.world.view.now.saturating_add(time),
+                    self.link_lane(index, index),
+                    event,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn focus(&mut self, node: usize) {
+        if let Some(trace) = &mut self.witness.trace {
+            let view = &self.world.view;
+            trace.focus(Place { node, life: view.nodes[node].crashes }, view.now);
+        }
+    }
+
+    /// Has the trace call an execution that crosses nodes by one name on all of them.
+    #[inline]
+    fn name_execution(&mut self, node: usize) {
+        if let Some(execution) = self.witness.execution.take()
+            && let Some(trace) = &mut self.witness.trace
+            && let Some(life) = &self.world.view.nodes[node].life
+            && let Some(name) = life.protocol.as_ref().and_then(|it| it.execution_name(execution))
+        {
+            trace.share_execution(name);
+        }
+    }
+}

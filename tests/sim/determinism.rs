@@ -1,0 +1,57 @@
+use std::collections::{BTreeSet, HashSet};
+use std::time::Instant;
+
+use xactor::sim::{Link, Simulation, Violation};
+
+use crate::support::*;
+
+/// An actor that sends these numbers to another node, under faults.
+fn sending<I: IntoIterator<Item = u64>>(
+    numbers: impl Fn() -> I + Copy + 'static,
+) -> Simulation<'static, Msg> {
+    Simulation::new(move |world| {
+        let far = sink(world, "far").0;
+        let (near, sender) = world.node("near", move |node| {
+            let sink: xactor::ActorRef = node.import("far", "sink");
+            node.spawn(does(move |turn, _| {
+                Ok(numbers().into_iter().try_for_each(|it| turn.send(sink, Msg::Number(it)))?)
+            }))
+        });
+        world.input(0..=1000, near, sender, Msg::Go);
+        world.links(Link::lossy(1..=100, 30));
+        world.may_crash(far, 0..=2000, 1..=100);
+        world.may_partition(0..=2000, 1..=100);
+    })
+}
+
+#[test]
+fn an_ordered_set_passes() {
+    assert_eq!(sending(|| BTreeSet::from_iter(0..20)).check_determinism(0..20).unwrap().runs, 20);
+}
+
+#[test]
+fn a_hash_set_is_caught_at_the_first_envelope_that_differs() {
+    let failure =
+        sending(|| HashSet::<u64>::from_iter(0..64)).check_determinism(0..20).unwrap_err();
+    let Violation::Nondeterministic(divergence) = failure.violation() else { panic!("{failure}") };
+    assert_ne!(divergence.first, divergence.second);
+    for step in [&divergence.first, &divergence.second] {
+        assert!(step.as_ref().unwrap().contains("near/Does#2 -> far/Does#1: Number("), "{failure}");
+    }
+    assert_eq!(failure.trace().len(), divergence.step);
+}
+
+#[test]
+fn a_clock_is_caught() {
+    let start = Instant::now();
+    let failure = sending(move || [start.elapsed().as_nanos() as u64]).check_determinism(0..50);
+    assert!(matches!(failure.unwrap_err().violation(), Violation::Nondeterministic(_)));
+}
+
+/// The generator and the order of the draws are part of what a seed means.
+#[test]
+fn a_seed_gives_the_same_run_everywhere() {
+    let expected = include_str!("samples/seed-1.txt");
+    let story = sending(|| 0..3).trace(1).to_string();
+    assert_eq!(Vec::from_iter(story.lines()), Vec::from_iter(expected.lines()));
+}
