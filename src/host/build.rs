@@ -68,6 +68,8 @@ impl HostBuilder {
             slow: Default::default(),
             stage: Stage::Open,
             finale,
+            #[cfg(feature = "remote")]
+            membership: None,
             #[cfg(feature = "record")]
             tape: Default::default(),
         };

@@ -64,7 +64,7 @@ pub struct Line<T> {
 }
 
 impl<T> Line<T> {
-    fn new(receiver: Receiver<T>) -> Self {
+    pub fn new(receiver: Receiver<T>) -> Self {
         Self { receiver: Box::pin(receiver), next: None }
     }
 

@@ -30,6 +30,9 @@ pub enum Incident {
     },
     /// A handle sent to an address that names no actor.
     Undeliverable(crate::Error),
+    /// Something happened between this node and another.
+    #[cfg(feature = "remote")]
+    Node(crate::remote::NodeIncident),
     /// The recording could not be written, and has stopped. The host goes on.
     #[cfg(feature = "record")]
     RecordingFailed(Arc<std::io::Error>),
@@ -60,6 +63,8 @@ impl fmt::Display for Incident {
             #[cfg(feature = "record")]
             Self::RecordingFailed(error) => write!(f, "the recording has stopped: {error}"),
             Self::Undeliverable(error) => write!(f, "a message from a handle was dropped: {error}"),
+            #[cfg(feature = "remote")]
+            Self::Node(incident) => incident.fmt(f),
         }
     }
 }

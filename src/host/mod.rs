@@ -11,6 +11,8 @@ mod incident;
 #[cfg(feature = "sim")]
 mod lend;
 mod loops;
+#[cfg(feature = "remote")]
+mod node;
 mod offload;
 mod outlet;
 #[cfg(feature = "record")]
@@ -60,6 +62,8 @@ pub struct Host<M: Message + 'static> {
     slow: slow::Referee,
     stage: shutdown::Stage,
     finale: shutdown::Finale,
+    #[cfg(feature = "remote")]
+    membership: Option<Box<node::Membership<M>>>,
     #[cfg(feature = "record")]
     tape: record::Tape<M>,
 }

@@ -103,6 +103,8 @@ impl<M: Message + 'static> Host<M> {
             cancelled_jobs: self.jobs.len(),
             ..Report::default()
         };
+        #[cfg(feature = "remote")]
+        self.shielded(Self::leave);
         self.shielded(|host| host.run_observed(0, &mut ()));
         self.scheduler.record_notices(true);
         self.shielded(|host| host.scheduler.stop_all());

@@ -42,6 +42,8 @@ impl<M: Message + 'static> Host<M> {
             self.shielded(|host| host.obey(control));
         }
         if !self.stage.is_overdue(now) {
+            #[cfg(feature = "remote")]
+            self.shielded(Self::receive_frames);
             self.shielded(Self::take_in);
             #[cfg(feature = "record")]
             self.flush_tape();
@@ -49,9 +51,13 @@ impl<M: Message + 'static> Host<M> {
                 host.run_turns();
                 host.stop_withdrawn();
             });
+            #[cfg(feature = "remote")]
+            self.shielded(Self::send_frames);
             self.reap();
         }
         let next = if self.stage.is_overdue(now) { Next::Never } else { self.plan(now, waker) };
+        #[cfg(feature = "remote")]
+        let next = self.plan_as_node(next, waker);
         if next == Next::Never {
             self.finish();
         }
@@ -80,6 +86,10 @@ impl<M: Message + 'static> Host<M> {
     /// Takes no more than the next turns can handle, so that a full inbox pushes back instead of
     /// spilling into mailboxes. A busy system still takes one input for each round of its mail.
     fn take_in(&mut self) {
+        #[cfg(feature = "remote")]
+        if self.is_congested() {
+            return;
+        }
         let waiting = self.scheduler.waiting();
         let room = self.turns_per_step.saturating_sub(waiting);
         for _ in 0..room.max(usize::from(self.turns_until_intake == 0)) {
@@ -144,6 +154,8 @@ impl<M: Message + 'static> Host<M> {
             return Next::Now;
         }
         let is_open = match self.inbox.inputs.poll_waiting(waker) {
+            #[cfg(feature = "remote")]
+            Poll::Ready(true) if self.is_congested() => true,
             Poll::Ready(true) => return Next::Now,
             waiting => waiting.is_pending(),
         };

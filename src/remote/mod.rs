@@ -1,5 +1,8 @@
 //! Nodes: schedulers whose actors reach each other with ordinary addresses.
 //!
+//! A program takes a [`Connection`] from [`InProcess`] or from `nats::connect`, and gives it to
+//! [`Host::join`](crate::Host::join). The manual's page `docs/remote.md` has the promises.
+//!
 //! # The protocol, without I/O
 //!
 //! A [`Node`] sits beside a bare [`Scheduler`](crate::Scheduler). It reads no clock and opens no
@@ -63,16 +66,23 @@
 //! ```
 
 mod agents;
+mod connection;
 mod error;
+mod in_process;
 mod incident;
 mod ledger;
 mod link;
+#[cfg(feature = "nats")]
+pub mod nats;
 mod node;
 mod payload;
 mod settings;
 mod wire;
 
+pub(crate) use self::connection::Arrival;
+pub use self::connection::Connection;
 pub use self::error::NodeError;
+pub use self::in_process::InProcess;
 pub use self::incident::{Loss, NodeIncident, Refusal};
 pub use self::node::Node;
 pub use self::payload::MAX_NESTING;

@@ -201,15 +201,22 @@ impl<M: Message + 'static> Node<M> {
         let Some(peer) = self.peers.remove(node) else { return };
         let is_orderly = matches!(why, Loss::Left | Loss::Abandoned);
         let status = if why == Loss::Left { Status::Stopped } else { Status::Error };
+        let taken_before = taken_from_mailboxes(scheduler);
         for stand_in in peer.stand_ins() {
             self.addresses.forget(stand_in);
             scheduler.end_as(stand_in, Some(status), None);
         }
-        let unconfirmed = peer.unconfirmed();
+        let dropped = (taken_from_mailboxes(scheduler) - taken_before) as usize;
+        let unconfirmed = peer.unconfirmed() + dropped;
         if unconfirmed > 0 || (peer.link.has_met && !is_orderly) {
             self.incidents.push_back(NodeIncident::Lost { node: node.into(), why, unconfirmed });
         }
     }
+}
+
+/// How many messages have ever left a mailbox, handled or dropped.
+fn taken_from_mailboxes<M>(scheduler: &Scheduler<M>) -> u64 {
+    scheduler.last_sequence() - scheduler.waiting() as u64
 }
 
 fn header<'a>(fingerprint: u32, from: &'a str, to: &'a str, link: &Link) -> Header<'a> {

@@ -8,6 +8,7 @@ mod decoder;
 mod encoder;
 
 use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -84,10 +85,16 @@ impl From<Packed> for Address {
 
 fn encode<M: Serialize>(message: &M, to: &mut Vec<u8>, translate: Outward) -> Result<(), String> {
     let mut serializer = rmp_serde::Serializer::new(to).with_struct_map();
-    message.serialize(Encoding(&mut serializer, &Walk::new(translate))).map_err(|e| e.to_string())
+    shielded(|| message.serialize(Encoding(&mut serializer, &Walk::new(translate))))
 }
 
 fn decode<M: DeserializeOwned>(bytes: &[u8], translate: Inward) -> Result<M, String> {
     let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
-    M::deserialize(Decoding(&mut deserializer, &Walk::new(translate))).map_err(|e| e.to_string())
+    shielded(|| M::deserialize(Decoding(&mut deserializer, &Walk::new(translate))))
+}
+
+/// A panic in a user's impl costs one message, and not the rest of its batch.
+fn shielded<T, E: ToString>(act: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    let result = catch_unwind(AssertUnwindSafe(act)).map_err(|_| "its serde impl panicked")?;
+    result.map_err(|error| error.to_string())
 }

@@ -1,0 +1,139 @@
+//! The task between a host and the server.
+//!
+//! It never sends a frame twice, and keeps none through an outage: the protocol does both.
+
+use std::time::Duration;
+
+use async_channel::{Receiver, Sender};
+use async_nats::connection::State;
+use async_nats::jetstream::publish::PublishAck;
+use async_nats::jetstream::response::Response;
+use async_nats::{StatusCode, Subject, Subscriber};
+use futures_lite::{FutureExt, StreamExt};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::Place;
+use super::claim::{Claim, Presence};
+use super::mailbox::{MAIL, Mailbox};
+use crate::remote::{Arrival, Frame, NodeError, NodeIncident};
+
+/// How often the claim, the streams and the consumer are checked.
+const RENEWAL: Duration = Duration::from_secs(2);
+
+/// How long a trouble that lasts goes without another report.
+const QUIET: Duration = Duration::from_secs(30);
+
+/// How long a node that leaves waits for the server.
+const LINGER: Duration = Duration::from_secs(2);
+
+pub struct Relay {
+    pub place: Place,
+    pub claim: Claim,
+    pub mailbox: Mailbox,
+    pub inbox: Sender<Arrival>,
+    pub departures: Receiver<Frame>,
+}
+
+impl Relay {
+    /// Runs until the host has left, the name is lost, or the client is closed.
+    pub async fn run(&self, mut presence: Presence, deliveries: Subscriber) {
+        let client = &self.place.client;
+        let reply_to = Subject::from(client.new_inbox());
+        let Ok(verdicts) = client.subscribe(reply_to.clone()).await else { return };
+        self.publish(reply_to)
+            .or(self.consume(deliveries))
+            .or(self.report_refusals(verdicts))
+            .or(self.renew())
+            .or(presence.answer_for_ever())
+            .await;
+        let leave = async {
+            presence.withdraw().await;
+            // The answer shows that the server has read all that went before.
+            drop(self.claim.probe(client).await);
+        };
+        drop(timeout(LINGER, leave).await);
+    }
+
+    async fn publish(&self, reply_to: Subject) {
+        let (client, mut troubles) = (&self.place.client, self.troubles());
+        while let Ok(Frame { to, bytes }) = self.departures.recv().await {
+            if client.connection_state() != State::Connected {
+                troubles.report("the NATS server is out of reach, so mail waits".into());
+                continue;
+            }
+            let subject = self.place.subject(MAIL, &to);
+            if let Err(error) =
+                client.publish_with_reply(subject, reply_to.clone(), bytes.into()).await
+            {
+                troubles.report(format!("could not publish a frame: {error}"));
+            }
+        }
+    }
+
+    async fn consume(&self, mut deliveries: Subscriber) {
+        while let Some(delivery) = deliveries.next().await {
+            // What has no reply subject is the server's own news, and no frame.
+            let Some(acknowledgement) = delivery.reply else { continue };
+            // If the host has left, its last frames still have to be published.
+            drop(self.inbox.send(Arrival::Frame(delivery.payload.into())).await);
+            drop(self.place.client.publish(acknowledgement, "".into()).await);
+        }
+    }
+
+    async fn report_refusals(&self, mut verdicts: Subscriber) {
+        let mut troubles = self.troubles();
+        while let Some(verdict) = verdicts.next().await {
+            let why = match serde_json::from_slice::<Response<PublishAck>>(&verdict.payload) {
+                Ok(Response::Ok(_)) => continue,
+                Ok(Response::Err { error }) => error.to_string(),
+                Err(_) if verdict.status == Some(StatusCode::NO_RESPONDERS) => {
+                    "the stream of mail is not there".into()
+                }
+                Err(error) => error.to_string(),
+            };
+            troubles.report(format!("the NATS server refused a frame, so mail waits: {why}"));
+        }
+    }
+
+    async fn renew(&self) {
+        let mut troubles = self.troubles();
+        loop {
+            sleep(RENEWAL).await;
+            if self.place.client.connection_state() != State::Connected {
+                continue;
+            }
+            let renewed = async {
+                self.claim.renew(&self.place).await?;
+                self.mailbox.renew(&self.place).await
+            };
+            match renewed.await {
+                Ok(()) => {}
+                Err(NodeError::NameTaken(_)) => break,
+                Err(error) => troubles.report(error.to_string()),
+            }
+        }
+        drop(self.inbox.send(Arrival::Incident(NodeIncident::Superseded)).await);
+    }
+
+    fn troubles(&self) -> Troubles<'_> {
+        Troubles { inbox: &self.inbox, last: None }
+    }
+}
+
+/// Reports a trouble once, and not for every frame that meets it.
+struct Troubles<'a> {
+    inbox: &'a Sender<Arrival>,
+    last: Option<(String, Instant)>,
+}
+
+impl Troubles<'_> {
+    fn report(&mut self, trouble: String) {
+        if self.last.as_ref().is_some_and(|(last, at)| *last == trouble && at.elapsed() < QUIET) {
+            return;
+        }
+        let incident = Arrival::Incident(NodeIncident::Carrier(trouble.clone()));
+        if self.inbox.try_send(incident).is_ok() {
+            self.last = Some((trouble, Instant::now()));
+        }
+    }
+}

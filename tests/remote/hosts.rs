@@ -1,0 +1,87 @@
+//! Hosts as nodes, between threads.
+
+use std::task::Waker;
+
+use xactor::prelude::*;
+use xactor::remote::{InProcess, NodeError, Settings};
+use xactor::{AskError, Host, Next, SendError};
+
+use crate::office::*;
+
+#[test]
+fn mail_waits_for_a_thread_that_starts_later() {
+    let network = InProcess::new();
+    let a = Office::open(network.connect("a").unwrap());
+    let clerk = a.clerk_of("b");
+    a.send_notes(clerk, 0..100);
+    let b = Office::open(network.connect("b").unwrap());
+    a.send_notes(clerk, 100..20_000);
+    b.assert_notes(0..20_000);
+    a.assert_echoes(clerk);
+}
+
+#[test]
+fn a_name_is_free_only_when_its_node_is_gone() {
+    let network = InProcess::new();
+    let [a, b] = ["a", "b"].map(|name| Office::open(network.connect(name).unwrap()));
+    assert!(matches!(network.connect("b"), Err(NodeError::NameTaken(_))));
+    let old = a.clerk_of("b");
+    a.assert_echoes(old);
+
+    drop(b);
+    let _b = Office::open(network.connect("b").unwrap());
+    assert_eq!(a.handle.blocking_wait(old).unwrap().status, Some(Status::Stopped));
+    assert!(matches!(a.handle.blocking_ask(old, Call::Echo(1), PATIENCE), Err(AskError::NoAnswer(xactor::NoAnswer::Ended(_)))));
+    a.assert_echoes(a.clerk_of("b"));
+}
+
+#[test]
+fn a_graceful_shutdown_delivers_what_was_sent() {
+    let network = InProcess::new();
+    let [a, b] = ["a", "b"].map(|name| Office::open(network.connect(name).unwrap()));
+    a.send_notes(a.clerk_of("b"), 0..20_000);
+    a.handle.shutdown();
+    a.handle.blocking_join();
+    b.assert_notes(0..20_000);
+}
+
+#[test]
+fn a_shutdown_reports_the_mail_that_it_abandons() {
+    let connection = InProcess::new().connect("a").unwrap();
+    let a = Office::open(connection.with_settings(Settings::default().heartbeat(1)));
+    a.send_notes(a.clerk_of("b"), 0..3);
+    a.handle.shutdown();
+    a.await_incident("node `b` was left behind; 3 messages");
+}
+
+#[test]
+fn a_node_that_is_behind_fills_the_inbox_and_nothing_is_lost() {
+    let network = InProcess::new();
+    let (mut host, handle) = Host::<Call>::new();
+    let settings = Settings::default().buffer_bytes(64 << 10);
+    host.join(network.connect("a").unwrap().with_settings(settings)).unwrap();
+    let clerk: ActorRef = host.import("b", "clerk").unwrap();
+
+    let mut sent = 0;
+    while !matches!(handle.try_send(clerk, Call::Note(sent)), Err(SendError::Full(_))) {
+        sent += 1;
+        assert!(matches!(host.step(0, Waker::noop()), Next::At(_)), "it must not spin");
+        assert!(sent < 2000, "nothing pushed back");
+    }
+    let b = Office::open(network.connect("b").unwrap());
+    handle.shutdown();
+    // Time stands still, so the host never runs out of patience.
+    while host.step(0, Waker::noop()) != Next::Never {
+        std::thread::yield_now();
+    }
+    b.assert_notes(0..sent);
+}
+
+#[test]
+fn a_host_is_one_node_or_none() {
+    let (network, (mut host, _)) = (InProcess::new(), Host::<Call>::new());
+    assert!(matches!(host.import::<()>("b", "clerk"), Err(NodeError::NotJoined)));
+    host.join(network.connect("a").unwrap()).unwrap();
+    assert!(matches!(host.join(network.connect("c").unwrap()), Err(NodeError::AlreadyJoined(_))));
+    assert_eq!(host.step(0, Waker::noop()), Next::WhenWoken);
+}

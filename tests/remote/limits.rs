@@ -1,0 +1,71 @@
+//! Every buffer has a bound.
+
+use xactor::prelude::*;
+use xactor::remote::{NodeError, NodeIncident, Refusal, Settings};
+
+use crate::rig::*;
+
+fn pair_with(settings: Settings) -> (Net, Probe, Probe, ActorRef) {
+    pair_in(Net::with(settings, Budgets::default(), &["a", "b"]))
+}
+
+#[test]
+fn a_full_buffer_fails_the_stand_in_and_what_was_accepted_arrives() {
+    let (mut net, client, server, far) = pair_with(Settings::default().buffer_bytes(1000));
+    net.at("a").run(&client, move |turn| turn.watch(far));
+    net.at("a").send(far, numbers(0..1000));
+    net.settle();
+    let arrived = server.messages();
+    assert!((10..100).contains(&arrived.len()));
+    assert_eq!(arrived, numbers(0..arrived.len() as u64));
+    assert_eq!(client.take(), [Seen::End(far, Some(Status::Error))]);
+    let overflow = NodeIncident::Overflow { node: "b".into(), actor: far, variant: "Number" };
+    assert_eq!(net.at("a").incidents, [overflow]);
+}
+
+#[test]
+fn mail_for_an_absent_node_is_bounded_too() {
+    let mut net = Net::with(Settings::default().buffer_bytes(1000), Budgets::default(), &["a"]);
+    let far = net.at("a").import("b", "server");
+    net.at("a").send(far, numbers(0..1000));
+    net.tick();
+    let incidents = &net.at("a").incidents[..];
+    assert!(matches!(incidents, [NodeIncident::Overflow { .. }, NodeIncident::Lost { .. }]));
+}
+
+#[test]
+fn a_slow_receiver_holds_the_sender_back() {
+    let (mut net, _, server, far) = pair_with(Settings::default().buffer_bytes(4 << 20));
+    net.at("b").pace = 0;
+    net.at("a").send(far, numbers(0..50_000));
+    net.pass(20_000);
+    assert!(net.at("b").scheduler.waiting() < 5000);
+    assert!(net.at("a").node.is_congested());
+    net.at("b").pace = 500;
+    net.settle();
+    assert_eq!(server.messages(), numbers(0..50_000));
+    assert!(!net.at("a").node.is_congested());
+    assert_eq!(net.at("b").incidents, []);
+}
+
+#[test]
+fn every_message_either_fits_a_frame_or_is_reported() {
+    let (mut net, _, server, far) = pair_with(Settings::default().frame_bytes(1024));
+    net.at("a").send(far, (600..1100).map(|length| Msg::Text("x".repeat(length))));
+    net.settle();
+    assert!(net.history.iter().all(|frame| frame.bytes.len() <= 1024));
+    let (arrived, refused) = (server.take().len(), &net.at("a").incidents);
+    assert!(arrived > 0 && arrived + refused.len() == 500);
+    assert!(refused.iter().all(|it| it.to_string().contains("a frame has room for 704")));
+}
+
+#[test]
+fn one_node_too_many_is_refused() {
+    let (mut net, ..) = pair_with(Settings::default().peers(1));
+    let Site { node, scheduler, .. } = net.at("a");
+    assert!(matches!(node.import::<()>(scheduler, "c", "x"), Err(NodeError::TooManyPeers(1))));
+    net.start("c").import("a", "x");
+    net.pass(5000);
+    let refusal = NodeIncident::Refused { node: Some("c".into()), why: Refusal::TooManyPeers };
+    assert_eq!(net.at("a").incidents, [refusal]);
+}
