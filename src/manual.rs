@@ -29,3 +29,8 @@ pages! {
     recording: "docs/recording.md",
     simulation: "docs/simulation.md",
 }
+
+#[cfg(feature = "remote")]
+pages! {
+    remote: "docs/remote.md",
+}

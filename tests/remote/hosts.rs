@@ -31,7 +31,10 @@ fn a_name_is_free_only_when_its_node_is_gone() {
     drop(b);
     let _b = Office::open(network.connect("b").unwrap());
     assert_eq!(a.handle.blocking_wait(old).unwrap().status, Some(Status::Stopped));
-    assert!(matches!(a.handle.blocking_ask(old, Call::Echo(1), PATIENCE), Err(AskError::NoAnswer(xactor::NoAnswer::Ended(_)))));
+    assert!(matches!(
+        a.handle.blocking_ask(old, Call::Echo(1), PATIENCE),
+        Err(AskError::NoAnswer(xactor::NoAnswer::Ended(_)))
+    ));
     a.assert_echoes(a.clerk_of("b"));
 }
 
