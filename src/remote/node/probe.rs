@@ -21,6 +21,10 @@ impl<M: 'static> Node<M> {
             .is_some_and(|peer| peer.link.has_met && peer.link.other != theirs)
     }
 
+    pub(crate) fn is_stand_in(&self, actor: ActorRef) -> bool {
+        self.addresses.target(actor).is_some()
+    }
+
     /// The node, incarnation and actor behind a stand-in, once they are known.
     pub(crate) fn stands_for(&self, stand_in: ActorRef) -> Option<(&str, u64, ActorRef)> {
         let target = self.addresses.target(stand_in)?;

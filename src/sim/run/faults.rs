@@ -49,6 +49,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     pub(super) fn restart(&mut self, node: usize) -> Checked {
         self.tell(|nodes| format!("{} restarts", nodes[node].name));
+        if let Some(trace) = &mut self.witness.trace {
+            trace.continue_event();
+        }
         let world = &mut self.world;
         world.view.nodes[node].boot(&world.rules, world.view.now, &mut world.set_ups[node]);
         self.take_stock(node)?;

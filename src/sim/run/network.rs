@@ -97,7 +97,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         node.poll_at = protocol.next_deadline();
         if let Some(trace) = &mut self.witness.trace {
             trace.meet_new_actors(&life.scheduler, true);
-            trace.resolve_stand_ins(|stand_in| protocol.stands_for(stand_in));
+            trace.resolve_stand_ins(protocol);
         }
         let known = node.incidents.len();
         node.incidents.extend(std::iter::from_fn(|| protocol.next_incident()));

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Trace;
+use crate::remote::Node;
 use crate::{ActorRef, Description, LogEntry};
 
 /// One scheduler: a node and which of its lives, or the default for a lone one.
@@ -23,6 +24,8 @@ pub struct Nodes {
     names: Vec<String>,
     /// Each with the actor that it stands for, once that is known.
     agents: BTreeMap<Actor, Option<Actor>>,
+    /// New agents, and stand-ins for names that are not exported yet.
+    unresolved: Vec<Actor>,
     /// An execution is shown under its name on the node where it began.
     executions: BTreeMap<SharedName, String>,
     /// The last turn's execution, and whether that turn became a step.
@@ -38,6 +41,7 @@ impl Nodes {
 
     pub fn add_agent(&mut self, place: Place, actor: ActorRef) {
         self.agents.insert((place, actor), None);
+        self.unresolved.push((place, actor));
     }
 
     pub fn is_agent(&self, place: Place, actor: ActorRef) -> bool {
@@ -79,29 +83,36 @@ impl Trace {
     pub(in crate::sim) fn event(&mut self, now: u64, text: String) {
         self.camera.now = now;
         self.begin_step(None, text);
+        self.camera.in_step = false;
+    }
+
+    /// Has the next notices belong to the last event, which caused them.
+    pub(in crate::sim) fn continue_event(&mut self) {
+        self.camera.in_step = true;
     }
 
     /// Marks the charts of the node in focus, which has crashed.
     pub(in crate::sim) fn lose_node(&mut self) {
-        let lost = self.camera.lifelines.range(all_at(self.camera.place));
+        let [first, last] = [0, u64::MAX].map(|it| (self.camera.place, ActorRef::from_address(it)));
+        let lost = self.camera.lifelines.range(first..=last);
         for lifeline in Vec::from_iter(lost.map(|(_, &lifeline)| lifeline)) {
             self.end_states(lifeline, "crashed");
         }
-        self.camera.in_step = false;
     }
 
-    /// Asks for the node, life and actor behind each agent in focus that has none yet.
-    pub(in crate::sim) fn resolve_stand_ins<'a>(
-        &mut self,
-        stands_for: impl Fn(ActorRef) -> Option<(&'a str, u64, ActorRef)>,
-    ) {
-        let Nodes { names, agents, .. } = &mut self.camera.nodes;
-        let agents = agents.range_mut(all_at(self.camera.place));
-        for (&(_, agent), target) in agents.filter(|(_, target)| target.is_none()) {
-            *target = stands_for(agent).and_then(|(name, life, actor)| {
+    /// Asks the protocol of the node in focus whom its new agents stand for.
+    pub(in crate::sim) fn resolve_stand_ins<M: 'static>(&mut self, protocol: &Node<M>) {
+        let Nodes { names, agents, unresolved, .. } = &mut self.camera.nodes;
+        unresolved.retain(|&(place, agent)| {
+            if place != self.camera.place {
+                return true;
+            }
+            let target = protocol.stands_for(agent).and_then(|(name, life, actor)| {
                 Some((Place { node: names.iter().position(|node| node == name)?, life }, actor))
             });
-        }
+            agents.insert((place, agent), target);
+            target.is_none() && protocol.is_stand_in(agent)
+        });
     }
 
     /// Says that the last turn's execution is known to other nodes.
@@ -113,8 +124,4 @@ impl Trace {
             delivery.execution.clone_from(shared);
         }
     }
-}
-
-fn all_at(place: Place) -> std::ops::RangeInclusive<Actor> {
-    (place, ActorRef::from_address(0))..=(place, ActorRef::from_address(u64::MAX))
 }

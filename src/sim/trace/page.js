@@ -107,6 +107,7 @@ function drawRows() {
     const cells = [`${index + 1}`, time, ...ends, text.slice(0, 200), notesOf(steps[index]).join("; ")];
     const row = make("div", ...cells.map((cell) => make("span", cell)));
     row.className = delivery ? "row" : "row event";
+    row.title = cells.slice(2).join("\n");
     row.role = "option";
     row.ariaSelected = `${top + offset === place}`;
     row.onclick = () => choose(top + offset);
