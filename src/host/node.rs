@@ -6,15 +6,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::inbox::Line;
+#[cfg(feature = "record")]
+use super::record::Entry;
 use super::shutdown::Stage;
 use super::{Host, Incident, Next};
 use crate::remote::{Arrival, Connection, Node, NodeError, NodeIncident};
 use crate::{ActorRef, Message, Name, Scheduler};
 
 pub struct Membership<M> {
-    node: Node<M>,
+    pub node: Node<M>,
     arrivals: Line<Arrival>,
-    connection: Connection,
+    pub connection: Connection,
 }
 
 impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
@@ -26,6 +28,8 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
         if let Some(node) = self.node() {
             return Err(NodeError::AlreadyJoined(node.name().into()));
         }
+        #[cfg(feature = "record")]
+        let connection = self.tape.joining(connection);
         let node =
             Node::new(&connection.name, connection.incarnation, connection.fitted_settings())?;
         let arrivals = Line::new(connection.arrivals.clone());
@@ -76,6 +80,8 @@ impl<M: Message + 'static> Host<M> {
         &mut self,
         act: impl FnOnce(&mut Node<M>, &mut Scheduler<M>) -> Result<T, NodeError>,
     ) -> Result<T, NodeError> {
+        #[cfg(feature = "record")]
+        self.tape.write(Entry::Unrecorded);
         act(&mut self.membership.as_mut().ok_or(NodeError::NotJoined)?.node, &mut self.scheduler)
     }
 
@@ -91,6 +97,8 @@ impl<M: Message + 'static> Host<M> {
         for _ in 0..self.turns_per_step {
             match membership.arrivals.take() {
                 Some(Arrival::Frame(frame)) => {
+                    #[cfg(feature = "record")]
+                    self.tape.received(&frame);
                     membership.node.receive(&mut self.scheduler, now, &frame);
                 }
                 Some(Arrival::Incident(incident)) => {
@@ -108,6 +116,8 @@ impl<M: Message + 'static> Host<M> {
     pub(super) fn send_frames(&mut self) {
         let now = self.scheduler.now();
         if let Some(membership) = &mut self.membership {
+            #[cfg(feature = "record")]
+            self.tape.write(Entry::Poll);
             membership.node.poll(&mut self.scheduler, now);
             membership.flush(&mut self.on_incident);
         }
@@ -115,6 +125,8 @@ impl<M: Message + 'static> Host<M> {
 
     pub(super) fn leave(&mut self) {
         if let Some(mut membership) = self.membership.take() {
+            #[cfg(feature = "record")]
+            self.tape.write(Entry::Leave);
             membership.node.leave(&mut self.scheduler);
             membership.flush(&mut self.on_incident);
         }

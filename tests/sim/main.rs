@@ -8,6 +8,7 @@ mod network;
 mod one_node;
 mod page;
 mod protocol;
+mod recorded_node;
 mod recording;
 mod shrinking;
 mod support;

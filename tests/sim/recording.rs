@@ -87,14 +87,14 @@ impl Executor for Shelf {
 
 /// A file in memory, on a disk with so much room.
 #[derive(Clone)]
-struct File(Rc<RefCell<Vec<u8>>>, usize);
+pub struct File(Rc<RefCell<Vec<u8>>>, usize);
 
 impl File {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(Rc::default(), usize::MAX)
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         String::from_utf8(self.0.borrow().clone()).unwrap()
     }
 }
@@ -250,7 +250,7 @@ fn a_call_on_the_scheduler_is_named_as_the_likely_cause() {
     host.scheduler_mut().send(shop.tills[0], Add(1)).unwrap();
     step(&mut host, 0);
     let error = replay(&file.text()).unwrap_err();
-    assert!(error.to_string().contains("at line 2 the host lent out `scheduler_mut`"), "{error}");
+    assert!(error.to_string().contains("at line 2 came a `scheduler_mut`"), "{error}");
     assert!(host.record(File::new()).is_err(), "it has stepped");
 }
 

@@ -49,11 +49,14 @@ pub enum ReplayError {
         /// The type of its logic.
         logic: String,
     },
+    /// The recorded host was the node of this name, and the replay's is not.
+    #[error("the recording is of the node `{0}`; have the replay's set-up join under that name")]
+    NotJoined(String),
     /// The replay did something else than the recorded host.
     #[error(
         "the replay (right) leaves the recording (left) at line {line}; {difference}{}",
         .unrecorded.map(|line| format!(
-            "\nat line {line} the host lent out `scheduler_mut`, whose calls are not recorded"
+            "\nat line {line} came a `scheduler_mut`, export or import, which is not recorded"
         )).unwrap_or_default()
     )]
     Diverged {
@@ -61,7 +64,7 @@ pub enum ReplayError {
         line: usize,
         /// The recording is on the left.
         difference: Box<Difference>,
-        /// The first line before it where `Host::scheduler_mut` was called: a likely cause.
+        /// The first line before it with a call that is not recorded: a likely cause.
         unrecorded: Option<usize>,
     },
 }

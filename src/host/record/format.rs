@@ -48,13 +48,27 @@ pub enum Entry<M> {
         sequence: u64,
         full: bool,
     },
-    /// Somebody borrowed the scheduler, and may have done anything to it.
+    Joined(Joined),
+    /// From another node.
+    Frame(Vec<u8>),
+    /// The node took what its actors had sent.
+    Poll,
+    Leave,
+    /// Somebody borrowed the scheduler or the node, and may have done anything to it.
     Unrecorded,
     Turn(Delivery),
     Reap,
     End {
         idle: bool,
     },
+}
+
+/// What a carrier decided for a node.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Joined {
+    pub name: String,
+    pub incarnation: u64,
+    pub frame_bytes: usize,
 }
 
 /// A [`LogEntry`]: sequence, receiver, sender, execution, whether that is fresh, fuel and variant.

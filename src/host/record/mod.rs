@@ -2,6 +2,8 @@
 
 mod error;
 mod format;
+#[cfg(feature = "remote")]
+mod node;
 mod outlet;
 mod recording;
 mod replay;
@@ -32,7 +34,12 @@ impl<M: Message + 'static> Host<M> {
     where
         M: Serialize,
     {
-        self.tape.start(Box::new(output), self.scheduler.limits())
+        self.tape.start(Box::new(output), self.scheduler.limits())?;
+        #[cfg(feature = "remote")]
+        if let Some(membership) = &self.membership {
+            self.tape.joined(&membership.connection);
+        }
+        Ok(())
     }
 
     /// Completes the recording, if there is one. A host does this by itself when it ends.

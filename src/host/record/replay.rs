@@ -8,7 +8,7 @@ use crate::{ActorRef, EnvelopeLog, Host, HostBuilder, LogEntry, Message, Observe
 /// A host that takes its inputs from a [`Recording`]. Set its actors up as the recorded host's
 /// were, then [`run`](Self::run) it.
 ///
-/// It reads no clock, and runs no offloaded work.
+/// It reads no clock, runs no offloaded work, and sends nothing to other nodes.
 pub struct Replay<'a, M: Message + 'static> {
     host: Host<M>,
     recording: Recording<M>,
@@ -47,11 +47,7 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
     /// An empty host with the recorded budgets.
     pub fn new(recording: Recording<M>) -> Self {
         let (mut host, _) = HostBuilder::new().budgets(recording.budgets).build();
-        let outlet_ends = recording.entries.iter().filter_map(|(_, entry)| match *entry {
-            Entry::OutletEnded { sequence, full } => Some((sequence, full)),
-            _ => None,
-        });
-        host.tape = Tape::replaying(outlet_ends.collect());
+        host.tape = Tape::replaying(&recording.entries);
         Self { host, recording, on_spawn: Box::new(|_, _| None) }
     }
 
@@ -69,7 +65,8 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
     /// Replays to the recording's end, or to its cut.
     ///
     /// # Errors
-    /// A delivery differs from the recorded one, or [`on_spawn`](Self::on_spawn) made no actor.
+    /// A delivery differs from the recorded one, [`on_spawn`](Self::on_spawn) made no actor, or the
+    /// recorded host was a node and this one is not.
     pub fn run(self) -> Result<Replayed<M>, ReplayError> {
         self.run_watched(&mut (), |(), _| {})
     }
@@ -95,6 +92,9 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
                 Entry::Turn(turn) => agrees = take_turn(&mut host) == Some(LogEntry::from(turn)),
                 Entry::End { idle: true } => agrees = take_turn(&mut host).is_none(),
                 Entry::Unrecorded => unrecorded = unrecorded.or(Some(line)),
+                Entry::Joined(node) if host.node_name() != Some(&node.name) => {
+                    return Err(ReplayError::NotJoined(node.name));
+                }
                 Entry::Spawn(logic) => {
                     on_spawn(&mut host, &logic)
                         .ok_or_else(|| ReplayError::Spawn { line, logic: logic.into() })?;
@@ -112,6 +112,14 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
 }
 
 impl<M: Message + 'static> Host<M> {
+    fn node_name(&self) -> Option<&str> {
+        #[cfg(feature = "remote")]
+        if let Some(node) = self.node() {
+            return Some(node.name());
+        }
+        None
+    }
+
     fn repeat(&mut self, input: Entry<M>) {
         match input {
             Entry::Time(now) => self.scheduler.advance(now),
@@ -124,6 +132,12 @@ impl<M: Message + 'static> Host<M> {
             Entry::WorkLost(actor) => self.lose_work(actor),
             Entry::Outlet => drop(self.outlet(0)),
             Entry::Reap => self.reap(),
+            #[cfg(feature = "remote")]
+            Entry::Frame(frame) => self.repeat_frame(&frame),
+            #[cfg(feature = "remote")]
+            Entry::Poll => self.send_frames(),
+            #[cfg(feature = "remote")]
+            Entry::Leave => self.leave(),
             _ => {}
         }
         // Work that was not run, and outlets that were dropped, report here. The recording decides.

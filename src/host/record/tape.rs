@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::format::{Entry, Header, RECORDING_VERSION};
+use super::format::{Entry, Header, Joined, RECORDING_VERSION};
 use crate::{ActorRef, Budgets, Executor, LogEntry, Message, Observer, Work};
 
 /// Shared, because outlets and asks write to it from inside the scheduler.
@@ -18,8 +18,15 @@ enum Mode<M> {
     Blank,
     Off,
     Recording(Writer<M>),
+    Replaying(Foresight),
+}
+
+/// What a replay must know before it comes to that line.
+#[derive(Default)]
+struct Foresight {
     /// For each delivery that ended an outlet, whether it was full.
-    Replaying(BTreeMap<u64, bool>),
+    outlet_ends: BTreeMap<u64, bool>,
+    node: Option<Joined>,
 }
 
 struct Writer<M> {
@@ -32,8 +39,18 @@ struct Writer<M> {
 }
 
 impl<M> Tape<M> {
-    pub fn replaying(outlet_ends: BTreeMap<u64, bool>) -> Self {
-        Self(Rc::new(RefCell::new(Mode::Replaying(outlet_ends))))
+    pub fn replaying(entries: &[(usize, Entry<M>)]) -> Self {
+        let mut ahead = Foresight::default();
+        for (_, entry) in entries {
+            match entry {
+                Entry::OutletEnded { sequence, full } => {
+                    _ = ahead.outlet_ends.insert(*sequence, *full)
+                }
+                Entry::Joined(node) => _ = ahead.node.get_or_insert_with(|| node.clone()),
+                _ => {}
+            }
+        }
+        Self(Rc::new(RefCell::new(Mode::Replaying(ahead))))
     }
 
     pub fn start(&self, mut output: Box<dyn Write>, budgets: Budgets) -> io::Result<()>
@@ -108,14 +125,24 @@ impl<M> Tape<M> {
         if self.is_replaying() { Rc::new(Idle) } else { real }
     }
 
+    pub fn is_recording(&self) -> bool {
+        matches!(*self.0.borrow(), Mode::Recording(_))
+    }
+
     pub fn is_replaying(&self) -> bool {
         matches!(*self.0.borrow(), Mode::Replaying(_))
     }
 
     /// In a replay: whether this delivery ended its outlet, and if so whether that was full.
     pub fn outlet_end(&self, sequence: u64) -> Option<bool> {
-        let Mode::Replaying(ends) = &*self.0.borrow() else { return None };
-        ends.get(&sequence).copied()
+        let Mode::Replaying(ahead) = &*self.0.borrow() else { return None };
+        ahead.outlet_ends.get(&sequence).copied()
+    }
+
+    #[cfg(feature = "remote")]
+    pub fn recorded_node(&self) -> Option<Joined> {
+        let Mode::Replaying(ahead) = &*self.0.borrow() else { return None };
+        ahead.node.clone()
     }
 }
 
@@ -152,7 +179,7 @@ impl<M> Observer<M> for Tape<M> {
     }
 
     fn wants_deliveries(&self) -> bool {
-        matches!(*self.0.borrow(), Mode::Recording(_))
+        self.is_recording()
     }
 
     fn wants_notices(&self) -> bool {
