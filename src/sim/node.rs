@@ -30,12 +30,21 @@ pub struct SimNode<M: Message + 'static> {
     pub crashes: u64,
     /// When its protocol wants to be polled.
     pub poll_at: Option<u64>,
+    /// How many turns and frames have given its protocol news since it was polled.
+    pub unpolled: u64,
     pub incidents: Vec<NodeIncident>,
 }
 
 impl<M: Message + 'static> SimNode<M> {
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), life: None, crashes: 0, poll_at: None, incidents: Vec::new() }
+        Self {
+            name: name.into(),
+            life: None,
+            crashes: 0,
+            poll_at: None,
+            unpolled: 0,
+            incidents: Vec::new(),
+        }
     }
 
     #[track_caller]

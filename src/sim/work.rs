@@ -38,7 +38,10 @@ impl<M: Message + 'static> Workshop<M> {
         open.0.offload(Shelf(taking, open.1.clone()))
     }
 
-    #[inline]
+    pub fn is_closed(&self) -> bool {
+        self.open.is_none()
+    }
+
     pub fn take_new_jobs(&mut self) -> Option<Vec<(Times, Job)>> {
         self.open.as_ref().map(|open| open.1.take())
     }

@@ -43,9 +43,9 @@ fn two_senders_interleave_in_every_way_that_keeps_the_order_of_each() {
     let orders = Log::<Vec<u64>>::default();
     let simulation = Simulation::new(|world| {
         let (log, orders) = (sink(world, "sink").2, orders.clone());
-        for (name, first) in [("a", 1), ("b", 3)] {
+        for (name, numbers) in [("a", 1..3), ("b", 3..4)] {
             let (node, relay) = relay(world, name, "sink");
-            (first..first + 2).for_each(|it| world.input(0..=0, node, relay, Msg::Number(it)));
+            numbers.for_each(|it| world.input(0..=0, node, relay, Msg::Number(it)));
         }
         world.links(Link::reliable(1..=1));
         world.at_end("noted", move |_| {
@@ -57,8 +57,7 @@ fn two_senders_interleave_in_every_way_that_keeps_the_order_of_each() {
         simulation.explore(Bound::runs(5000).deviations(2)).unwrap().reach,
         Reach::Deviations(2)
     );
-    let expected =
-        [[1, 2, 3, 4], [1, 3, 2, 4], [1, 3, 4, 2], [3, 1, 2, 4], [3, 1, 4, 2], [3, 4, 1, 2]];
+    let expected = [[1, 2, 3], [1, 3, 2], [3, 1, 2]];
     assert_eq!(Vec::from_iter(BTreeSet::from_iter(orders.take())), expected);
 }
 

@@ -42,7 +42,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             trace.lose_node();
         }
         let node = &mut self.world.view.nodes[index];
-        (node.life, node.poll_at) = (None, None);
+        (node.life, node.poll_at, node.unpolled) = (None, None, 0);
         node.crashes += 1;
         self.end_fault_after(lasting, Event::Restart { node: index });
     }

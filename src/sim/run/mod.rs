@@ -164,6 +164,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             .filter_map(|(node, life)| (!life?.scheduler.is_idle()).then_some(node));
         let (turns, events) = (busy.clone().count(), self.agenda.release(self.world.view.now));
         if turns + events == 0 {
+            if self.poll_the_rest()? {
+                return Ok(true);
+            }
             let Some(time) = self.next_time() else { return Ok(false) };
             self.count_step()?;
             return self.jump_to(time).map(|()| true);

@@ -22,6 +22,11 @@ enum Mishap {
     Late,
 }
 
+enum Call<'a> {
+    Receive(&'a [u8]),
+    Poll,
+}
+
 /// One direction of a link.
 #[derive(Clone)]
 pub struct Wire {
@@ -50,10 +55,10 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let mut is_quiet = false;
         while !std::mem::replace(&mut is_quiet, true) {
             for node in 0..self.size() {
-                self.call_protocol(node, None)?;
+                self.call_protocol(node, Call::Poll)?;
                 while let Some((to, bytes)) = self.next_frame(node) {
                     self.count_step()?;
-                    self.call_protocol(to, Some(&bytes))?;
+                    self.call_protocol(to, Call::Receive(&bytes))?;
                     is_quiet = false;
                 }
             }
@@ -62,16 +67,41 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     pub(super) fn poll(&mut self, node: usize) -> Checked {
-        self.call_protocol(node, None)?;
-        self.send_frames(node);
+        self.call_protocol(node, Call::Poll)?;
+        while let Some((to, bytes)) = self.next_frame(node) {
+            self.send_frame(node, to, bytes);
+        }
         Ok(())
+    }
+
+    /// A host sends a batch at the end of a step, and a step can end after any turn. Seeds end one
+    /// most often early in a burst, where a broadcast is half sent.
+    pub(super) fn consider_polling(&mut self, node: usize) -> Checked {
+        let unpolled = &mut self.world.view.nodes[node].unpolled;
+        *unpolled += 1;
+        let percent = (100 / (1 + (*unpolled).min(10).pow(2))) as u8;
+        match self.chooser.sometimes(Question::Flush { turn: self.outcome.turns }, percent, 1) {
+            0 => Ok(()),
+            _ => self.poll(node),
+        }
+    }
+
+    /// Polls each node that has news, before time moves. Says whether there was one.
+    pub(super) fn poll_the_rest(&mut self) -> Result<bool, Violation> {
+        let mut has_polled = false;
+        for node in 0..self.size() {
+            if self.world.view.nodes[node].unpolled > 0 {
+                self.poll(node)?;
+                has_polled = true;
+            }
+        }
+        Ok(has_polled)
     }
 
     pub(super) fn arrive(&mut self, from: usize, to: usize, bytes: &[u8]) -> Checked {
         // Only a lossy link's frames get here while the way is shut.
         if !self.is_shut(from, to) {
-            self.call_protocol(to, Some(bytes))?;
-            self.send_frames(to);
+            self.call_protocol(to, Call::Receive(bytes))?;
         }
         Ok(())
     }
@@ -84,20 +114,25 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             && protocols.clone().all(|node| protocols.clone().all(|other| !node.misjudges(other)))
     }
 
-    /// Gives a node's protocol a frame, if there is one, and polls it.
-    fn call_protocol(&mut self, index: usize, frame: Option<&[u8]>) -> Checked {
+    fn call_protocol(&mut self, index: usize, call: Call) -> Checked {
         self.focus(index);
         let (now, node) = (self.world.view.now, &mut self.world.view.nodes[index]);
         let Some(life) = &mut node.life else { return Ok(()) };
         let Some(protocol) = &mut life.protocol else { return Ok(()) };
-        if let Some(frame) = frame {
-            protocol.receive(&mut life.scheduler, now, frame);
+        match call {
+            Call::Receive(frame) => {
+                protocol.receive(&mut life.scheduler, now, frame);
+                node.unpolled = node.unpolled.max(1);
+            }
+            Call::Poll => {
+                protocol.poll(&mut life.scheduler, now);
+                (node.poll_at, node.unpolled) = (protocol.next_deadline(), 0);
+            }
         }
-        protocol.poll(&mut life.scheduler, now);
-        node.poll_at = protocol.next_deadline();
         if let Some(trace) = &mut self.witness.trace {
             trace.meet_new_actors(&life.scheduler, true);
             trace.resolve_stand_ins(protocol);
+            trace.follow_executions(protocol);
         }
         let known = node.incidents.len();
         node.incidents.extend(std::iter::from_fn(|| protocol.next_incident()));
@@ -135,12 +170,6 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             )
         };
         Some((receiver, bytes))
-    }
-
-    fn send_frames(&mut self, from: usize) {
-        while let Some((to, bytes)) = self.next_frame(from) {
-            self.send_frame(from, to, bytes);
-        }
     }
 
     fn send_frame(&mut self, from: usize, to: usize, bytes: Vec<u8>) {

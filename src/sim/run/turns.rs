@@ -10,8 +10,7 @@ use crate::sim::work::Job;
 use crate::sim::world::Input;
 use crate::sim::{Coverage, Trace, Violation, panics};
 use crate::{
-    ActorRef, ChartInfo, CorrelationId, FifoDriver, LogEntry, Message, Notice, Observer, Panicked,
-    Status,
+    ActorRef, ChartInfo, FifoDriver, LogEntry, Message, Notice, Observer, Panicked, Status,
 };
 
 pub struct Witness<'a> {
@@ -19,22 +18,28 @@ pub struct Witness<'a> {
     pub trace: Option<&'a mut Trace>,
     spawned: Vec<ActorRef>,
     failed: Vec<ActorRef>,
-    /// That of the last turn, while there is a trace.
-    execution: Option<CorrelationId>,
 }
 
 impl<'a> Witness<'a> {
     pub fn new(coverage: &'a mut Coverage, trace: Option<&'a mut Trace>) -> Self {
-        Self { coverage, trace, spawned: Vec::new(), failed: Vec::new(), execution: None }
+        Self { coverage, trace, spawned: Vec::new(), failed: Vec::new() }
+    }
+
+    /// Whether the last turn left nothing to take stock of, as most do.
+    fn has_nothing(&self) -> bool {
+        self.trace.is_none() && self.spawned.is_empty() && self.failed.is_empty()
     }
 }
 
 impl<M: Message + Debug> Observer<M> for Witness<'_> {
     fn delivered(&mut self, entry: &LogEntry, payload: Option<&M>) {
         if let Some(trace) = &mut self.trace {
-            self.execution = Some(entry.correlation);
             trace.delivered(entry, payload);
         }
+    }
+
+    fn wants_deliveries(&self) -> bool {
+        self.trace.is_some()
     }
 
     fn noticed(&mut self, notice: &Notice) {
@@ -56,15 +61,20 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.focus(node);
         let Some(life) = &mut self.world.view.nodes[node].life else { return Ok(()) };
         let turn = catch_unwind(AssertUnwindSafe(|| life.scheduler.run_one(&mut self.witness)));
-        let wants_poll = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
-        self.take_stock(node)?;
+        if let (Some(trace), Some(protocol)) = (&mut self.witness.trace, &life.protocol) {
+            trace.name_execution(protocol);
+        }
+        let has_news = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
+        let is_plain = turn.is_ok() && self.witness.has_nothing() && life.workshop.is_closed();
+        if !is_plain {
+            self.take_stock(node)?;
+        }
         if turn.is_err() && !self.world.rules.allows_errors {
             return Err(panics::last());
         }
-        if wants_poll {
-            self.poll(node)?;
+        if has_news {
+            self.consider_polling(node)?;
         }
-        self.name_execution(node);
         self.check_invariants()
     }
 
@@ -135,18 +145,6 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         if let Some(trace) = &mut self.witness.trace {
             let view = &self.world.view;
             trace.focus(Place { node, life: view.nodes[node].crashes }, view.now);
-        }
-    }
-
-    /// Has the trace call an execution that crosses nodes by one name on all of them.
-    #[inline]
-    fn name_execution(&mut self, node: usize) {
-        if let Some(execution) = self.witness.execution.take()
-            && let Some(trace) = &mut self.witness.trace
-            && let Some(life) = &self.world.view.nodes[node].life
-            && let Some(name) = life.protocol.as_ref().and_then(|it| it.execution_name(execution))
-        {
-            trace.share_execution(name);
         }
     }
 }

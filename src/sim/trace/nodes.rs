@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::Trace;
 use crate::remote::Node;
-use crate::{ActorRef, Description, LogEntry};
+use crate::{ActorRef, CorrelationId, Description, LogEntry};
 
 /// One scheduler: a node and which of its lives, or the default for a lone one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,8 +28,10 @@ pub struct Nodes {
     unresolved: Vec<Actor>,
     /// An execution is shown under its name on the node where it began.
     executions: BTreeMap<SharedName, String>,
-    /// The last turn's execution, and whether that turn became a step.
-    last_turn: (String, bool),
+    /// The executions of agents' turns that their protocol has yet to collect.
+    leaving: Vec<(Place, CorrelationId, String)>,
+    /// That of the last turn, if it became a step.
+    shown: Option<CorrelationId>,
 }
 
 impl Nodes {
@@ -64,8 +66,12 @@ impl Nodes {
     /// The name of the turn's execution, unless the turn is an agent's.
     pub fn begin_turn(&mut self, place: Place, entry: &LogEntry) -> Option<String> {
         let execution = format!("{}{}", self.prefix(place), entry.correlation);
-        self.last_turn = (execution, !self.is_agent(place, entry.to));
-        self.last_turn.1.then(|| self.last_turn.0.clone())
+        if self.is_agent(place, entry.to) {
+            self.leaving.push((place, entry.correlation, execution));
+            return None;
+        }
+        self.shown = Some(entry.correlation);
+        Some(execution)
     }
 }
 
@@ -115,12 +121,23 @@ impl Trace {
         });
     }
 
-    /// Says that the last turn's execution is known to other nodes.
-    pub(in crate::sim) fn share_execution(&mut self, name: SharedName) {
-        let Nodes { executions, last_turn: (local, is_shown), .. } = &mut self.camera.nodes;
-        let shared = executions.entry(name).or_insert_with(|| local.clone());
-        let last_turn = self.steps.iter_mut().rev().find_map(|step| step.delivery.as_mut());
-        if let Some(delivery) = last_turn.filter(|_| *is_shown) {
+    /// Notes the shared names of the executions whose mail that protocol has just collected.
+    pub(in crate::sim) fn follow_executions<M: 'static>(&mut self, protocol: &Node<M>) {
+        let Nodes { executions, leaving, .. } = &mut self.camera.nodes;
+        for (_, execution, local) in leaving.extract_if(.., |it| it.0 == self.camera.place) {
+            if let Some(name) = protocol.execution_name(execution) {
+                executions.entry(name).or_insert(local);
+            }
+        }
+    }
+
+    /// Renames the last turn's execution, if that came from another node.
+    pub(in crate::sim) fn name_execution<M: 'static>(&mut self, protocol: &Node<M>) {
+        let Nodes { executions, shown, .. } = &mut self.camera.nodes;
+        if let Some(name) = shown.take().and_then(|execution| protocol.execution_name(execution))
+            && let Some(delivery) = self.steps.last_mut().and_then(|step| step.delivery.as_mut())
+        {
+            let shared = executions.entry(name).or_insert_with(|| delivery.execution.clone());
             delivery.execution.clone_from(shared);
         }
     }
