@@ -25,6 +25,7 @@ pub struct Connection {
 
 pub(crate) enum Arrival {
     Frame(Vec<u8>),
+    #[cfg_attr(not(feature = "nats"), expect(dead_code, reason = "only that carrier has any"))]
     Incident(NodeIncident),
 }
 
