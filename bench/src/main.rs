@@ -10,6 +10,7 @@ mod heap;
 mod race;
 mod runtimes;
 mod scale;
+mod sim;
 mod table;
 
 use race::Plan;
@@ -21,6 +22,7 @@ fn main() {
     charts::report(&plan);
     compile_time::report(&plan);
     scale::report(&plan);
+    sim::report(&plan);
     if let Some(path) = std::env::var_os("CHART") {
         std::fs::write(path, table::svg(&plan.ratios.borrow()))
             .expect("the chart's file can be written");
