@@ -52,6 +52,15 @@ fn a_clock_is_caught() {
 #[test]
 fn a_seed_gives_the_same_run_everywhere() {
     let expected = include_str!("samples/seed-1.txt");
-    let story = sending(|| 0..3).trace(1).to_string();
+    let simulation = Simulation::new(|world| {
+        for name in ["a", "b", "c"] {
+            let (node, sink, _) = sink(world, name);
+            (0..3).for_each(|number| world.input(0..=3, node, sink, Msg::Number(number)));
+            world.input(0..=u64::MAX, node, sink, Msg::Go);
+            world.may_crash(node, 0..=1000, 1..=1000);
+            world.may_partition(0..=1000, 1..=1000);
+        }
+    });
+    let story = simulation.trace(1).to_string();
     assert_eq!(Vec::from_iter(story.lines()), Vec::from_iter(expected.lines()));
 }
