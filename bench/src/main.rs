@@ -8,6 +8,7 @@ mod charts;
 mod compile_time;
 mod heap;
 mod race;
+mod remote;
 mod runtimes;
 mod scale;
 mod sim;
@@ -22,6 +23,7 @@ fn main() {
     charts::report(&plan);
     compile_time::report(&plan);
     scale::report(&plan);
+    remote::report(&plan);
     sim::report(&plan);
     if let Some(path) = std::env::var_os("CHART") {
         std::fs::write(path, table::svg(&plan.ratios.borrow()))
