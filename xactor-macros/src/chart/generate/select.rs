@@ -4,8 +4,8 @@
 //! the first match returns. A row outside any region is alone in its step, and fires where it is
 //! found. A row in a region is only offered, and all offers fire together.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use syn::Lifetime;
 
 use super::Generator;
@@ -39,15 +39,12 @@ impl Generator<'_> {
                 }
             }
         };
-        let (ids, events) =
-            (0..self.table.events.len(), self.table.events.iter().map(|(_, ty)| ty));
-        let (ids, search) = (ids.map(number), self.search(false));
+        // A pattern cannot name a generic message's indices. The optimiser makes a switch of these.
+        let locals = (0..self.table.events.len()).map(index_local);
+        let (events, search) = (self.table.events.iter().map(|(_, ty)| ty), self.search(false));
         let event = quote! {
             let __index = __frame.index;
-            let __event: __x::u32 = match () {
-                #(() if __index == __x::index_of::<#events, #message, _>() => #ids,)*
-                () => __x::u32::MAX,
-            };
+            #(let #locals = __x::index_of::<#events, #message, _>();)*
         };
         let mut methods = method(quote!(offer), TokenStream::new(), quote!(#event #search));
         if self.table.has(On::Always) {
@@ -101,11 +98,9 @@ impl Generator<'_> {
                 .for_child(state, &quote!(__frame.core.active), |child| self.walk(search, child)),
         };
         let own = Vec::from_iter(self.table.of(state).filter(|case| search.wants(case)));
-        let arms =
-            own.chunk_by(|a, b| self.share_an_arm(a, b)).map(|cases| self.match_arm(search, cases));
-        let subject = if search.on_always { quote!(()) } else { quote!(__event) };
-        let own = (!own.is_empty()).then(|| quote!(match #subject { #(#arms)* _ => {} }));
-        quote!(#inside #own)
+        let tests =
+            own.chunk_by(|a, b| self.share_a_test(a, b)).map(|cases| self.row_test(search, cases));
+        quote!(#inside #(#tests)*)
     }
 
     fn walk_regions(&self, search: &Search<'_>, state: StateId) -> TokenStream {
@@ -134,7 +129,7 @@ impl Generator<'_> {
     }
 
     /// The events of one row share their code, unless a method needs to know which it has.
-    fn share_an_arm(&self, a: &Case<'_>, b: &Case<'_>) -> bool {
+    fn share_a_test(&self, a: &Case<'_>, b: &Case<'_>) -> bool {
         let is_event =
             |case: &Case<'_>| matches!(case.on, On::Event(_)) && case.trigger.text != "Ended";
         let events = || {
@@ -149,19 +144,18 @@ impl Generator<'_> {
             && events().all(|event| event.takes_whole_message(self.block))
     }
 
-    fn match_arm(&self, search: &Search<'_>, cases: &[&Case<'_>]) -> TokenStream {
+    fn row_test(&self, search: &Search<'_>, cases: &[&Case<'_>]) -> TokenStream {
         let case = cases[0];
-        let patterns = cases.iter().map(|case| match case.on {
-            On::Event(id) => number(id).into_token_stream(),
-            _ => quote!(_),
-        });
-        let conditions = Vec::from_iter(
-            (case.on == On::Any)
-                .then(|| quote!(__frame.is_message()))
-                .into_iter()
-                .chain(self.guard(case)),
-        );
-        let guard = (!conditions.is_empty()).then(|| quote!(if #(#conditions)&&*));
+        let events = Vec::from_iter(cases.iter().filter_map(|case| match case.on {
+            On::Event(id) => Some(index_local(id)),
+            _ => None,
+        }));
+        let trigger = match case.on {
+            On::Event(_) => quote!((#(__index == #events)||*)),
+            On::Any => quote!(__frame.is_message()),
+            _ => quote!(true),
+        };
+        let guard = self.guard(case).into_iter();
         let mentions = cases.iter().map(|case| self.mention(case));
         let region = self.tree[case.source].region;
         let body = if region != 0 {
@@ -179,7 +173,7 @@ impl Generator<'_> {
             let fire = self.fire_alone(case);
             quote!(#fire return __x::Ok(__x::Offer::Fired);)
         };
-        quote!(#(#patterns)|* #guard => { #(#mentions)* #body })
+        quote!(if #trigger #(&& #guard)* { #(#mentions)* #body })
     }
 
     /// Has rustc check the case's own spelling of its event, and lets an editor follow it.
@@ -192,6 +186,10 @@ impl Generator<'_> {
             quote!(__x::same_event::<#written, #first>();)
         })
     }
+}
+
+fn index_local(event: usize) -> Ident {
+    format_ident!("__event{event}")
 }
 
 fn label(region: usize) -> Lifetime {
