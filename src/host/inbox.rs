@@ -6,9 +6,9 @@ use std::task::{Context, Poll, Waker};
 use async_channel::{Receiver, Sender};
 use futures_lite::Stream;
 
-use super::Host;
 use super::ask::{AskerAddress, Caller};
 use super::offload::JobId;
+use super::{Host, batch_queue};
 use crate::{ActorRef, Message};
 
 /// What waits in the bounded inbox.
@@ -39,15 +39,15 @@ pub enum Control<M> {
 }
 
 pub struct Inbox<M: Message + 'static> {
-    pub inputs: Line<Input<M>>,
+    pub inputs: batch_queue::Receiver<Input<M>>,
     pub controls: Line<Control<M>>,
     control: Sender<Control<M>>,
 }
 
-pub fn open<M: Message>(capacity: usize) -> (Inbox<M>, Sender<Input<M>>) {
+pub fn open<M: Message>(capacity: usize) -> (Inbox<M>, batch_queue::Sender<Input<M>>) {
     let ((input, inputs), (control, controls)) =
-        (async_channel::bounded(capacity), async_channel::unbounded());
-    (Inbox { inputs: Line::new(inputs), controls: Line::new(controls), control }, input)
+        (batch_queue::bounded(capacity), async_channel::unbounded());
+    (Inbox { inputs, controls: Line::new(controls), control }, input)
 }
 
 impl<M: Message> Inbox<M> {

@@ -1,6 +1,7 @@
 //! Hosts: a scheduler that meets clocks, threads and event loops.
 
 mod ask;
+mod batch_queue;
 mod build;
 mod clock;
 mod direct;
@@ -23,6 +24,8 @@ mod step;
 
 use std::any::Any;
 use std::fmt;
+// For `batch_queue`, whose model check gives it loom's instead.
+use std::sync::{Mutex, MutexGuard};
 
 pub use self::build::HostBuilder;
 pub use self::clock::Clock;

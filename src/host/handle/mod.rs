@@ -7,10 +7,11 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use async_channel::{Sender, TrySendError};
+use async_channel::Sender;
 
 pub use self::errors::{AskError, Closed, SendError};
 use super::ask::{AskerAddress, Caller, Withdrawal};
+use super::batch_queue::{self, Refused};
 use super::inbox::{Ask, Control, Input};
 use super::shutdown::End;
 use super::{Ending, Host, Report};
@@ -20,13 +21,17 @@ use crate::{ActorLogic, ActorRef, Handles, Message, milliseconds};
 ///
 /// Once every handle is dropped, the host ends as soon as it has nothing to wait for.
 pub struct Handle<M: Message + 'static> {
-    inputs: Sender<Input<M>>,
+    inputs: batch_queue::Sender<Input<M>>,
     control: Sender<Control<M>>,
     end: End,
 }
 
 impl<M: Message + 'static> Handle<M> {
-    pub(super) fn new(inputs: Sender<Input<M>>, control: Sender<Control<M>>, end: End) -> Self {
+    pub(super) fn new(
+        inputs: batch_queue::Sender<Input<M>>,
+        control: Sender<Control<M>>,
+        end: End,
+    ) -> Self {
         Self { inputs, control, end }
     }
 
@@ -40,7 +45,7 @@ impl<M: Message + 'static> Handle<M> {
         event: E,
     ) -> Result<(), SendError<M>> {
         let sent = self.inputs.send(Input::Send(to.untyped(), event.into())).await;
-        sent.map_err(|refused| SendError::Closed(message_of(refused.0)))
+        sent.map_err(|refused| SendError::Closed(message_of(refused)))
     }
 
     /// [`send`](Self::send), without waiting.
@@ -55,8 +60,8 @@ impl<M: Message + 'static> Handle<M> {
     ) -> Result<(), SendError<M>> {
         self.inputs.try_send(Input::Send(to.untyped(), event.into())).map_err(|refused| {
             match refused {
-                TrySendError::Full(input) => SendError::Full(message_of(input)),
-                TrySendError::Closed(input) => SendError::Closed(message_of(input)),
+                Refused::Full(input) => SendError::Full(message_of(input)),
+                Refused::Closed(input) => SendError::Closed(message_of(input)),
             }
         })
     }
@@ -215,9 +220,6 @@ impl<M: Message + 'static> Clone for Handle<M> {
 
 impl<M: Message + 'static> fmt::Debug for Handle<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Handle")
-            .field("waiting", &self.inputs.len())
-            .field("closed", &self.inputs.is_closed())
-            .finish()
+        f.debug_struct("Handle").field("closed", &self.inputs.is_closed()).finish_non_exhaustive()
     }
 }

@@ -1,0 +1,200 @@
+//! The inbox's queue: senders push under a lock, and the host takes all of it at once.
+//!
+//! The channel crates that can be closed without loss hand over one item at a time, and each then
+//! moves cache lines between cores, which costs several times a turn. `tests/inbox_model.rs` checks
+//! this file with loom, so it names nothing else of the crate.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::future::poll_fn;
+use std::mem;
+use std::sync::{Arc, PoisonError};
+use std::task::{Poll, Waker};
+
+use super::{Mutex, MutexGuard};
+
+struct Shared<T>(Mutex<State<T>>);
+
+struct State<T> {
+    items: VecDeque<T>,
+    capacity: usize,
+    is_closed: bool,
+    senders: usize,
+    receiver: Option<Waker>,
+    /// The senders that wait for room, by their place in line.
+    waiting: BTreeMap<u64, Waker>,
+    last_place: u64,
+}
+
+impl<T> Shared<T> {
+    #[inline]
+    fn lock(&self) -> MutexGuard<'_, State<T>> {
+        // No change to the state can be cut short halfway.
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn close(&self) {
+        let mut state = self.lock();
+        state.is_closed = true;
+        let (receiver, waiting) = (state.receiver.take(), mem::take(&mut state.waiting));
+        drop(state);
+        receiver.into_iter().chain(waiting.into_values()).for_each(Waker::wake);
+    }
+}
+
+/// An item that was not accepted.
+pub enum Refused<T> {
+    Full(T),
+    Closed(T),
+}
+
+pub struct Sender<T>(Arc<Shared<T>>);
+
+pub struct Receiver<T> {
+    shared: Arc<Shared<T>>,
+    batch: VecDeque<T>,
+}
+
+pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
+    let (items, waiting) = (VecDeque::new(), BTreeMap::new());
+    let state = State {
+        items,
+        capacity,
+        is_closed: false,
+        senders: 1,
+        receiver: None,
+        waiting,
+        last_place: 0,
+    };
+    let shared = Arc::new(Shared(Mutex::new(state)));
+    (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new() })
+}
+
+impl<T> Sender<T> {
+    #[inline]
+    pub fn try_send(&self, item: T) -> Result<(), Refused<T>> {
+        self.offer(item, |_| ())
+    }
+
+    /// Waits for room. Hands the item back if the queue is closed.
+    pub async fn send(&self, item: T) -> Result<(), T> {
+        let (mut item, mut line) = (Some(item), Line { shared: &self.0, place: None });
+        poll_fn(|context| {
+            let offered = item.take().expect("a finished future is not polled");
+            match self.offer(offered, |state| line.wait(state, context.waker())) {
+                Ok(()) => return Poll::Ready(Ok(())),
+                Err(Refused::Closed(refused)) => return Poll::Ready(Err(refused)),
+                Err(Refused::Full(refused)) => item = Some(refused),
+            }
+            Poll::Pending
+        })
+        .await
+    }
+
+    #[inline]
+    fn offer(&self, item: T, when_full: impl FnOnce(&mut State<T>)) -> Result<(), Refused<T>> {
+        let mut state = self.0.lock();
+        if state.is_closed {
+            return Err(Refused::Closed(item));
+        }
+        if state.items.len() >= state.capacity {
+            when_full(&mut state);
+            return Err(Refused::Full(item));
+        }
+        state.items.push_back(item);
+        let receiver = state.receiver.take();
+        drop(state);
+        receiver.into_iter().for_each(Waker::wake);
+        Ok(())
+    }
+
+    /// Refuses more. What was accepted stays.
+    pub fn close(&self) {
+        self.0.close();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.0.lock().is_closed
+    }
+}
+
+impl<T> Clone for Sender<T> {
+    fn clone(&self) -> Self {
+        self.0.lock().senders += 1;
+        Self(self.0.clone())
+    }
+}
+
+impl<T> Drop for Sender<T> {
+    fn drop(&mut self) {
+        let mut state = self.0.lock();
+        state.senders -= 1;
+        if state.senders == 0 {
+            drop(state);
+            self.0.close();
+        }
+    }
+}
+
+/// A sender's place among those that wait. It keeps that place if it is woken in vain.
+struct Line<'a, T> {
+    shared: &'a Shared<T>,
+    place: Option<u64>,
+}
+
+impl<T> Line<'_, T> {
+    fn wait(&mut self, state: &mut State<T>, waker: &Waker) {
+        state.last_place += 1;
+        state.waiting.insert(*self.place.get_or_insert(state.last_place), waker.clone());
+    }
+}
+
+impl<T> Drop for Line<'_, T> {
+    /// A sender that gives up must not take with it the room that it was woken for.
+    fn drop(&mut self) {
+        let Some(place) = self.place else { return };
+        let mut state = self.shared.lock();
+        let own = state.waiting.remove(&place);
+        let next =
+            (state.items.len() < state.capacity).then(|| state.waiting.pop_first()).flatten();
+        drop((state, own));
+        next.into_iter().for_each(|(_, waker)| waker.wake());
+    }
+}
+
+impl<T> Receiver<T> {
+    #[inline]
+    pub fn take(&mut self) -> Option<T> {
+        if self.batch.is_empty() {
+            self.take_batch();
+        }
+        self.batch.pop_front()
+    }
+
+    /// Wakes the first sender in line. Each wakes the next for as long as there is room.
+    fn take_batch(&mut self) {
+        let mut state = self.shared.lock();
+        mem::swap(&mut self.batch, &mut state.items);
+        let first = state.waiting.pop_first();
+        drop(state);
+        first.into_iter().for_each(|(_, waker)| waker.wake());
+    }
+
+    /// Whether something waits; `Ready(false)` if nothing ever will. Otherwise `waker` is woken
+    /// when that changes.
+    pub fn poll_waiting(&mut self, waker: &Waker) -> Poll<bool> {
+        let mut state = self.shared.lock();
+        let has_items = !self.batch.is_empty() || !state.items.is_empty();
+        if has_items || state.is_closed {
+            return Poll::Ready(has_items);
+        }
+        let old = state.receiver.replace(waker.clone());
+        drop((state, old));
+        Poll::Pending
+    }
+
+    /// Refuses more, and gives what had been accepted.
+    pub fn close(&mut self) -> Vec<T> {
+        self.shared.close();
+        std::iter::from_fn(|| self.take()).collect()
+    }
+}
