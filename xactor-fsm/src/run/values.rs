@@ -4,7 +4,7 @@
 #[diagnostic::on_unimplemented(
     message = "this method cannot return `{Self}`",
     label = "returns `{Self}`",
-    note = "return `()`, a `Result<(), _>`, or, from a row's action, the data of a state that the \
+    note = "return `()` or a `Result<(), _>`; in a chart, also the data of a state that the \
             row enters"
 )]
 pub trait Fallible<T> {

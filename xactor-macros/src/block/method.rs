@@ -94,7 +94,7 @@ impl Method {
         {
             errors.at(
                 receiver,
-                format!("the value lives on after `{ident}`; take `&mut self` or `&self`"),
+                format!("`{ident}` takes `self` by value, but later events need it too; take `&mut self` or `&self`"),
             );
         }
     }

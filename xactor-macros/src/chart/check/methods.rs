@@ -48,7 +48,9 @@ fn parameter_mistake(
         (Role::On | Role::Event, Access::Mutable) => {
             format!("an event is taken by value or by `&`; {}", what_methods_take(chart))
         }
-        (Role::Turn | Role::Agenda, Access::Owned) => "this is only lent; take it by `&mut`".into(),
+        (Role::Turn | Role::Agenda, Access::Owned) => {
+            "the turn and the agenda are only lent; take them by `&mut`".into()
+        }
         _ => return None,
     })
 }
