@@ -82,7 +82,14 @@ impl<T: Chart> Machine<T> {
         turn: &mut Turn<M>,
         run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<R, E>,
     ) -> Handled {
-        run(&mut self.data, &mut Frame::new(&mut self.core, turn, &mut ())).map_err(boxed)?;
+        Frame::with(
+            &mut self.core,
+            turn,
+            &mut (),
+            #[inline(always)]
+            |frame| run(&mut self.data, frame),
+        )
+        .map_err(boxed)?;
         if self.is_finished() && turn.is_active() {
             turn.stop()?;
         }
@@ -98,7 +105,11 @@ where
 {
     #[inline]
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        self.run_turn(turn, |data, frame| frame.receive(data, Input::Message(cause.payload)))
+        self.run_turn(
+            turn,
+            #[inline(always)]
+            |data, frame| frame.receive(data, Input::Message(cause.payload)),
+        )
     }
 
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {

@@ -196,7 +196,11 @@ impl<T: Chart> Machine<T> {
             }
         }
         let input = Input::Message(event.into());
-        Ok(self.run_alone(context, |data, frame| frame.receive(data, input))? != Offer::Unhandled)
+        Ok(self.run_alone(
+            context,
+            #[inline(always)]
+            |data, frame| frame.receive(data, input),
+        )? != Offer::Unhandled)
     }
 
     /// [`advance`](Self::advance), for a chart with a context.
@@ -241,8 +245,13 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Alone, C>,
     {
-        let result =
-            run(&mut self.data, &mut Frame::new(&mut self.core, &mut Alone { steps: 0 }, context));
+        let result = Frame::with(
+            &mut self.core,
+            &mut Alone { steps: 0 },
+            context,
+            #[inline(always)]
+            |frame| run(&mut self.data, frame),
+        );
         result.map_err(|failure| {
             self.core.phase.set(Phase::Failed);
             match failure {

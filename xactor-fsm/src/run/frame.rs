@@ -33,31 +33,37 @@ pub trait Host<M> {
     ) -> R;
 }
 
-/// Everything that a step can touch, but the user's data.
+/// Everything that a step can touch, but the user's data. It owns nothing, because a value with a
+/// destructor is kept in memory, and this should be in registers.
 pub struct Frame<'a, T: Chart, M, H, C: ?Sized> {
     pub core: &'a mut Core<T>,
     pub host: &'a mut H,
     pub context: &'a mut C,
-    pub agenda: Agenda<M>,
+    pub agenda: &'a mut Agenda<M>,
     /// The payload index of the input.
     pub index: usize,
     /// Whether a method has looked at the input or its turn. If none did, any other message of
     /// the same variant would have met the same row.
     pub inspected: bool,
-    pub(super) input: Input<M>,
+    pub(super) input: &'a mut Input<M>,
 }
 
-impl<'a, T: Chart, M, H: Host<M>, C: ?Sized> Frame<'a, T, M, H, C> {
+impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     #[inline(always)]
-    pub(crate) fn new(core: &'a mut Core<T>, host: &'a mut H, context: &'a mut C) -> Self {
-        let agenda = Agenda::new(core.held.count());
-        Self { core, host, context, agenda, index: 0, inspected: false, input: Input::Taken }
+    pub(crate) fn with<R>(
+        core: &mut Core<T>,
+        host: &mut H,
+        context: &mut C,
+        run: impl FnOnce(&mut Frame<'_, T, M, H, C>) -> R,
+    ) -> R {
+        let (agenda, input) = (&mut Agenda::new(core.held.count()), &mut Input::Taken);
+        run(&mut Frame { core, host, context, agenda, index: 0, inspected: false, input })
     }
 
     #[inline(always)]
     pub(super) fn take_input(&mut self) -> Input<M> {
         self.inspected = true;
-        mem::replace(&mut self.input, Input::Taken)
+        mem::replace(self.input, Input::Taken)
     }
 
     #[inline(always)]
@@ -67,7 +73,7 @@ impl<'a, T: Chart, M, H: Host<M>, C: ?Sized> Frame<'a, T, M, H, C> {
 
     #[inline(always)]
     pub fn put_back<E: Trigger<M, Kind>, Kind>(&mut self, event: E) {
-        self.input = event.into_input();
+        *self.input = event.into_input();
     }
 
     #[inline(always)]
@@ -80,7 +86,7 @@ impl<'a, T: Chart, M, H: Host<M>, C: ?Sized> Frame<'a, T, M, H, C> {
 
     #[inline(always)]
     pub fn put_back_message(&mut self, message: M) {
-        self.input = Input::Message(message);
+        *self.input = Input::Message(message);
     }
 
     #[inline]

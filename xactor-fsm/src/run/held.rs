@@ -126,17 +126,18 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
             let ticket = &mut queue.tickets[position];
             let (place, cause, raised) = (ticket.place, ticket.cause.take(), ticket.raised);
             let (core, context) = (&mut *self.core, &mut *self.context);
-            fired |= self.host.replay(cause, raised, |host| -> Stepped<bool, T::Error> {
-                let mut frame = Frame::new(core, host, context);
-                let input = T::unpark(&mut frame.core.memory, place);
-                if frame.offer(data, input, raised)? == Offer::Deferred {
-                    frame.pass(at, frame.inspected && fired);
-                    return Ok(false);
-                }
-                frame.held().queues[at].tickets.remove(position);
-                frame.run_agenda(data)?;
-                frame.held().restart_search();
-                Ok(true)
+            fired |= self.host.replay(cause, raised, |host| {
+                Frame::with(core, host, context, |frame| -> Stepped<bool, T::Error> {
+                    let input = T::unpark(&mut frame.core.memory, place);
+                    if frame.offer(data, input, raised)? == Offer::Deferred {
+                        frame.pass(at, frame.inspected && fired);
+                        return Ok(false);
+                    }
+                    frame.held().queues[at].tickets.remove(position);
+                    frame.run_agenda(data)?;
+                    frame.held().restart_search();
+                    Ok(true)
+                })
             })?;
         }
         Ok(())

@@ -51,7 +51,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
             Input::Message(message) => message.index(),
             _ => Ended::index::<M>(),
         };
-        self.input = input;
+        *self.input = input;
         let offer = data.offer(self)?;
         // A raised event needs no row.
         if offer == Offer::Unhandled && !raised {

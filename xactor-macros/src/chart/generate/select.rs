@@ -13,6 +13,9 @@ use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::tokens::{number, squashed};
 
+/// How many cases a table may have, for copies of its code not to matter.
+const SMALL_TABLE: usize = 64;
+
 /// A search of the active states, for a message's rows or for `always` rows.
 struct Search<'a> {
     on_always: bool,
@@ -30,9 +33,14 @@ impl Generator<'_> {
     /// The methods of `Step` that take a trigger.
     pub(super) fn selection(&self) -> TokenStream {
         let (message, frame) = (&self.block.options.message, self.frame());
+        // Only when it is inlined does the frame stay in registers. Settling and deferral would
+        // each add a copy.
+        let is_small =
+            self.table.cases.len() <= SMALL_TABLE && !self.raises() && self.first_defer().is_none();
+        let inline = if is_small { quote!(#[inline(always)]) } else { quote!(#[inline]) };
         let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| {
             quote! {
-                #[inline]
+                #inline
                 fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> {
                     #body
                     __x::Ok(__x::Offer::Unhandled)
