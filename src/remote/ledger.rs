@@ -3,8 +3,9 @@
 //! If each message opened an execution with the fuel that it carries, two replies to every message
 //! would double the fuel on every hop.
 
-use std::collections::BTreeMap;
 use std::mem;
+
+use foldhash::HashMap;
 
 use super::agents::Payer;
 use super::wire::{Charge, ExecutionName};
@@ -22,10 +23,11 @@ pub struct Ledger {
     last_name: ExecutionName,
 }
 
+/// Nothing iterates over these, so their order cannot reach a run.
 #[derive(Default)]
 struct Page {
-    payers: BTreeMap<ExecutionName, Payer>,
-    names: BTreeMap<CorrelationId, ExecutionName>,
+    payers: HashMap<ExecutionName, Payer>,
+    names: HashMap<CorrelationId, ExecutionName>,
 }
 
 impl Ledger {
@@ -86,7 +88,9 @@ impl Ledger {
     }
 
     fn turn_page(&mut self, now: u64) {
-        self.previous = mem::take(&mut self.current);
+        mem::swap(&mut self.previous, &mut self.current);
+        self.current.payers.clear();
+        self.current.names.clear();
         self.turned_at = now;
     }
 }
