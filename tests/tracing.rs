@@ -24,6 +24,7 @@ fn a_host_emits_turns_and_transitions() {
     let subscriber = tracing_subscriber::fmt()
         .with_max_level(tracing::Level::TRACE)
         .without_time()
+        .with_ansi(false)
         .with_writer(Mutex::new(writer));
     let guard = tracing_subscriber::util::SubscriberInitExt::set_default(subscriber.finish());
     let (mut host, handle) = xactor::Host::new();
