@@ -81,7 +81,8 @@ impl<M: Message + 'static> Host<M> {
         &self.scheduler
     }
 
-    /// The scheduler, to send to or stop actors from the host's own thread. Step afterwards.
+    /// The scheduler, for what [`send`](Self::send), [`spawn`](Self::spawn) and [`stop`](Self::stop)
+    /// cannot do. A recording does not hold such calls. Step afterwards.
     pub fn scheduler_mut(&mut self) -> &mut Scheduler<M> {
         #[cfg(feature = "record")]
         self.tape.write(record::Entry::Unrecorded);

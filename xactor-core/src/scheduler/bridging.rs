@@ -2,7 +2,6 @@
 
 use super::Scheduler;
 use crate::store::directory::Life;
-use crate::store::mail::Mail;
 use crate::{ActorRef, Cause, CorrelationId, Outcome, Result, Status};
 
 impl<M> Scheduler<M> {
@@ -31,19 +30,11 @@ impl<M> Scheduler<M> {
         message: M,
         correlation: CorrelationId,
     ) -> Result<()> {
-        let turn = &mut self.turn;
-        let slot = turn.locate(to)?;
-        from.map(|from| turn.locate(from)).transpose()?;
-        let (from, mail) = (from.map_or(0, ActorRef::address), Mail::Message(message));
-        let execution = turn.executions.hold_named(correlation);
-        match slot.filter(|&slot| turn.records[slot].life.is_active()) {
-            Some(slot) => turn.enqueue(slot, from, execution, mail),
-            None => {
-                turn.report_dropped_mail(to, from, execution, &mail);
-                turn.executions.release(execution);
-            }
+        for address in [to].into_iter().chain(from) {
+            self.turn.locate(address)?;
         }
-        Ok(())
+        let from = from.map_or(0, ActorRef::address);
+        self.turn.accept(to, from, message, |turn| turn.executions.hold_named(correlation))
     }
 
     /// Ends an active actor alone, with [`Outcome::Elsewhere`]. Its watchers are told `status`, in

@@ -20,8 +20,7 @@ pub struct Description {
 impl<M> Scheduler<M> {
     /// An actor's type and active states, if it is active.
     pub fn describe<P>(&self, actor: ActorRef<P>) -> Option<Description> {
-        let record = &self.turn.records[self.turn.records.find(actor.untyped())?];
-        let arena = record.life.is_active().then(|| &self.arenas[usize::from(record.kind)])?;
-        Some(arena.describe(record.logic))
+        let (arena, logic) = self.active_logic(actor.untyped())?;
+        Some(arena.describe(logic))
     }
 }

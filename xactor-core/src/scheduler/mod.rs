@@ -50,7 +50,7 @@ impl<M> Scheduler<M> {
     /// The address names no actor.
     #[inline]
     pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
-        self.turn.accept(to.untyped(), event.into(), |turn| turn.executions.hold_fresh())
+        self.turn.accept(to.untyped(), 0, event.into(), |turn| turn.executions.hold_fresh())
     }
 
     /// [`send`](Self::send), in the execution of this name. The first use of a name opens its
@@ -64,7 +64,8 @@ impl<M> Scheduler<M> {
         event: E,
         correlation: CorrelationId,
     ) -> Result<()> {
-        self.turn.accept(to.untyped(), event.into(), |turn| turn.executions.hold_named(correlation))
+        self.turn
+            .accept(to.untyped(), 0, event.into(), |turn| turn.executions.hold_named(correlation))
     }
 
     /// Moves time to `now`, and releases every timer that is due, each in a fresh execution.
@@ -156,9 +157,14 @@ impl<M> Scheduler<M> {
 
     /// An actor's logic, if it is active and of type `L`.
     pub fn logic<L: 'static>(&self, actor: ActorRef<impl Sized>) -> Option<&L> {
-        let record = &self.turn.records[self.turn.records.find(actor.untyped())?];
-        let arena = record.life.is_active().then(|| &self.arenas[usize::from(record.kind)])?;
-        arena.logic(record.logic).downcast_ref()
+        let (arena, logic) = self.active_logic(actor.untyped())?;
+        arena.logic(logic).downcast_ref()
+    }
+
+    /// The arena of an active actor's logic, and its index there.
+    fn active_logic(&self, actor: ActorRef) -> Option<(&dyn Arena<M>, u32)> {
+        let record = &self.turn.records[self.turn.records.find(actor)?];
+        record.life.is_active().then(|| (&*self.arenas[usize::from(record.kind)], record.logic))
     }
 
     /// Whether no message is waiting. Timers may still be armed.

@@ -51,21 +51,22 @@ impl<M> Turn<M> {
         Ok(())
     }
 
-    /// A message from the host, in the execution that `open` holds.
+    /// A message from outside, in the execution that `open` holds. The host's own is `from` 0.
     #[inline]
     pub(crate) fn accept(
         &mut self,
         to: ActorRef,
+        from: u64,
         message: M,
         open: impl FnOnce(&mut Self) -> ExecutionId,
     ) -> Result<()> {
         let slot = self.locate(to)?;
         let execution = open(self);
         match slot.filter(|&slot| self.records[slot].life.is_active()) {
-            Some(slot) => self.enqueue(slot, 0, execution, Mail::Message(message)),
+            Some(slot) => self.enqueue(slot, from, execution, Mail::Message(message)),
             None => {
                 let mail = Mail::Message(message);
-                self.report_dropped_mail(to, 0, execution, &mail);
+                self.report_dropped_mail(to, from, execution, &mail);
                 self.executions.release(execution);
             }
         }
@@ -74,13 +75,13 @@ impl<M> Turn<M> {
 
     /// Queues mail for an active actor. The letter takes over one hold on the execution.
     #[inline(always)]
-    pub(crate) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
+    pub(super) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
         if self.mail.post(&mut self.records[to], to, from, execution, mail) {
             self.mail.fit_queue(&mut self.records);
         }
     }
 
-    pub(crate) fn report_dropped_mail(
+    pub(super) fn report_dropped_mail(
         &mut self,
         to: ActorRef,
         from: u64,
