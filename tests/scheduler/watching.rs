@@ -92,3 +92,31 @@ fn a_coupled_child_with_a_repeating_timer_leaves_nothing() {
         assert_eq!((system.pending_timers(), system.next_deadline()), (0, None));
     }
 }
+
+#[test]
+fn in_a_crowd_that_watches_itself_each_end_reaches_its_watchers_once_and_in_order() {
+    const CROWD: usize = 12;
+    for seed in 0..50 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut system, actors) = stage::<CROWD>(u32::MAX);
+        let mut watches = Vec::new();
+        for _ in 0..400 {
+            let pair @ (watcher, watched) =
+                (actors[random.usize(..CROWD)], actors[random.usize(..CROWD)]);
+            if random.u8(..4) == 0 {
+                system.act(watcher, move |turn| turn.unwatch(watched));
+                watches.retain(|&other| other != pair);
+            } else {
+                system.act(watcher, move |turn| turn.watch(watched)).unwrap();
+                watches.extend(Some(pair).filter(|pair| !watches.contains(pair)));
+            }
+        }
+        for ending in actors {
+            system.stop(ending).unwrap();
+            watches.retain(|&(watcher, _)| watcher != ending);
+            let expected = watches.iter().filter(|watch| watch.1 == ending).map(|watch| watch.0);
+            let told = Vec::from_iter(system.run_logged().entries().iter().map(|entry| entry.to));
+            assert_eq!(told, Vec::from_iter(expected), "seed {seed}");
+        }
+    }
+}

@@ -16,6 +16,8 @@ pub(crate) enum Key {
     Ended(u64),
 }
 
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
 impl Key {
     /// `==`, without reading the text of a literal that is compared with itself.
     #[inline]
@@ -24,6 +26,18 @@ impl Key {
             (Self::Name(a), Self::Name(b)) => core::ptr::eq::<str>(&**a, &**b) || a == b,
             _ => self == other,
         }
+    }
+
+    /// A hash of an actor's key. No order of events depends on it.
+    pub fn digest(&self, owner: u32) -> u32 {
+        let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(GOLDEN_RATIO);
+        let seed = mix(0, owner.into());
+        let hash = match *self {
+            Self::Number(number) | Self::Ended(number) => mix(seed, number),
+            Self::Timeout(number) => mix(seed, number.into()),
+            Self::Name(ref name) => name.bytes().map(u64::from).fold(seed, mix),
+        };
+        (mix(hash, 0) >> 32) as u32
     }
 }
 

@@ -19,12 +19,20 @@ pub struct Record {
     pub backlog: u32,
     /// The first of its timers without a key.
     pub timers: u32,
-    /// The first of the keyed timers that it has at hand.
+    /// The first of its keyed timers.
     pub keyed: u32,
     pub kind: u16,
     pub life: Life,
     /// Neither it nor any descendant is active, so a stop has nothing to find here.
     pub swept: bool,
+}
+
+impl Record {
+    /// A timer that has fired may still count.
+    #[inline]
+    pub fn may_have_timers(&self) -> bool {
+        self.timers != NONE || self.keyed != NONE
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

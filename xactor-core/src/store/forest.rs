@@ -3,59 +3,115 @@ use core::cmp::Ordering;
 
 use super::{NONE, append};
 
-/// Balanced (AVL) search trees over the indices of a slab. Whoever owns a tree keeps its root.
+/// A hash table over the indices of a slab, with a balanced (AVL) tree in each bucket.
 ///
-/// A `BTreeMap` would allocate whenever a node splits, so a steady churn of keys would never stop
-/// allocating. Each `seek` compares what is sought with a member.
+/// The hash has no secret, so keys from outside can be made to collide: the trees bound what that
+/// costs. A `BTreeMap` would allocate whenever a node splits, so a steady churn of keys would never
+/// stop allocating.
 pub struct Forest {
     nodes: Vec<Node>,
+    /// Its length is a power of two, and at least `members`.
+    roots: Vec<u32>,
+    members: usize,
 }
 
 #[derive(Clone, Copy)]
 struct Node {
     /// The lesser and the greater.
     children: [u32; 2],
+    hash: u32,
+    /// 0 for an index that is no member.
     height: u8,
 }
 
-const LEAF: Node = Node { children: [NONE; 2], height: 1 };
+const ABSENT: Node = Node { children: [NONE; 2], hash: 0, height: 0 };
+
+/// Orders the keys of two members.
+pub trait Compare: Fn(u32, u32) -> Ordering {}
+
+impl<F: Fn(u32, u32) -> Ordering> Compare for F {}
 
 impl Forest {
     pub const fn new() -> Self {
-        Self { nodes: Vec::new() }
+        Self { nodes: Vec::new(), roots: Vec::new(), members: 0 }
     }
 
-    pub fn find(&self, mut root: u32, seek: impl Fn(u32) -> Ordering) -> Option<u32> {
+    /// `seek` compares what is sought with a member.
+    pub fn find(&self, hash: u32, seek: impl Fn(u32) -> Ordering) -> Option<u32> {
+        let mut root = *self.roots.get(self.bucket(hash))?;
         loop {
             let node = self.nodes.get(root as usize)?;
-            match seek(root) {
+            match hash.cmp(&node.hash).then_with(|| seek(root)) {
                 Ordering::Equal => return Some(root),
                 order => root = node.children[side(order)],
             }
         }
     }
 
-    /// Adds a member that equals no other, and gives the new root.
-    pub fn insert(&mut self, root: u32, member: u32, seek: &impl Fn(u32) -> Ordering) -> u32 {
-        if root == NONE {
-            while self.nodes.len() <= member as usize {
-                append(&mut self.nodes, LEAF);
+    /// Adds a member that equals no other.
+    pub fn insert(&mut self, member: u32, hash: u32, compare: &impl Compare) {
+        if self.members == self.roots.len() {
+            self.grow(compare);
+        }
+        while self.nodes.len() <= member as usize {
+            append(&mut self.nodes, ABSENT);
+        }
+        self.members += 1;
+        self.plant(member, hash, compare);
+    }
+
+    pub fn remove(&mut self, member: u32, compare: &impl Compare) {
+        let bucket = self.bucket(self.nodes[member as usize].hash);
+        self.roots[bucket] = self.remove_from(self.roots[bucket], member, compare);
+        self.nodes[member as usize] = ABSENT;
+        self.members -= 1;
+    }
+
+    #[inline]
+    fn bucket(&self, hash: u32) -> usize {
+        hash as usize & self.roots.len().wrapping_sub(1)
+    }
+
+    #[cold]
+    fn grow(&mut self, compare: &impl Compare) {
+        self.roots = alloc::vec![NONE; (self.roots.len() * 2).max(16)];
+        for member in 0..self.nodes.len() {
+            let Node { hash, height, .. } = self.nodes[member];
+            if height != 0 {
+                self.plant(member as u32, hash, compare);
             }
-            self.nodes[member as usize] = LEAF;
+        }
+    }
+
+    fn plant(&mut self, member: u32, hash: u32, compare: &impl Compare) {
+        self.nodes[member as usize] = Node { hash, height: 1, ..ABSENT };
+        let bucket = self.bucket(hash);
+        self.roots[bucket] = self.insert_into(self.roots[bucket], member, compare);
+    }
+
+    /// The side of `root` where another member belongs.
+    fn side_for(&self, member: u32, root: u32, compare: &impl Compare) -> usize {
+        let hash = |member: u32| self.nodes[member as usize].hash;
+        side(hash(member).cmp(&hash(root)).then_with(|| compare(member, root)))
+    }
+
+    /// Gives the tree's new root.
+    fn insert_into(&mut self, root: u32, member: u32, compare: &impl Compare) -> u32 {
+        if root == NONE {
             return member;
         }
-        let side = side(seek(root));
-        let child = self.insert(self.child(root, side), member, seek);
+        let side = self.side_for(member, root, compare);
+        let child = self.insert_into(self.child(root, side), member, compare);
         self.attach(root, side, child);
         self.balance(root)
     }
 
-    /// Removes a member of the tree, and gives the new root.
-    pub fn remove(&mut self, root: u32, seek: &impl Fn(u32) -> Ordering) -> u32 {
-        let order = seek(root);
-        if order.is_ne() {
-            let child = self.remove(self.child(root, side(order)), seek);
-            self.attach(root, side(order), child);
+    /// Gives the tree's new root.
+    fn remove_from(&mut self, root: u32, member: u32, compare: &impl Compare) -> u32 {
+        if root != member {
+            let side = self.side_for(member, root, compare);
+            let child = self.remove_from(self.child(root, side), member, compare);
+            self.attach(root, side, child);
             return self.balance(root);
         }
         let [lesser, greater] = self.nodes[root as usize].children;
@@ -137,28 +193,29 @@ mod tests {
     }
 
     #[test]
-    fn a_tree_stays_sorted_and_balanced() {
+    fn the_trees_stay_sorted_and_balanced_however_hashes_collide() {
         const SIZE: u32 = 211;
-        let (mut forest, mut root, mut expected) = (Forest::new(), NONE, Vec::new());
-        let sweeps = (0..SIZE).chain((0..SIZE).rev());
-        let scattered =
-            (0..5000_u32).map(|step| (step.pow(2).wrapping_mul(0x9E37_79B9) >> 16) % SIZE);
-        for member in sweeps.chain(scattered) {
-            let seek = |other| member.cmp(&other);
-            assert_eq!(forest.find(root, seek), expected.contains(&member).then_some(member));
-            match expected.binary_search(&member) {
-                Ok(place) => {
-                    expected.remove(place);
-                    root = forest.remove(root, &seek);
+        for buckets in [1, 5, SIZE] {
+            let (mut forest, mut expected) = (Forest::new(), Vec::new());
+            let (hash, compare) = (|member| member % buckets, |a: u32, b: u32| a.cmp(&b));
+            let sweeps = (0..SIZE).chain((0..SIZE).rev());
+            let scattered =
+                (0..3000_u32).map(|step| (step.pow(2).wrapping_mul(0x9E37_79B9) >> 16) % SIZE);
+            for member in sweeps.chain(scattered) {
+                let found = forest.find(hash(member), |other| member.cmp(&other));
+                assert_eq!(found, expected.contains(&member).then_some(member));
+                if found.is_some() {
+                    expected.retain(|&other| other != member);
+                    forest.remove(member, &compare);
+                } else {
+                    expected.push(member);
+                    forest.insert(member, hash(member), &compare);
                 }
-                Err(place) => {
-                    expected.insert(place, member);
-                    root = forest.insert(root, member, &seek);
-                }
+                let mut members = Vec::new();
+                forest.roots.iter().for_each(|&root| _ = walk(&forest, root, &mut members));
+                expected.sort_by_key(|&member| (forest.bucket(hash(member)), hash(member), member));
+                assert_eq!(members, expected);
             }
-            let mut members = Vec::new();
-            walk(&forest, root, &mut members);
-            assert_eq!(members, expected);
         }
     }
 }

@@ -83,13 +83,18 @@ pub struct Linked<T> {
 }
 
 impl<T> Slab<Linked<T>> {
-    #[inline]
-    pub fn push_front(&mut self, first: &mut u32, value: T) -> u32 {
-        let index = self.insert(Linked { value, next: *first, previous: NONE });
-        if *first != NONE {
-            self[*first].previous = index;
+    /// Adds a member after `previous`, or in front if that is `NONE`.
+    #[inline(always)]
+    pub fn link(&mut self, first: &mut u32, previous: u32, value: T) -> u32 {
+        let next = if previous == NONE { *first } else { self[previous].next };
+        let index = self.insert(Linked { value, next, previous });
+        match previous {
+            NONE => *first = index,
+            _ => self[previous].next = index,
         }
-        *first = index;
+        if next != NONE {
+            self[next].previous = index;
+        }
         index
     }
 

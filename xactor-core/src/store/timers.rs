@@ -1,11 +1,9 @@
-use alloc::collections::BTreeMap;
 use core::cell::{Cell, RefCell};
-use core::cmp::Ordering;
 
 use super::deadlines::{Deadlines, Due, Entry};
 use super::directory::{Directory, Record};
 use super::executions::ExecutionId;
-use super::forest::Forest;
+use super::forest::{Compare, Forest};
 use super::plain_timers::PlainTimers;
 use super::slab::{Linked, Slab};
 use super::{NONE, Slot};
@@ -15,7 +13,8 @@ use crate::timer_key::Key;
 /// Marks a queue entry's timer as keyed.
 const KEYED: u32 = 1 << 31;
 
-/// How many of an actor's keyed timers are found by a scan. The rest are in a tree.
+/// How many of an actor's keyed timers are found by a scan. They are first in its list, and the
+/// rest are indexed.
 const AT_HAND: usize = 4;
 
 /// What a keyed timer delivers.
@@ -42,6 +41,13 @@ struct Keyed<M> {
     at_hand: bool,
 }
 
+impl<M> Keyed<M> {
+    /// What tells it from every other timer.
+    fn name(&self) -> (Slot, &Key) {
+        (self.owner, &self.key)
+    }
+}
+
 /// Every timer.
 ///
 /// The queue is lazy: cancelling leaves a stale entry, and postponing leaves an early one. Both
@@ -49,9 +55,7 @@ struct Keyed<M> {
 pub struct Timers<M> {
     plain: PlainTimers<M>,
     keyed: Slab<Linked<Keyed<M>>>,
-    trees: Forest,
-    /// An actor's entry stays until it ends, so that emptying and refilling its tree is free.
-    roots: BTreeMap<Slot, u32>,
+    index: Forest,
     /// In a cell because reading the next deadline tidies it.
     queue: RefCell<Deadlines>,
     pending: usize,
@@ -63,8 +67,7 @@ impl<M> Timers<M> {
         Self {
             plain: PlainTimers::new(),
             keyed: Slab::new(),
-            trees: Forest::new(),
-            roots: BTreeMap::new(),
+            index: Forest::new(),
             queue: RefCell::new(Deadlines::new()),
             pending: 0,
             last_order: 0,
@@ -95,14 +98,18 @@ impl<M> Timers<M> {
             if timer.value.key.matches(key) {
                 return Some(id);
             }
+            if !timer.value.at_hand {
+                return self.find_indexed(owner, key);
+            }
             id = timer.next;
         }
-        self.find_in_tree(owner, key)
+        None
     }
 
     #[inline(never)]
-    fn find_in_tree(&self, owner: Slot, key: &Key) -> Option<u32> {
-        self.trees.find(*self.roots.get(&owner)?, seek(&self.keyed, key))
+    fn find_indexed(&self, owner: Slot, key: &Key) -> Option<u32> {
+        self.index
+            .find(key.digest(owner), |other| (owner, key).cmp(&self.keyed[other].value.name()))
     }
 
     /// Adds a keyed timer that is not armed: arm it, or put it in its owner's mailbox.
@@ -113,9 +120,11 @@ impl<M> Timers<M> {
         key: Key,
         content: Content<M>,
     ) -> u32 {
-        let others =
-            core::iter::successors(self.keyed.get(record.keyed), |t| self.keyed.get(t.next));
-        let at_hand = others.count() < AT_HAND;
+        let (mut count, mut last, mut next) = (0, NONE, record.keyed);
+        while let Some(other) = self.keyed.get(next).filter(|other| other.value.at_hand) {
+            (count, last, next) = (count + 1, next, other.next);
+        }
+        let at_hand = count < AT_HAND;
         let timer = Keyed {
             content,
             key,
@@ -124,12 +133,11 @@ impl<M> Timers<M> {
             owner,
             at_hand,
         };
-        if at_hand {
-            return self.keyed.push_front(&mut record.keyed, timer);
+        let id = self.keyed.link(&mut record.keyed, if at_hand { NONE } else { last }, timer);
+        if !at_hand {
+            let hash = self.keyed[id].value.key.digest(owner);
+            self.index.insert(id, hash, &by_name(&self.keyed));
         }
-        let id = self.keyed.push_front(&mut { NONE }, timer);
-        let root = self.roots.entry(owner).or_insert(NONE);
-        *root = self.trees.insert(*root, id, &seek(&self.keyed, &self.keyed[id].value.key));
         id
     }
 
@@ -178,13 +186,14 @@ impl<M> Timers<M> {
 
     /// Removes a keyed timer, armed or not.
     pub fn take(&mut self, record: &mut Record, id: u32) -> Content<M> {
-        let Keyed { at_hand, owner, ref key, .. } = self.keyed[id].value;
-        if !at_hand && let Some(root) = self.roots.get_mut(&owner) {
-            *root = self.trees.remove(*root, &seek(&self.keyed, key));
+        if !self.keyed[id].value.at_hand {
+            self.index.remove(id, &by_name(&self.keyed));
         }
-        let mut alone = id;
-        let timer = self.keyed.unlink(if at_hand { &mut record.keyed } else { &mut alone }, id);
-        self.pending -= usize::from(timer.filed.get().is_some());
+        let timer = self.keyed.unlink(&mut record.keyed, id);
+        if let Some(due) = timer.filed.get() {
+            self.pending -= 1;
+            self.queue.get_mut().take_back(due);
+        }
         timer.content
     }
 
@@ -202,27 +211,13 @@ impl<M> Timers<M> {
         Some((keyed.owner, Fired::Keyed(timer & !KEYED)))
     }
 
-    /// Whether the actor may have a timer.
-    #[inline]
-    pub fn may_belong_to(&self, record: &Record) -> bool {
-        record.timers != NONE || record.keyed != NONE || !self.roots.is_empty()
-    }
-
-    /// Removes one of an ended actor's timers, or else its empty tree.
-    pub fn take_any(&mut self, record: &mut Record, owner: Slot) -> Option<Content<M>> {
+    /// Removes one of an ended actor's timers.
+    pub fn take_any(&mut self, record: &mut Record) -> Option<Content<M>> {
         if let Some(message) = self.plain.take_any(record) {
             self.pending -= 1;
             return Some(Content::Message(message));
         }
-        let id = match record.keyed {
-            NONE => *self.roots.get(&owner)?,
-            id => id,
-        };
-        if id == NONE {
-            self.roots.remove(&owner);
-            return None;
-        }
-        Some(self.take(record, id))
+        (record.keyed != NONE).then(|| self.take(record, record.keyed))
     }
 
     #[inline]
@@ -275,6 +270,6 @@ impl<M> Timers<M> {
     }
 }
 
-fn seek<M>(keyed: &Slab<Linked<Keyed<M>>>, key: &Key) -> impl Fn(u32) -> Ordering {
-    |other| key.cmp(&keyed[other].value.key)
+fn by_name<M>(keyed: &Slab<Linked<Keyed<M>>>) -> impl Compare {
+    |a, b| keyed[a].value.name().cmp(&keyed[b].value.name())
 }

@@ -170,7 +170,7 @@ impl<M> Turn<M> {
             Notice::Ended { actor: turn.records.actor(slot), status }
         });
         let record = &self.records[slot];
-        if record.life == Life::Queued || self.timers.may_belong_to(record) {
+        if record.life == Life::Queued || record.may_have_timers() {
             self.discard_mail_and_timers(slot);
         }
         self.records[slot].life = life;
@@ -193,7 +193,7 @@ impl<M> Turn<M> {
                 self.discard(message);
             }
         }
-        while let Some(content) = self.timers.take_any(&mut self.records[slot], slot) {
+        while let Some(content) = self.timers.take_any(&mut self.records[slot]) {
             if let Content::Message(message) = content {
                 self.discard(message);
             }

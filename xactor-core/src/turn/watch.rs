@@ -71,7 +71,7 @@ impl<M> Turn<M> {
     #[inline]
     pub(crate) fn announce_endings(&mut self, execution: ExecutionId) {
         while let Some(slot) = self.endings.next_to_announce() {
-            if !self.links.is_empty() {
+            if self.links.involve(slot) {
                 self.announce(slot, execution);
             }
         }
