@@ -12,10 +12,14 @@ use std::task::{Poll, Waker};
 
 use super::{Mutex, MutexGuard};
 
+/// Counts the items that a queue has accepted, from 1.
+pub type Position = u64;
+
 struct Shared<T>(Mutex<State<T>>);
 
 struct State<T> {
     items: VecDeque<T>,
+    accepted: Position,
     capacity: usize,
     is_closed: bool,
     senders: usize,
@@ -52,12 +56,15 @@ pub struct Sender<T>(Arc<Shared<T>>);
 pub struct Receiver<T> {
     shared: Arc<Shared<T>>,
     batch: VecDeque<T>,
+    /// The position of the batch's last item.
+    batch_end: Position,
 }
 
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     let (items, waiting) = (VecDeque::new(), BTreeMap::new());
     let state = State {
         items,
+        accepted: 0,
         capacity,
         is_closed: false,
         senders: 1,
@@ -66,22 +73,22 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
         last_place: 0,
     };
     let shared = Arc::new(Shared(Mutex::new(state)));
-    (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new() })
+    (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new(), batch_end: 0 })
 }
 
 impl<T> Sender<T> {
     #[inline]
     pub fn try_send(&self, item: T) -> Result<(), Refused<T>> {
-        self.offer(item, |_| ())
+        self.offer(item, |_| ()).map(drop)
     }
 
     /// Waits for room. Hands the item back if the queue is closed.
-    pub async fn send(&self, item: T) -> Result<(), T> {
-        let (mut item, mut line) = (Some(item), Line { shared: &self.0, place: None });
+    pub async fn send(&self, item: T) -> Result<Position, T> {
+        let (mut item, mut waiter) = (Some(item), Waiter { shared: &self.0, place: None });
         poll_fn(|context| {
             let offered = item.take().expect("a finished future is not polled");
-            match self.offer(offered, |state| line.wait(state, context.waker())) {
-                Ok(()) => return Poll::Ready(Ok(())),
+            match self.offer(offered, |state| waiter.wait(state, context.waker())) {
+                Ok(position) => return Poll::Ready(Ok(position)),
                 Err(Refused::Closed(refused)) => return Poll::Ready(Err(refused)),
                 Err(Refused::Full(refused)) => item = Some(refused),
             }
@@ -91,7 +98,11 @@ impl<T> Sender<T> {
     }
 
     #[inline]
-    fn offer(&self, item: T, when_full: impl FnOnce(&mut State<T>)) -> Result<(), Refused<T>> {
+    fn offer(
+        &self,
+        item: T,
+        when_full: impl FnOnce(&mut State<T>),
+    ) -> Result<Position, Refused<T>> {
         let mut state = self.0.lock();
         if state.is_closed {
             return Err(Refused::Closed(item));
@@ -101,10 +112,11 @@ impl<T> Sender<T> {
             return Err(Refused::Full(item));
         }
         state.items.push_back(item);
-        let receiver = state.receiver.take();
+        state.accepted += 1;
+        let (receiver, position) = (state.receiver.take(), state.accepted);
         drop(state);
         receiver.into_iter().for_each(Waker::wake);
-        Ok(())
+        Ok(position)
     }
 
     /// Refuses more. What was accepted stays.
@@ -136,19 +148,19 @@ impl<T> Drop for Sender<T> {
 }
 
 /// A sender's place among those that wait. It keeps that place if it is woken in vain.
-struct Line<'a, T> {
+struct Waiter<'a, T> {
     shared: &'a Shared<T>,
     place: Option<u64>,
 }
 
-impl<T> Line<'_, T> {
+impl<T> Waiter<'_, T> {
     fn wait(&mut self, state: &mut State<T>, waker: &Waker) {
         state.last_place += 1;
         state.waiting.insert(*self.place.get_or_insert(state.last_place), waker.clone());
     }
 }
 
-impl<T> Drop for Line<'_, T> {
+impl<T> Drop for Waiter<'_, T> {
     /// A sender that gives up must not take with it the room that it was woken for.
     fn drop(&mut self) {
         let Some(place) = self.place else { return };
@@ -170,10 +182,15 @@ impl<T> Receiver<T> {
         self.batch.pop_front()
     }
 
+    pub fn last_taken(&self) -> Position {
+        self.batch_end - self.batch.len() as Position
+    }
+
     /// Wakes the first sender in line. Each wakes the next for as long as there is room.
     fn take_batch(&mut self) {
         let mut state = self.shared.lock();
         mem::swap(&mut self.batch, &mut state.items);
+        self.batch_end = state.accepted;
         let first = state.waiting.pop_first();
         drop(state);
         first.into_iter().for_each(|(_, waker)| waker.wake());
@@ -187,8 +204,10 @@ impl<T> Receiver<T> {
         if has_items || state.is_closed {
             return Poll::Ready(has_items);
         }
-        let old = state.receiver.replace(waker.clone());
-        drop((state, old));
+        if !state.receiver.as_ref().is_some_and(|old| old.will_wake(waker)) {
+            let old = state.receiver.replace(waker.clone());
+            drop((state, old));
+        }
         Poll::Pending
     }
 

@@ -1,31 +1,28 @@
 //! The two ways into a host.
 
-use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
+#[cfg(feature = "remote")]
+use std::{
+    pin::Pin,
+    task::{Context, Poll, Waker},
+};
 
-use async_channel::{Receiver, Sender};
+#[cfg(feature = "remote")]
 use futures_lite::Stream;
 
-use super::ask::{AskerAddress, Caller};
+use super::Host;
+use super::ask::Answer;
+use super::batch_queue::{Position, Receiver, Sender, bounded};
 use super::offload::JobId;
-use super::{Host, batch_queue};
 use crate::{ActorRef, Message};
 
 /// What waits in the bounded inbox.
 pub enum Input<M: Message + 'static> {
     Send(ActorRef, M),
-    Ask(Box<Ask<M>>),
+    Ask { to: ActorRef, message: M, timeout: u64, answer: Answer<M> },
     Call(Call<M>),
 }
 
 type Call<M> = Box<dyn FnOnce(&mut Host<M>) + Send>;
-
-pub struct Ask<M> {
-    pub to: ActorRef,
-    pub message: M,
-    pub timeout: u64,
-    pub caller: Caller<M>,
-}
 
 /// What gets through when the inbox is full or closed. There is at most one for each job, outlet,
 /// accepted `ask` or call to shut down, so this needs no bound of its own.
@@ -33,21 +30,21 @@ pub enum Control<M> {
     /// With `None`, the work was lost.
     Finished(JobId, Option<M>),
     Stop(ActorRef),
-    Withdraw(AskerAddress),
+    /// The caller of the `ask` at this position among the inputs has given up.
+    Withdraw(Position),
     /// Within this many milliseconds.
     ShutDown(u64),
 }
 
 pub struct Inbox<M: Message + 'static> {
-    pub inputs: batch_queue::Receiver<Input<M>>,
-    pub controls: Line<Control<M>>,
+    pub inputs: Receiver<Input<M>>,
+    pub controls: Receiver<Control<M>>,
     control: Sender<Control<M>>,
 }
 
-pub fn open<M: Message>(capacity: usize) -> (Inbox<M>, batch_queue::Sender<Input<M>>) {
-    let ((input, inputs), (control, controls)) =
-        (batch_queue::bounded(capacity), async_channel::unbounded());
-    (Inbox { inputs, controls: Line::new(controls), control }, input)
+pub fn open<M: Message>(capacity: usize) -> (Inbox<M>, Sender<Input<M>>) {
+    let ((input, inputs), (control, controls)) = (bounded(capacity), bounded(usize::MAX));
+    (Inbox { inputs, controls, control }, input)
 }
 
 impl<M: Message> Inbox<M> {
@@ -57,14 +54,16 @@ impl<M: Message> Inbox<M> {
 }
 
 /// The receiving end of a channel.
+#[cfg(feature = "remote")]
 pub struct Line<T> {
-    receiver: Pin<Box<Receiver<T>>>,
+    receiver: Pin<Box<async_channel::Receiver<T>>>,
     /// What came up while the host was about to sleep.
     next: Option<T>,
 }
 
+#[cfg(feature = "remote")]
 impl<T> Line<T> {
-    pub fn new(receiver: Receiver<T>) -> Self {
+    pub fn new(receiver: async_channel::Receiver<T>) -> Self {
         Self { receiver: Box::pin(receiver), next: None }
     }
 

@@ -58,10 +58,7 @@ pub struct Host<M: Message + 'static> {
     on_incident: Box<dyn FnMut(Incident)>,
     endings: endings::Endings<M>,
     jobs: offload::Jobs,
-    /// Each `ask` that has no outcome yet holds a clone.
-    asking: std::rc::Rc<()>,
-    /// The actors of `ask`s whose callers have given up.
-    withdrawn: Vec<ActorRef>,
+    askers: ask::Askers,
     slow: slow::Referee,
     stage: shutdown::Stage,
     finale: shutdown::Finale,

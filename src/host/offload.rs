@@ -6,9 +6,8 @@ use std::fmt;
 use std::pin::Pin;
 use std::rc::Rc;
 
-use async_channel::Sender;
-
 use super::Host;
+use super::batch_queue::Sender;
 use super::inbox::Control;
 use crate::{ActorRef, Error, Message, Result, Turn};
 

@@ -4,8 +4,8 @@ use std::fmt;
 
 use async_channel::{Receiver, Sender, TrySendError};
 
-use super::Host;
 use super::inbox::Control;
+use super::{Host, batch_queue};
 use crate::{ActorLogic, ActorRef, Envelope, Handled, Message, Turn};
 
 /// Receives, on any thread, what actors send to its [`address`](Self::address).
@@ -15,7 +15,7 @@ use crate::{ActorLogic, ActorRef, Envelope, Handled, Message, Turn};
 pub struct Outlet<M> {
     address: ActorRef,
     messages: Receiver<M>,
-    control: Sender<Control<M>>,
+    control: batch_queue::Sender<Control<M>>,
 }
 
 /// The error of an [`Outlet`]'s actor whose reader did not keep up.

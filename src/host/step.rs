@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::{Poll, Waker};
 use std::time::Instant;
 
-use super::inbox::{Ask, Control, Input};
+use super::inbox::{Control, Input};
 use super::shutdown::Stage;
 use super::slow::Receiver;
 use super::{Host, Incident};
@@ -76,7 +76,7 @@ impl<M: Message + 'static> Host<M> {
         match control {
             Control::Finished(job, result) => self.finish_job(job, result),
             Control::Stop(actor) => drop(self.stop(actor)),
-            Control::Withdraw(asker) => self.withdraw(&asker),
+            Control::Withdraw(ask) => self.askers.withdraw(ask),
             Control::ShutDown(grace) => {
                 self.stage.close_by(self.scheduler.now().saturating_add(grace))
             }
@@ -98,9 +98,8 @@ impl<M: Message + 'static> Host<M> {
             self.turns_until_intake = waiting;
             match input {
                 Input::Send(to, message) => self.deliver(to, message),
-                Input::Ask(ask) => {
-                    let Ask { to, message, timeout, caller } = *ask;
-                    self.ask_for(caller, to, |_| message, timeout);
+                Input::Ask { to, message, timeout, answer } => {
+                    self.ask_for(answer, to, |_| message, timeout);
                 }
                 Input::Call(call) => call(self),
             }
@@ -144,7 +143,7 @@ impl<M: Message + 'static> Host<M> {
     }
 
     fn plan(&mut self, now: u64, waker: &Waker) -> Next {
-        if !self.scheduler.is_idle() || !self.withdrawn.is_empty() {
+        if !self.scheduler.is_idle() || self.askers.any_is_withdrawn() {
             return Next::Now;
         }
         let deadline = self.scheduler.next_deadline();
@@ -159,7 +158,7 @@ impl<M: Message + 'static> Host<M> {
             Poll::Ready(true) => return Next::Now,
             waiting => waiting.is_pending(),
         };
-        let is_owed = || !self.jobs.is_empty() || std::rc::Rc::strong_count(&self.asking) > 1;
+        let is_owed = || !self.jobs.is_empty() || self.askers.any_waits();
         match (self.stage, deadline) {
             (Stage::Closing { .. }, _) if !is_owed() => Next::Never,
             (Stage::Closing { by: u64::MAX }, None) => Next::WhenWoken,

@@ -96,5 +96,5 @@ pub fn ask_xactor(count: u64) -> Lap {
         tokio::task::LocalSet::new(),
     );
     tasks.spawn_local(async move { host.run_tokio().await });
-    tasks.block_on(&runtime, asks)
+    tasks.block_on(&runtime, tasks.spawn_local(asks)).unwrap()
 }

@@ -1,6 +1,7 @@
 //! The peers' workloads. One logic serves them all, behind each library's own actor type.
 
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::JoinHandle;
 
 use crate::actors::{fan_in, ring, tree::CHILDREN};
 use crate::heap;
@@ -14,11 +15,16 @@ pub trait Peer: Sized + 'static {
         tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(work)
     }
 
+    /// A task beside the actors'. To wake the runtime's main future instead takes much longer.
+    fn in_task(work: impl Future<Output = Lap> + Send + 'static) -> JoinHandle<Lap> {
+        tokio::spawn(work)
+    }
+
     fn spawn(node: Node<Self>) -> Self::Address;
     fn send(to: &Self::Address, message: Msg<Self>);
 
     /// Asks for the number to be echoed.
-    async fn ask(to: &Self::Address, number: u64) -> u64;
+    fn ask(to: &Self::Address, number: u64) -> impl Future<Output = u64> + Send;
 }
 
 pub enum Msg<P: Peer> {
@@ -150,14 +156,14 @@ pub async fn send_from_thread<P: Peer>(count: u64) -> Lap {
 
 pub async fn ask<P: Peer>(count: u64) -> Lap {
     let echo = P::spawn(Node::new(None, 0, None));
-    lap_async(async {
+    let asks = lap_async(async move {
         let mut sum = 0;
         for number in 0..count {
             sum += P::ask(&echo, number).await;
         }
         sum
-    })
-    .await
+    });
+    P::in_task(asks).await.unwrap()
 }
 
 /// The bytes of this many idle actors, as if each had eight bytes of state.

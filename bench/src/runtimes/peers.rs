@@ -10,8 +10,10 @@ struct Echo(u64);
 
 mod with_actix {
     use actix::prelude::*;
+    use tokio::task::JoinHandle;
 
     use super::*;
+    use crate::race::Lap;
 
     impl Actor for Actix {
         type Context = Context<Self>;
@@ -48,6 +50,10 @@ mod with_actix {
 
         fn run<T>(work: impl Future<Output = T>) -> T {
             System::new().block_on(work)
+        }
+
+        fn in_task(work: impl Future<Output = Lap> + Send + 'static) -> JoinHandle<Lap> {
+            tokio::task::spawn_local(work)
         }
 
         fn spawn(node: Node<Self>) -> Addr<Self> {

@@ -7,12 +7,10 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use async_channel::Sender;
-
 pub use self::errors::{AskError, Closed, SendError};
-use super::ask::{AskerAddress, Caller, Withdrawal};
-use super::batch_queue::{self, Refused};
-use super::inbox::{Ask, Control, Input};
+use super::ask::{Answer, Withdrawal};
+use super::batch_queue::{Refused, Sender};
+use super::inbox::{Control, Input};
 use super::shutdown::End;
 use super::{Ending, Host, Report};
 use crate::{ActorLogic, ActorRef, Handles, Message, milliseconds};
@@ -21,17 +19,13 @@ use crate::{ActorLogic, ActorRef, Handles, Message, milliseconds};
 ///
 /// Once every handle is dropped, the host ends as soon as it has nothing to wait for.
 pub struct Handle<M: Message + 'static> {
-    inputs: batch_queue::Sender<Input<M>>,
+    inputs: Sender<Input<M>>,
     control: Sender<Control<M>>,
     end: End,
 }
 
 impl<M: Message + 'static> Handle<M> {
-    pub(super) fn new(
-        inputs: batch_queue::Sender<Input<M>>,
-        control: Sender<Control<M>>,
-        end: End,
-    ) -> Self {
+    pub(super) fn new(inputs: Sender<Input<M>>, control: Sender<Control<M>>, end: End) -> Self {
         Self { inputs, control, end }
     }
 
@@ -45,7 +39,7 @@ impl<M: Message + 'static> Handle<M> {
         event: E,
     ) -> Result<(), SendError<M>> {
         let sent = self.inputs.send(Input::Send(to.untyped(), event.into())).await;
-        sent.map_err(|refused| SendError::Closed(message_of(refused)))
+        sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
     }
 
     /// [`send`](Self::send), without waiting.
@@ -80,7 +74,7 @@ impl<M: Message + 'static> Handle<M> {
         timeout: Duration,
     ) -> Result<M, AskError> {
         let (to, message, timeout) = (to.untyped(), event.into(), patience(timeout));
-        self.answer_to(|caller| Input::Ask(Box::new(Ask { to, message, timeout, caller }))).await
+        self.answer_to(|answer| Input::Ask { to, message, timeout, answer }).await
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
@@ -140,14 +134,13 @@ impl<M: Message + 'static> Handle<M> {
         self.end.report().await
     }
 
-    async fn answer_to(&self, ask: impl FnOnce(Caller<M>) -> Input<M>) -> Result<M, AskError> {
-        let ((answer, outcome), asker) = (oneshot::channel(), AskerAddress::default());
-        let input = ask(Caller { answer, asker: asker.clone() });
-        self.inputs.send(input).await.map_err(|_| AskError::Closed)?;
+    async fn answer_to(&self, input: impl FnOnce(Answer<M>) -> Input<M>) -> Result<M, AskError> {
+        let (answer, outcome) = oneshot::channel();
+        let ask = self.inputs.send(input(answer)).await.map_err(|_| AskError::Closed)?;
         // Dropped after `outcome`, so that a host that hears of it too early finds that closed.
-        let withdrawal = Withdrawal::new(asker, &self.control);
+        let withdrawal = Withdrawal { ask, control: &self.control };
         let outcome = outcome.await;
-        withdrawal.disarm();
+        std::mem::forget(withdrawal);
         Ok(outcome.map_err(|_| AskError::Closed)??)
     }
 
@@ -182,7 +175,7 @@ impl<M: Message + Send + 'static> Handle<M> {
             })
         };
         let ask =
-            |caller| Input::Call(Box::new(move |host| host.ask_for(caller, to, message, timeout)));
+            |answer| Input::Call(Box::new(move |host| host.ask_for(answer, to, message, timeout)));
         let answer = self.answer_to(ask).await;
         panic.try_recv().map_or(answer, |panic| resume_unwind(panic))
     }
