@@ -46,6 +46,7 @@ impl<M: Message> Observer<M> for Tracing {
             Notice::Unhandled { actor, payload_index } => {
                 debug!(target: "xactor", actor = actor.address(), event = name(payload_index), "unhandled");
             }
+            Notice::AuxiliaryRow { .. } => {}
             _ => debug!(target: "xactor", ?notice),
         }
     }

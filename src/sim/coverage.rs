@@ -4,14 +4,12 @@ use std::fmt;
 
 use xactor_fsm::__private::row_label;
 
-use crate::{Chart, ChartInfo, Notice, Observer, RowInfo};
+use crate::{Chart, ChartInfo, Notice, Observer, RowInfo, Transition};
 
 /// Counts how often each row of each chart has fired. It displays the rows that never did.
 ///
 /// A search gives one. It is also an [`Observer`], for a host, or a scheduler that
 /// [records notices](crate::Scheduler::record_notices).
-///
-/// Charts do not report `entry`, `exit` and `defer` rows, so those count neither way.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     charts: Vec<(&'static ChartInfo, Vec<u64>)>,
@@ -44,12 +42,12 @@ impl Coverage {
         }
     }
 
-    /// Every row that is measured, by file and line.
+    /// Every row, by file and line.
     pub fn rows(&self) -> Vec<Row> {
         let rows = self.charts.iter().flat_map(|&(chart, ref counts)| {
             chart.rows.iter().zip(counts).map(move |(info, &fired)| Row { chart, info, fired })
         });
-        let mut rows = Vec::from_iter(rows.filter(|row| is_measured(row.info)));
+        let mut rows = Vec::from_iter(rows);
         rows.sort_by_key(|row| (row.chart.file, row.info.line));
         rows
     }
@@ -87,16 +85,12 @@ impl Coverage {
     }
 }
 
-fn is_measured(row: &RowInfo) -> bool {
-    !row.actions.contains(&"defer")
-        && row.triggers.iter().any(|trigger| !matches!(*trigger, "entry" | "exit"))
-}
-
 impl<M> Observer<M> for Coverage {
     fn noticed(&mut self, notice: &Notice) {
-        if let Notice::Transition(transition) = notice
-            && let Some(chart) = ChartInfo::of(transition.table)
-            && let Some(count) = self.counts(chart).get_mut(transition.row)
+        if let Notice::Transition(Transition { table, row, .. })
+        | Notice::AuxiliaryRow { table, row, .. } = *notice
+            && let Some(chart) = ChartInfo::of(table)
+            && let Some(count) = self.counts(chart).get_mut(row)
         {
             *count += 1;
         }
@@ -112,11 +106,7 @@ impl fmt::Display for Coverage {
         for rows in self.rows().chunk_by(|a, b| a.chart == b.chart) {
             let (chart, missed) = (rows[0].chart, rows.iter().filter(|row| row.fired == 0));
             let fired = rows.len() - missed.clone().count();
-            write!(f, "{}: {fired} of {} rows fired", chart.name, rows.len())?;
-            match chart.rows.iter().filter(|row| !is_measured(row)).count() {
-                0 => writeln!(f)?,
-                others => writeln!(f, " (entry, exit and defer rows not measured: {others})")?,
-            }
+            writeln!(f, "{}: {fired} of {} rows fired", chart.name, rows.len())?;
             missed.into_iter().try_for_each(|row| writeln!(f, "  never fired: {row}"))?;
         }
         Ok(())

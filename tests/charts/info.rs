@@ -62,6 +62,51 @@ fn an_observer_sees_every_row_that_fires() {
 }
 
 #[test]
+fn entry_exit_and_defer_rows_are_reported_apart_from_transitions() {
+    struct Subject;
+    #[state_machine(message = Msg)]
+    impl Subject {
+        states! { initial A, parallel P { L, R } }
+        transitions! {
+            A + entry / nothing,
+            A + exit [never] / nothing,
+            A + exit / nothing,
+            A + Next / defer,
+            A + Go => P,
+            L + Next / nothing,
+            R + Next / defer,
+            R + entry / nothing,
+        }
+        fn nothing() {}
+        fn never() -> bool {
+            false
+        }
+    }
+    let mut system = Scheduler::<Msg>::default();
+    system.record_notices(true);
+    let subject = system.spawn(Machine::new(Subject));
+    system.send(subject, Next).unwrap();
+    system.send(subject, Go).unwrap();
+    system.run_until_idle();
+    let seen = system.take_notices().into_iter().filter_map(|notice| match notice {
+        Notice::Transition(transition) => Some(("transition", transition.row)),
+        Notice::AuxiliaryRow { row, .. } => Some(("auxiliary", row)),
+        _ => None,
+    });
+    let expected = [
+        ("auxiliary", 0),
+        ("auxiliary", 3),
+        // Settling offers the held message once more.
+        ("auxiliary", 3),
+        ("transition", 4),
+        ("auxiliary", 2),
+        ("auxiliary", 7),
+        ("auxiliary", 6),
+    ];
+    assert_eq!(Vec::from_iter(seen), expected);
+}
+
+#[test]
 fn a_machine_stores_only_what_its_chart_uses() {
     struct Flat;
     #[state_machine(message = Msg)]

@@ -17,12 +17,14 @@ fn coverage_of(messages: Vec<Msg>, then: u64) -> Coverage {
 #[test]
 fn missed_rows_are_given_with_file_and_line() {
     let coverage = coverage_of(vec![Msg::Coin(1), Msg::Coin(25), Msg::Push, Msg::Coin(25)], 0);
-    assert_eq!(Vec::from_iter(coverage.rows().iter().map(|row| row.fired)), [2, 1, 0, 0]);
+    assert_eq!(Vec::from_iter(coverage.rows().iter().map(|row| row.fired)), [2, 1, 0, 2, 0, 0]);
     let expected = format!(
-        "Gate: 2 of 4 rows fired (entry, exit and defer rows not measured: 2)
+        "Gate: 3 of 6 rows fired
   never fired: tests/sim/turnstile.rs:{}: Open + after(30) => Locked
+  never fired: tests/sim/turnstile.rs:{}: Open + Coin / defer
   never fired: tests/sim/turnstile.rs:{}: _ + Scrap => Scrapped\n",
         FIRST_ROW + 2,
+        FIRST_ROW + 4,
         FIRST_ROW + 5
     );
     assert_eq!(coverage.to_string().replace('\\', "/"), expected);
@@ -43,7 +45,7 @@ fn seeing_nothing_is_not_full_coverage() {
 #[test]
 fn runs_add_up() {
     let mut coverage = coverage_of(vec![Msg::Coin(25)], 30);
-    coverage.merge(&coverage_of(vec![Msg::Coin(25), Msg::Push, Msg::Scrap], 0));
+    coverage.merge(&coverage_of(vec![Msg::Coin(25), Msg::Coin(1), Msg::Push, Msg::Scrap], 0));
     coverage.assert_complete();
     assert_eq!(coverage.rows()[0].fired, 2);
 }
@@ -64,6 +66,6 @@ mod elsewhere {
 fn a_chart_that_never_ran_is_apart_from_its_namesake() {
     let mut coverage = coverage_of(vec![Msg::Coin(25)], 0);
     coverage.include::<elsewhere::Gate>();
-    assert_eq!(coverage.missed().len(), 4);
+    assert_eq!(coverage.missed().len(), 5);
     assert!(coverage.to_string().starts_with("Gate: 0 of 1 rows fired\n"), "{coverage}");
 }

@@ -29,15 +29,15 @@ fn a_chart_runs_unchanged_with_messages_that_have_no_serde() {
     });
     let summary = simulation.search(0..100).unwrap();
     assert_eq!((summary.runs, summary.faults), (100, 0));
-    let missed = summary.coverage.missed();
-    assert!(matches!(missed[..], [row] if row.info.triggers == ["Scrap"]), "{missed:?}");
+    let missed = summary.coverage.missed().into_iter().map(|row| row.info.line);
+    assert_eq!(Vec::from_iter(missed), [turnstile::FIRST_ROW + 4, turnstile::FIRST_ROW + 5]);
 }
 
 #[test]
 fn a_chart_that_fires_nothing_is_still_in_the_coverage() {
     let idle =
         Simulation::one_node(|world| _ = world.node("n", |node| node.spawn(Machine::new(Gate))));
-    assert_eq!(idle.search(0..1).unwrap().coverage.missed().len(), 4);
+    assert_eq!(idle.search(0..1).unwrap().coverage.missed().len(), 6);
 }
 
 #[test]

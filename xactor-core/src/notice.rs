@@ -1,4 +1,4 @@
-use crate::{ActorRef, CorrelationId, Status, Transition};
+use crate::{ActorRef, ChartTable, CorrelationId, Status, Transition};
 
 /// Something that happened other than a delivery. See [`Scheduler::record_notices`].
 ///
@@ -38,6 +38,15 @@ pub enum Notice {
         /// The message's variant.
         payload_index: usize,
     },
-    /// A row of a chart fired.
+    /// A row of a chart fired, other than an `entry`, `exit` or `defer` row.
     Transition(Transition),
+    /// An `entry` or `exit` row ran, or a `defer` row held a message, or held it once more.
+    AuxiliaryRow {
+        /// The actor that runs the chart.
+        actor: ActorRef,
+        /// The row's place in the table, from 0.
+        row: usize,
+        /// The chart's whole table.
+        table: ChartTable,
+    },
 }

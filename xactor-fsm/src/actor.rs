@@ -1,8 +1,8 @@
 //! Running a chart as an actor.
 
 use xactor_core::{
-    ActorLogic, ActorRef, BoxError, Envelope, Error, Handled, Message, Notice, RawCause, Result,
-    Signal, Timeout, Transition, Turn, payload_name,
+    ActorLogic, ActorRef, BoxError, ChartTable, Envelope, Error, Handled, Message, Notice,
+    RawCause, Result, Signal, Timeout, Transition, Turn, payload_name,
 };
 
 use crate::alone::Timeouts;
@@ -36,6 +36,15 @@ impl<M> Host<M> for Turn<M> {
     #[inline]
     fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition) {
         self.notify(|turn| Notice::Transition(make(turn.me())));
+    }
+
+    #[inline]
+    fn report_auxiliary<T: Chart>(&mut self, row: usize) {
+        self.notify(move |turn| Notice::AuxiliaryRow {
+            actor: turn.me(),
+            row,
+            table: ChartTable(T::INFO),
+        });
     }
 
     #[inline]
@@ -133,9 +142,9 @@ where
         })
     }
 
-    fn chart(&self) -> (xactor_core::ChartTable, alloc::vec::Vec<&'static str>) {
+    fn chart(&self) -> (ChartTable, alloc::vec::Vec<&'static str>) {
         let names = self.states().map(|state| T::INFO.states[T::index(state)].name);
-        (xactor_core::ChartTable(T::INFO), names.collect())
+        (ChartTable(T::INFO), names.collect())
     }
 
     fn abandon(&mut self, turn: &mut Turn<M>, me: ActorRef) {

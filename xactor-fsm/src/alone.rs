@@ -44,6 +44,9 @@ impl<M> Host<M> for Alone {
     fn report_transition(&mut self, _: impl FnOnce(ActorRef) -> Transition) {}
 
     #[inline]
+    fn report_auxiliary<T: Chart>(&mut self, _: usize) {}
+
+    #[inline]
     fn report_unhandled(&mut self, _: usize) {}
 
     #[cfg(feature = "alloc")]

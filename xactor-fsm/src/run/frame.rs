@@ -18,6 +18,7 @@ pub trait Host<M> {
     fn arm(&mut self, clock: &mut impl Timeouts, id: u32, delay: u64) -> Result<()>;
     fn cancel(&mut self, clock: &mut impl Timeouts, id: u32);
     fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition);
+    fn report_auxiliary<T: Chart>(&mut self, row: usize);
     fn report_unhandled(&mut self, index: usize);
 
     #[cfg(feature = "alloc")]
@@ -139,6 +140,12 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
         self.host.report_transition(move |actor| {
             transition::<T>(actor, row, source, T::INFO.rows[row].triggers[trigger])
         });
+    }
+
+    /// Reports that an `entry`, `exit` or `defer` row fires.
+    #[inline(always)]
+    pub fn fires_auxiliary(&mut self, row: usize) {
+        self.host.report_auxiliary::<T>(row);
     }
 }
 

@@ -88,9 +88,10 @@ impl Generator<'_> {
     /// A state's `entry` or `exit` rows.
     pub(super) fn hooks(&self, state: StateId, on: On) -> TokenStream {
         let hooks = self.table.of_kind(state, on).map(|case| {
-            match (self.guard(case), self.actions(case)) {
-                (Some(guard), actions) => quote!(if #guard { #actions }),
-                (None, actions) => actions,
+            let (report, actions) = (self.report(case), self.actions(case));
+            match self.guard(case) {
+                Some(guard) => quote!(if #guard { #report #actions }),
+                None => quote!(#report #actions),
             }
         });
         hooks.collect()

@@ -56,8 +56,11 @@ impl Generator<'_> {
         }
     }
 
-    fn report(&self, case: &Case<'_>) -> TokenStream {
+    pub(super) fn report(&self, case: &Case<'_>) -> TokenStream {
         let (row, trigger) = (number(case.row_index), number(case.trigger_index));
+        if matches!(case.on, On::Entry | On::Exit) || case.row.defers() {
+            return quote!(__frame.fires_auxiliary(#row););
+        }
         let source = match case.source == self.tree.root() {
             true => quote!(__x::usize::MAX),
             false => {

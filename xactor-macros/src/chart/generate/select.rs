@@ -166,6 +166,8 @@ impl Generator<'_> {
         let guard = self.guard(case).into_iter();
         let mentions = cases.iter().map(|case| self.mention(case));
         let region = self.tree[case.source].region;
+        // Nothing overrules a `defer`, so it has fired once it is offered.
+        let deferral = case.row.defers().then(|| self.report(case));
         let body = if region != 0 {
             let place = search.offerable.partition_point(|other| other.id < case.id);
             let offer = if case.row.defers() {
@@ -181,7 +183,7 @@ impl Generator<'_> {
             let fire = self.fire_alone(case);
             quote!(#fire return __x::Ok(__x::Offer::Fired);)
         };
-        quote!(if #trigger #(&& #guard)* { #(#mentions)* #body })
+        quote!(if #trigger #(&& #guard)* { #(#mentions)* #deferral #body })
     }
 
     /// Has rustc check the case's own spelling of its event, and lets an editor follow it.
