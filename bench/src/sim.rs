@@ -1,7 +1,14 @@
 //! The simulator beside turmoil: two nodes return countdowns to each other, and add up what they
 //! see. A link takes one millisecond, which is one tick of turmoil's, so it spends none waiting.
 
-use crate::race::Plan;
+#[path = "../../examples/two_phase_commit/charts.rs"]
+mod charts;
+#[path = "../../examples/two_phase_commit/world.rs"]
+mod world;
+
+use xactor::sim::Simulation;
+
+use crate::race::{Plan, lap};
 
 pub fn report(plan: &Plan) {
     let messages = plan.size(320_000, 320);
@@ -13,6 +20,14 @@ pub fn report(plan: &Plan) {
     let turns = plan.size(5_000_000, 100);
     let mut table = plan.plain_table("Simulation, ns a turn", &["xactor"]);
     table.race("simulated turn, one node", turns, &[&|| ours::together(turns)]);
+
+    // Each run builds four nodes, has them meet, and takes a few dozen turns under faults.
+    let name = "simulated turn, two-phase commit";
+    if plan.wants(name) {
+        let simulation = Simulation::new(|world| world::build(world, false));
+        let search = || simulation.search(0..plan.size(5000, 5)).unwrap().turns;
+        table.race(name, search(), &[&|| lap(search)]);
+    }
 }
 
 mod ours {
@@ -71,7 +86,7 @@ mod ours {
                 })
             });
             world.links(Link::reliable(1..=1));
-            (0..balls).for_each(|_| world.input(0..=0, b, player, Ball(hits)));
+            (0..balls).for_each(|_| world.send(0..=0, b, player, Ball(hits)));
         })
     }
 
@@ -83,7 +98,7 @@ mod ours {
                 let other = node.spawn(Player { other, total: total.clone() }).untyped();
                 node.spawn(Player { other, total: total.clone() })
             });
-            world.input(0..=0, node, player, Ball(hits));
+            world.send(0..=0, node, player, Ball(hits));
         })
     }
 }

@@ -35,7 +35,7 @@ pub use self::incident::Incident;
 pub use self::offload::{Executor, Offload, ThreadPool, Work, WorkLost};
 pub use self::outlet::{Outlet, OutletFull};
 #[cfg(feature = "record")]
-pub use self::record::{RECORDING_VERSION, Recording, Replay, ReplayError, Replayed};
+pub use self::record::{Recording, Replay, ReplayError, Replayed};
 pub use self::shutdown::Report;
 pub use self::slow::SlowPolicy;
 pub use self::step::Next;

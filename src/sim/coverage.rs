@@ -10,7 +10,7 @@ use crate::{Chart, ChartInfo, Notice, Observer, RowInfo, Transition};
 ///
 /// A search gives one. It is also an [`Observer`], for a host, or a scheduler that
 /// [records notices](crate::Scheduler::record_notices).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Coverage {
     charts: Vec<(&'static ChartInfo, Vec<u64>)>,
     /// A constant may have several addresses. Each one that was met, and its place in `charts`.
@@ -18,7 +18,7 @@ pub struct Coverage {
 }
 
 /// One row of a chart. It displays as its file and line, then as it is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Row {
     /// The chart.
@@ -120,5 +120,18 @@ impl fmt::Display for Row {
         let sources = if sources.is_empty() { "_" } else { &sources };
         write!(f, "{}:{}: {sources} + {}", self.chart.file, self.info.line, row_label(self.info))?;
         self.info.target.iter().try_for_each(|target| write!(f, " => {}", name(target)))
+    }
+}
+
+/// Without the whole chart, so that a failed assertion can be read.
+impl fmt::Debug for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Row").field("row", &self.to_string()).field("fired", &self.fired).finish()
+    }
+}
+
+impl fmt::Debug for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.rows()).finish()
     }
 }

@@ -1,9 +1,10 @@
-//! A simulated node: how it is set up, and how invariants see it.
+//! A simulated node, and how it is set up.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::outside::{Outside, Tray};
 use super::work::Workshop;
 use super::world::{Rules, checked};
 use crate::remote::{Node, NodeError, NodeIncident};
@@ -18,7 +19,8 @@ pub struct NodeSetup<M: Message + 'static> {
     pub(super) scheduler: Scheduler<M>,
     pub(super) protocol: Option<Node<M>>,
     pub(super) workshop: Workshop<M>,
-    restarts: u64,
+    pub(super) tray: Tray<M>,
+    crashes: u64,
 }
 
 pub type SetUp<M> = Box<dyn FnMut(&mut NodeSetup<M>)>;
@@ -33,6 +35,7 @@ pub struct SimNode<M: Message + 'static> {
     /// How many turns and frames have given its protocol news since it was polled.
     pub unpolled: u64,
     pub incidents: Vec<NodeIncident>,
+    pub outside: Outside<M>,
 }
 
 impl<M: Message + 'static> SimNode<M> {
@@ -44,6 +47,7 @@ impl<M: Message + 'static> SimNode<M> {
             poll_at: None,
             unpolled: 0,
             incidents: Vec::new(),
+            outside: Outside::new(),
         }
     }
 
@@ -59,12 +63,12 @@ impl<M: Message + 'static> SimNode<M> {
         scheduler.record_notices(true);
         scheduler.advance(now);
         let protocol = rules.protocol.map(|new| new(&self.name, self.crashes, rules.settings));
-        let (protocol, restarts) = (expect(protocol.transpose()), self.crashes);
         set_up(self.life.insert(NodeSetup {
             scheduler,
-            protocol,
+            protocol: expect(protocol.transpose()),
             workshop: Workshop::new(),
-            restarts,
+            tray: Tray::new(),
+            crashes: self.crashes,
         }))
     }
 }
@@ -81,8 +85,8 @@ impl<M: Message + 'static> NodeSetup<M> {
     }
 
     /// How often this node has crashed in this run.
-    pub fn restarts(&self) -> u64 {
-        self.restarts
+    pub fn crashes(&self) -> u64 {
+        self.crashes
     }
 
     /// As [`Host::offload`](crate::Host::offload). Each piece of work takes one of these times,
@@ -90,6 +94,12 @@ impl<M: Message + 'static> NodeSetup<M> {
     #[track_caller]
     pub fn offload(&mut self, taking: RangeInclusive<u64>) -> Offload<M> {
         self.workshop.offload(checked(taking))
+    }
+
+    /// What the address of a [`Host::outlet`](crate::Host::outlet) is to actors. It never fills, and
+    /// invariants read its mail with [`View::outlet`](super::View::outlet).
+    pub fn outlet(&mut self) -> ActorRef {
+        self.tray.outlet(&mut self.scheduler)
     }
 
     /// As [`Node::export`].
@@ -130,48 +140,8 @@ fn expect<T>(result: Result<T, NodeError>) -> T {
     }
 }
 
-/// Every node at one moment, for an invariant to read.
-pub struct View<M: Message + 'static> {
-    pub(super) nodes: Vec<SimNode<M>>,
-    pub(super) now: u64,
-}
-
-impl<M: Message + 'static> View<M> {
-    /// The time, which all nodes share.
-    pub fn now(&self) -> u64 {
-        self.now
-    }
-
-    /// A node's scheduler; `None` while the node is down. It is never reaped.
-    pub fn scheduler(&self, node: NodeId) -> Option<&Scheduler<M>> {
-        self.nodes[node.0].life.as_ref().map(|life| &life.scheduler)
-    }
-
-    /// An actor's logic, if its node is up, and it is active and of type `L`.
-    pub fn logic<L: 'static>(&self, node: NodeId, actor: ActorRef<impl Sized>) -> Option<&L> {
-        self.scheduler(node)?.logic(actor)
-    }
-
-    /// How often a node has crashed.
-    pub fn crashes(&self, node: NodeId) -> u64 {
-        self.nodes[node.0].crashes
-    }
-
-    /// All that a node's protocol has reported, in all of its lives.
-    pub fn incidents(&self, node: NodeId) -> &[NodeIncident] {
-        &self.nodes[node.0].incidents
-    }
-}
-
-impl<M: Message + 'static> fmt::Debug for View<M> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = Vec::from_iter(self.nodes.iter().map(|node| &node.name));
-        f.debug_struct("View").field("now", &self.now).field("nodes", &names).finish()
-    }
-}
-
 impl<M: Message + 'static> fmt::Debug for NodeSetup<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NodeSetup").field("restarts", &self.restarts).finish_non_exhaustive()
+        f.debug_struct("NodeSetup").field("crashes", &self.crashes).finish_non_exhaustive()
     }
 }

@@ -3,7 +3,7 @@
 use std::{fmt, mem};
 
 use super::origin::Origin;
-use super::{Coverage, Divergence, Reach, Trace};
+use super::{Coverage, Reach, StepDifference, Trace};
 use crate::ActorRef;
 use crate::remote::NodeIncident;
 
@@ -26,6 +26,15 @@ pub struct Summary {
     pub reach: Reach,
 }
 
+/// What a run is made of. Shrinking lowers the inputs first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Size {
+    /// Its sends, asks and stops from outside.
+    pub inputs: usize,
+    /// Its crashes and partitions, and the frames that were lost, repeated or late.
+    pub faults: usize,
+}
+
 /// What was wrong with a run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -35,6 +44,7 @@ pub enum Violation {
     Invariant(String),
     /// An actor, an invariant or the set-up panicked.
     #[error("a panic at {}: {message}", .location.as_deref().unwrap_or("an unknown place"))]
+    #[non_exhaustive]
     Panic {
         /// What it said.
         message: String,
@@ -43,6 +53,7 @@ pub enum Violation {
     },
     /// An actor ended with an error.
     #[error("actor {actor} of node `{node}` failed: {error}")]
+    #[non_exhaustive]
     ActorFailed {
         /// Where.
         node: String,
@@ -53,6 +64,7 @@ pub enum Violation {
     },
     /// A node could not send a message, or refused one.
     #[error("at node `{node}`, {incident}")]
+    #[non_exhaustive]
     Mail {
         /// Which.
         node: String,
@@ -67,7 +79,7 @@ pub enum Violation {
     Restless(u64),
     /// Two runs of one seed differed.
     #[error("the system is not deterministic: {0}")]
-    Nondeterministic(Box<Divergence>),
+    Nondeterministic(Box<StepDifference>),
 }
 
 impl Violation {
@@ -90,8 +102,10 @@ impl Violation {
 
 /// A run that failed, shrunk. It prints what was wrong, the story, and how to rerun it, and does
 /// so under `Debug` too, for `unwrap` in a test.
+#[derive(Clone)]
 pub struct Failure(pub(super) Box<Details>);
 
+#[derive(Clone)]
 pub struct Details {
     pub violation: Violation,
     pub origin: Origin,
@@ -106,10 +120,9 @@ pub enum Shrinking {
     NotTried,
     /// The run did not fail again.
     Unrepeatable,
-    /// Each pair counts inputs and faults.
     Done {
-        from: (usize, usize),
-        to: (usize, usize),
+        from: Size,
+        to: Size,
         is_finished: bool,
     },
 }
@@ -130,8 +143,8 @@ impl Failure {
         &self.0.trace
     }
 
-    /// How many inputs and how many faults the shrunk run has; `None` if it was not shrunk.
-    pub fn shrunk_to(&self) -> Option<(usize, usize)> {
+    /// The size of the shrunk run; `None` if it was not shrunk.
+    pub fn shrunk_to(&self) -> Option<Size> {
         if let Shrinking::Done { to, .. } = self.0.shrinking { Some(to) } else { None }
     }
 }
@@ -152,10 +165,16 @@ impl fmt::Display for Failure {
             )?,
             Shrinking::Done { from, to, is_finished } => {
                 let rest = if is_finished { "" } else { ", where its budget ran out" };
-                writeln!(f, "Shrunk from {} to {}{rest}:", Parts(from), Parts(to))?;
+                writeln!(f, "Shrunk from {from} to {to}{rest}:")?;
             }
         }
         trace.write_story(f, STORY_STEPS)?;
+        if let Violation::ActorFailed { .. } = violation {
+            writeln!(
+                f,
+                "If the system is meant to survive that, use `Simulation::allow_errors_if`."
+            )?;
+        }
         write!(f, "To rerun just this, set {origin} and run ")?;
         match test {
             Some(test) => write!(f, "the test `{test}`."),
@@ -172,19 +191,25 @@ impl fmt::Debug for Failure {
 
 impl std::error::Error for Failure {}
 
-struct Parts((usize, usize));
-
-impl fmt::Display for Parts {
+impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ((inputs, faults), s) = (self.0, |count| if count == 1 { "" } else { "s" });
-        write!(f, "{inputs} input{} and {faults} fault{}", s(inputs), s(faults))
+        write!(
+            f,
+            "{} and {}",
+            counted(self.inputs as u64, "input"),
+            counted(self.faults as u64, "fault")
+        )
     }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { runs, turns, faults, .. } = self;
-        write!(f, "{runs} runs passed, with {turns} turns and {faults} faults")?;
+        let (turns, faults) = (counted(self.turns, "turn"), counted(self.faults, "fault"));
+        write!(f, "{} passed, with {turns} and {faults}", counted(self.runs, "run"))?;
         match self.reach {
             Reach::Sample => Ok(()),
             Reach::Everything => write!(f, "; the search finished, and tried every choice"),

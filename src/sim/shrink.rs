@@ -1,5 +1,6 @@
 //! Making a failing run as small as it can be while it fails in the same way.
 
+use super::Size;
 use super::choice::{Question, Script, Source};
 use super::run::Outcome;
 
@@ -24,16 +25,16 @@ impl<F: FnMut(Source) -> Outcome> Shrinker<F> {
     pub fn shrink(failing: Outcome, run: F) -> (Script, bool) {
         let mut shrinker = Self { run, best: failing, runs: 0, steps: 0 };
         loop {
-            let before = shrinker.best.size();
+            let before = shrinker.best.rank();
             shrinker.remove_parts();
             shrinker.remove(|best| best.answers(|question| !question.is_fault()));
-            if shrinker.best.size() == before {
+            if shrinker.best.rank() == before {
                 shrinker.remove_parts_by_varying();
             }
-            if shrinker.best.size() == before {
+            if shrinker.best.rank() == before {
                 shrinker.lower_answers();
             }
-            if shrinker.best.size() == before {
+            if shrinker.best.rank() == before {
                 let is_finished = !shrinker.is_spent();
                 return (shrinker.best.script, is_finished);
             }
@@ -52,7 +53,7 @@ impl<F: FnMut(Source) -> Outcome> Shrinker<F> {
         let outcome = (self.run)(source);
         self.runs += 1;
         self.steps += outcome.steps;
-        let is_better = outcome.fails_like(&self.best) && outcome.size() < self.best.size();
+        let is_better = outcome.fails_like(&self.best) && outcome.rank() < self.best.rank();
         if is_better {
             self.best = outcome;
         }
@@ -139,14 +140,13 @@ impl Outcome {
         self.script.answers.keys().copied().filter(|&it| wanted(it)).map(Part::Answer).collect()
     }
 
-    /// How many inputs were given, and how many faults chosen.
-    pub(super) fn parts(&self) -> (usize, usize) {
-        (self.inputs_given().len(), self.answers(Question::is_fault).len())
+    pub(super) fn size(&self) -> Size {
+        Size { inputs: self.inputs_given().len(), faults: self.answers(Question::is_fault).len() }
     }
 
     /// Each improvement lowers this, so shrinking ends.
-    fn size(&self) -> ((usize, usize), usize, u128) {
+    fn rank(&self) -> (Size, usize, u128) {
         let answers = self.script.answers.values();
-        (self.parts(), answers.len(), answers.map(|&answer| u128::from(answer)).sum())
+        (self.size(), answers.len(), answers.map(|&answer| u128::from(answer)).sum())
     }
 }

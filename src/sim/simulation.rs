@@ -1,5 +1,6 @@
 //! Running a world many times.
 
+use std::error::Error;
 use std::fmt::{self, Debug};
 use std::ops::Range;
 
@@ -73,8 +74,16 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
     /// Lets a run go on when an actor fails or panics, or a node cannot send or accept a message:
     /// for a system that is meant to survive those.
     #[must_use]
-    pub fn allow_errors(mut self) -> Self {
-        self.rules.allows_errors = true;
+    pub fn allow_errors(self) -> Self {
+        self.allow_errors_if(|_| true)
+    }
+
+    /// [`allow_errors`](Self::allow_errors), for only those that `is_allowed` picks: an actor's own
+    /// error, [`Panicked`](crate::Panicked), [`WorkLost`](crate::WorkLost) or a
+    /// [`NodeIncident`](crate::remote::NodeIncident).
+    #[must_use]
+    pub fn allow_errors_if(mut self, is_allowed: fn(&(dyn Error + 'static)) -> bool) -> Self {
+        self.rules.allows = is_allowed;
         self
     }
 
@@ -104,9 +113,9 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
         self.for_seeds(seeds, |seed, summary| {
             let (origin, mut trace) = (Origin::Seed(seed), Trace::default());
             let outcome = self.count(origin.source(), Notes::Trace(&mut trace), summary);
-            if let Some(divergence) = trace.first_difference(&self.trace(seed)) {
-                trace.truncate(divergence.step);
-                let violation = Violation::Nondeterministic(Box::new(divergence));
+            if let Some(difference) = trace.first_difference(&self.trace(seed)) {
+                trace.truncate(difference.step);
+                let violation = Violation::Nondeterministic(Box::new(difference));
                 return Err(failure(violation, origin, trace, Shrinking::NotTried));
             }
             outcome.violation.map_or(Ok(()), |found| Err(self.shrink(origin, found)))
@@ -182,14 +191,14 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
     fn shrink(&self, origin: Origin, found: Violation) -> Failure {
         let (mut progress, mut trace) = (Progress::new(), Trace::default());
         let whole = self.run(origin.source(), Notes::Choices);
-        let from = whole.parts();
+        let from = whole.size();
         let (script, is_finished) = Shrinker::shrink(whole, |source| {
             progress.show(format_args!("shrinking the failure of {origin}"));
             self.run(source, Notes::Choices)
         });
         drop(progress);
         let shrunk = self.run(Source::Script(&script), Notes::Story(&mut trace));
-        let shrinking = Shrinking::Done { from, to: shrunk.parts(), is_finished };
+        let shrinking = Shrinking::Done { from, to: shrunk.size(), is_finished };
         match shrunk.violation.filter(|violation| violation.is_like(&found)) {
             Some(violation) => failure(violation, origin, trace, shrinking),
             None => failure(found, origin, trace, Shrinking::Unrepeatable),

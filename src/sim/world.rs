@@ -1,10 +1,12 @@
 //! What a user declares: nodes, links, inputs, faults and invariants.
 
+use std::error::Error;
 use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::node::{SetUp, SimNode};
-use super::{NodeId, NodeSetup, View};
+use super::outside::Ask;
+use super::{AskId, NodeId, NodeSetup, View};
 use crate::remote::{Node, NodeError, Settings};
 use crate::{ActorRef, Budgets, Handles, Message};
 
@@ -32,7 +34,7 @@ pub struct Rules<M> {
     pub settings: Settings,
     pub last_time: u64,
     pub step_limit: u64,
-    pub allows_errors: bool,
+    pub allows: fn(&(dyn Error + 'static)) -> bool,
 }
 
 type NewNode<M> = fn(&str, u64, Settings) -> Result<Node<M>, NodeError>;
@@ -42,7 +44,13 @@ pub type Times = RangeInclusive<u64>;
 pub struct Input<M> {
     pub node: usize,
     pub to: ActorRef,
-    pub message: M,
+    pub act: Act<M>,
+}
+
+pub enum Act<M> {
+    Send(M),
+    Ask(Box<Ask<M>>),
+    Stop,
 }
 
 pub struct Fault {
@@ -140,15 +148,57 @@ impl<M: Message + 'static> World<M> {
     /// Sends a message from outside, at one of these times. Inputs for one node at one time keep
     /// their order, and those for a node that is down wait for it.
     #[track_caller]
-    pub fn input<P: Handles<E>, E: Into<M>>(
+    pub fn send<P: Handles<E>, E: Into<M>>(
         &mut self,
         at: RangeInclusive<u64>,
         node: NodeId,
         to: ActorRef<P>,
         event: E,
     ) {
-        let input = Input { node: node.0, to: to.untyped(), message: event.into() };
-        self.inputs.push((checked(at), input));
+        self.add_input(at, node, to.untyped(), Act::Send(event.into()));
+    }
+
+    /// A [`Handle::ask`](crate::Handle::ask), timed as a [`send`](Self::send) is. Invariants read
+    /// its outcome with [`View::answer`].
+    #[track_caller]
+    pub fn ask<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        at: RangeInclusive<u64>,
+        node: NodeId,
+        to: ActorRef<P>,
+        event: E,
+        timeout: u64,
+    ) -> AskId {
+        let message: M = event.into();
+        self.ask_with(at, node, to.untyped(), |_| message, timeout)
+    }
+
+    /// [`ask`](Self::ask), for an event that carries its reply address.
+    #[track_caller]
+    pub fn ask_with<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        at: RangeInclusive<u64>,
+        node: NodeId,
+        to: ActorRef<P>,
+        event: impl FnOnce(ActorRef) -> E + 'static,
+        timeout: u64,
+    ) -> AskId {
+        let id = AskId { node, input: self.inputs.len() };
+        let ask = Ask { id, message: Box::new(|reply_to| event(reply_to).into()), timeout };
+        self.add_input(at, node, to.untyped(), Act::Ask(Box::new(ask)));
+        id
+    }
+
+    /// A [`Host::stop`](crate::Host::stop), timed as a [`send`](Self::send) is. Stopping an outlet
+    /// is what dropping it does.
+    #[track_caller]
+    pub fn stop<P>(&mut self, at: RangeInclusive<u64>, node: NodeId, actor: ActorRef<P>) {
+        self.add_input(at, node, actor.untyped(), Act::Stop);
+    }
+
+    #[track_caller]
+    fn add_input(&mut self, at: Times, NodeId(node): NodeId, to: ActorRef, act: Act<M>) {
+        self.inputs.push((checked(at), Input { node, to, act }));
     }
 
     /// In half of all runs, the node crashes at one of these times, and later restarts. It loses
@@ -191,7 +241,7 @@ impl<M> Default for Rules<M> {
             settings: Settings::default(),
             last_time: u64::MAX,
             step_limit: 1_000_000,
-            allows_errors: false,
+            allows: |_| false,
         }
     }
 }

@@ -17,7 +17,7 @@ fn sending<I: IntoIterator<Item = u64>>(
                 Ok(numbers().into_iter().try_for_each(|it| turn.send(sink, Msg::Number(it)))?)
             }))
         });
-        world.input(0..=1000, near, sender, Msg::Go);
+        world.send(0..=1000, near, sender, Msg::Go);
         world.links(Link::lossy(1..=100, 30));
         world.may_crash(far, 0..=2000, 1..=100);
         world.may_partition(0..=2000, 1..=100);
@@ -33,12 +33,12 @@ fn an_ordered_set_passes() {
 fn a_hash_set_is_caught_at_the_first_envelope_that_differs() {
     let failure =
         sending(|| HashSet::<u64>::from_iter(0..64)).check_determinism(0..20).unwrap_err();
-    let Violation::Nondeterministic(divergence) = failure.violation() else { panic!("{failure}") };
-    assert_ne!(divergence.first, divergence.second);
-    for step in [&divergence.first, &divergence.second] {
+    let Violation::Nondeterministic(difference) = failure.violation() else { panic!("{failure}") };
+    assert_ne!(difference.left, difference.right);
+    for step in [&difference.left, &difference.right] {
         assert!(step.as_ref().unwrap().contains("near/Does#2 -> far/Does#1: Number("), "{failure}");
     }
-    assert_eq!(failure.trace().len(), divergence.step);
+    assert_eq!(failure.trace().len(), difference.step);
 }
 
 #[test]
@@ -55,8 +55,8 @@ fn a_seed_gives_the_same_run_everywhere() {
     let simulation = Simulation::new(|world| {
         for name in ["a", "b", "c"] {
             let (node, sink, _) = sink(world, name);
-            (0..3).for_each(|number| world.input(0..=3, node, sink, Msg::Number(number)));
-            world.input(0..=u64::MAX, node, sink, Msg::Go);
+            (0..3).for_each(|number| world.send(0..=3, node, sink, Msg::Number(number)));
+            world.send(0..=u64::MAX, node, sink, Msg::Go);
             world.may_crash(node, 0..=1000, 1..=1000);
             world.may_partition(0..=1000, 1..=1000);
         }

@@ -33,6 +33,6 @@ fn the_bug_gives_the_same_short_story_every_time_and_its_seed_reruns_it() {
     assert!(printed.contains("[Prepared + after(150) => Committed]"), "{printed}");
     let seed = printed.split("XACTOR_SEED=").nth(1).unwrap().split(' ').next().unwrap();
     assert_eq!(run(seed, &["--bug"]), (code, printed.clone()));
-    assert!(run(seed, &[]).1.starts_with("1 runs passed"));
+    assert!(run(seed, &[]).1.starts_with("1 run passed"));
     assert!(run("seven", &[]).1.contains("XACTOR_SEED is \"seven\", and must be a whole number"));
 }

@@ -9,7 +9,7 @@ fn apart(times: &Log<Vec<u64>>) -> Simulation<'_, Msg> {
     Simulation::new(|world| {
         let (node, sink, _) = sink(world, "n");
         for at in [0..=2, 10..=11, 20..=23] {
-            world.input(at, node, sink, Msg::Go);
+            world.send(at, node, sink, Msg::Go);
         }
         let times = times.clone();
         times.borrow_mut().push(Vec::new());
@@ -45,7 +45,7 @@ fn two_senders_interleave_in_every_way_that_keeps_the_order_of_each() {
         let (log, orders) = (sink(world, "sink").2, orders.clone());
         for (name, numbers) in [("a", 1..3), ("b", 3..4)] {
             let (node, relay) = relay(world, name, "sink");
-            numbers.for_each(|it| world.input(0..=0, node, relay, Msg::Number(it)));
+            numbers.for_each(|it| world.send(0..=0, node, relay, Msg::Number(it)));
         }
         world.links(Link::reliable(1..=1));
         world.at_end("noted", move |_| {
@@ -65,7 +65,7 @@ fn two_senders_interleave_in_every_way_that_keeps_the_order_of_each() {
 fn it_finds_the_one_run_that_fails_and_names_it() {
     let simulation = Simulation::new(|world| {
         let (node, sink, log) = sink(world, "n");
-        world.input(0..=500, node, sink, Msg::Number(1));
+        world.send(0..=500, node, sink, Msg::Number(1));
         world.invariant("not at 313", move |view| view.now() != 313 || log.borrow().is_empty());
     });
     let failure = simulation.explore(Bound::runs(1000)).unwrap_err();

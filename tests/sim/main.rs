@@ -6,6 +6,7 @@ mod example;
 mod exhaustive;
 mod network;
 mod one_node;
+mod outside;
 mod page;
 mod protocol;
 mod recorded_node;

@@ -11,7 +11,7 @@ fn arrivals(declare: fn(&mut World<Msg>, [xactor::sim::NodeId; 2])) -> Vec<u64> 
     let times = Log::default();
     let simulation = Simulation::new(|world| {
         let ((far, _, log), (near, relay)) = (sink(world, "far"), relay(world, "near", "far"));
-        world.input(10..=10, near, relay, Msg::Number(0));
+        world.send(10..=10, near, relay, Msg::Number(0));
         world.links(Link::reliable(1..=1));
         declare(world, [near, far]);
         let times = times.clone();
@@ -53,7 +53,7 @@ fn a_lossy_link_loses_repeats_and_reorders_and_a_reliable_one_does_not() {
     let story = |link: Link| {
         let simulation = Simulation::new(|world| {
             let (_, (near, relay)) = (sink(world, "far"), relay(world, "near", "far"));
-            (0..50).for_each(|number| world.input(0..=100, near, relay, Msg::Number(number)));
+            (0..50).for_each(|number| world.send(0..=100, near, relay, Msg::Number(number)));
             world.links(link.clone());
         });
         simulation.trace(0).to_string()
@@ -83,7 +83,7 @@ fn three_nodes_are_split_in_every_way() {
 fn a_message_that_cannot_leave_its_node_fails_the_run() {
     let simulation = Simulation::new(|world| {
         let (_, (near, relay)) = (sink(world, "far"), relay(world, "near", "far"));
-        world.input(0..=0, near, relay, Msg::Local);
+        world.send(0..=0, near, relay, Msg::Local);
     });
     let failure = simulation.search(0..1).unwrap_err();
     assert!(
@@ -97,7 +97,7 @@ fn a_trace_shows_one_arrow_and_one_execution_across_nodes() {
     let simulation = Simulation::new(|world| {
         let (_, (near, relay)) = (sink(world, "far"), relay(world, "near", "far"));
         world.links(Link::reliable(2..=2));
-        world.input(0..=0, near, relay, Msg::Number(5));
+        world.send(0..=0, near, relay, Msg::Number(5));
     });
     let trace = simulation.trace(0);
     let expected = [

@@ -13,7 +13,7 @@ use crate::turnstile::{self, Gate, GateState};
 fn lone(act: fn(&mut Turn<Msg>, Msg) -> Handled) -> Simulation<'static, Msg> {
     Simulation::one_node(move |world| {
         let (node, actor) = world.node("n", move |node| node.spawn(does(act)));
-        world.input(0..=0, node, actor, Msg::Go);
+        world.send(0..=0, node, actor, Msg::Go);
     })
 }
 
@@ -21,8 +21,8 @@ fn lone(act: fn(&mut Turn<Msg>, Msg) -> Handled) -> Simulation<'static, Msg> {
 fn a_chart_runs_unchanged_with_messages_that_have_no_serde() {
     let simulation = Simulation::one_node(|world| {
         let (node, gate) = world.node("n", |node| node.spawn(Machine::new(Gate)));
-        world.input(0..=50, node, gate, turnstile::Coin(25));
-        world.input(0..=100, node, gate, turnstile::Push);
+        world.send(0..=50, node, gate, turnstile::Coin(25));
+        world.send(0..=100, node, gate, turnstile::Push);
         world.at_end("it locks itself", move |view| {
             view.logic::<Machine<Gate>>(node, gate).unwrap().is_in(GateState::Locked)
         });
@@ -44,8 +44,8 @@ fn a_chart_that_fires_nothing_is_still_in_the_coverage() {
 fn an_invariant_sees_a_state_that_lasts_one_turn() {
     let simulation = Simulation::one_node(|world| {
         let (node, gate) = world.node("n", |node| node.spawn(Machine::new(Gate)));
-        world.input(5..=5, node, gate, turnstile::Coin(25));
-        world.input(5..=5, node, gate, turnstile::Push);
+        world.send(5..=5, node, gate, turnstile::Coin(25));
+        world.send(5..=5, node, gate, turnstile::Push);
         world.invariant("never open", move |view| {
             !view.logic::<Machine<Gate>>(node, gate).unwrap().is_in(GateState::Open)
         });
@@ -91,6 +91,38 @@ fn errors_and_panics_fail_a_run_unless_they_are_allowed() {
 }
 
 #[test]
+fn only_the_errors_that_are_picked_are_allowed() {
+    struct Fragile;
+    impl Drop for Fragile {
+        fn drop(&mut self) {
+            panic!("in a drop");
+        }
+    }
+    let pick = |simulation: Simulation<Msg>| {
+        simulation.allow_errors_if(|error| error.is::<xactor::Panicked>()).search(0..1)
+    };
+    assert_eq!(pick(lone(|_, _| panic!("oh"))).unwrap().turns, 1);
+
+    let failure = pick(lone(|_, _| Err("no\nluck".into()))).unwrap_err().to_string();
+    assert!(
+        failure.contains(r"Go  [ended: error, no\nluck]") && failure.contains("allow_errors_if"),
+        "{failure}"
+    );
+
+    let dropping = Simulation::one_node(|world| {
+        let (node, actor) = world.node("n", |node| {
+            let fragile = Fragile;
+            node.spawn(does(move |turn, _| {
+                let _ = &fragile;
+                Ok(turn.stop()?)
+            }))
+        });
+        world.send(0..=0, node, actor, Msg::Go);
+    });
+    assert!(pick(dropping).unwrap_err().to_string().contains("in a drop"));
+}
+
+#[test]
 fn the_budget_is_the_simulations() {
     let spinning = lone(|turn, _| Ok(turn.send(turn.me(), Msg::Go)?)).budgets(Budgets::fuel(5));
     let failure = spinning.search(0..1).unwrap_err();
@@ -115,7 +147,7 @@ fn offloaded_work_comes_back_in_any_order_and_not_to_a_later_life() {
                 Ok(offload.future(turn, async { Msg::Number(2) })?)
             }))
         });
-        world.input(0..=0, node, actor, Msg::Go);
+        world.send(0..=0, node, actor, Msg::Go);
         world.may_crash(node, 5..=5, 1..=1);
         world.at_end("noted", move |view| {
             orders.borrow_mut().push(log.take());
@@ -161,7 +193,7 @@ fn a_mistake_in_the_world_is_explained() {
         (
             |world| {
                 let node = sink(world, "a").0;
-                world.input(0..=0, node, ActorRef::from_address(9), Msg::Go);
+                world.send(0..=0, node, ActorRef::from_address(9), Msg::Go);
             },
             "address 9 names no actor",
         ),

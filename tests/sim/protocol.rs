@@ -29,7 +29,7 @@ fn stream(world: &mut World<Msg>, inputs: u64, gap: u64) -> ([NodeId; 2], Log, L
             Ok(turn.send(sink.get().unwrap(), Msg::Number(number))?)
         }))
     });
-    (0..inputs).for_each(|input| world.input(input * gap..=input * gap, near, source, Msg::Go));
+    (0..inputs).for_each(|input| world.send(input * gap..=input * gap, near, source, Msg::Go));
     ([near, far], sent, arrived)
 }
 
@@ -120,7 +120,7 @@ fn a_watcher_hears_once_of_a_restart_and_its_mail_never_reaches_the_new_life() {
             let target = node.import("far", "sink");
             node.spawn(Watcher { target, ends: Vec::new() })
         });
-        (0..10).for_each(|number| world.input(0..=3000, near, watcher, Msg::Number(number)));
+        (0..10).for_each(|number| world.send(0..=3000, near, watcher, Msg::Number(number)));
         storm(world, &[far]);
         world.invariant("old mail stays out", move |view| {
             arrived.take().is_empty() || view.crashes(far) == 0
@@ -159,8 +159,8 @@ fn each_request_has_exactly_one_outcome_and_a_name_resolves_again() {
                 Ok(())
             }))
         });
-        (0..5).for_each(|_| world.input(0..=2000, client, asker, Msg::Go));
-        world.input(40_000..=40_000, client, asker, Msg::Go);
+        (0..5).for_each(|_| world.send(0..=2000, client, asker, Msg::Go));
+        world.send(40_000..=40_000, client, asker, Msg::Go);
         storm(world, &[server]);
         world.at_end("one outcome each, and the last an answer", move |_| {
             let mut outcomes = outcomes.take();
@@ -185,7 +185,7 @@ fn an_execution_that_doubles_on_every_hop_still_ends() {
                 node.export("doubler", doubler);
                 doubler
             });
-            world.input(0..=50, node, actor, Msg::Go);
+            world.send(0..=50, node, actor, Msg::Go);
         }
         storm(world, &[]);
     });

@@ -10,7 +10,7 @@ use xactor::prelude::*;
 use xactor::sim::Trace;
 use xactor::{
     EnvelopeLog, Executor, Host, HostBuilder, Incident, Offload, Outlet, Recording, Replay,
-    ReplayError, Work,
+    ReplayError, SlowPolicy, Work,
 };
 
 /// Made by `session`, in version 1 of the format. It must never be made again.
@@ -164,7 +164,7 @@ fn session() -> (String, EnvelopeLog) {
 
 fn prepare(text: &str, answers: bool) -> Result<(Replay<'static, Msg>, Shop), ReplayError> {
     let mut replay = Replay::new(Recording::from_bytes(text.as_bytes())?);
-    let shop = shop(replay.host(), answers);
+    let shop = shop(replay.host_mut(), answers);
     replay.on_spawn(|host, logic| logic.ends_with("Bystander").then(|| host.spawn(Bystander)));
     Ok((replay, shop))
 }
@@ -183,7 +183,7 @@ fn every_kind_of_input_replays_to_the_same_log() {
     }
     let (replay, shop) = prepare(&text, true).unwrap();
     let replayed = replay.run().unwrap();
-    assert_eq!((&replayed.log, replayed.cut_short), (&log, false));
+    assert_eq!((&replayed.log, replayed.is_cut_short), (&log, false));
     assert_eq!(replayed.host.scheduler().logic::<Till>(shop.tills[0]).unwrap().total, 42);
     assert!(matches!(shop.outlet.try_recv(), Some(Msg::Total(42))));
     assert!(shop.shelf.0.borrow().is_empty(), "a replay runs no outside work");
@@ -215,10 +215,10 @@ fn a_recording_cut_at_any_byte_replays_up_to_the_cut() {
     }
     for cut in header..SAMPLE.trim_end().len() {
         let replayed = replay(&SAMPLE[..cut]).unwrap();
-        assert!(replayed.cut_short && replayed.to_string().contains("cut short"));
+        assert!(replayed.is_cut_short && replayed.to_string().contains("cut short"));
         assert_eq!(replayed.log.entries(), &whole.entries()[..SAMPLE[..cut].matches("]}").count()]);
     }
-    assert!(replay(&format!("{}\0\0\0", &SAMPLE[..header + 1])).unwrap().cut_short);
+    assert!(replay(&format!("{}\0\0\0", &SAMPLE[..header + 1])).unwrap().is_cut_short);
 }
 
 #[test]
@@ -272,7 +272,42 @@ fn a_recording_that_cannot_go_on_is_reported_once_and_the_host_goes_on() {
         assert_eq!(host.scheduler().logic::<Till>(till).unwrap().total, 3);
         drop(host);
         assert!(matches!(&incidents.take()[..], [only] if only.contains(reason)));
-        assert!(replay(&file.text()).unwrap().cut_short);
+        assert!(replay(&file.text()).unwrap().is_cut_short);
+    }
+}
+
+#[test]
+fn a_slow_actors_stop_comes_from_the_recording_and_not_from_the_replays_clock() {
+    struct Dawdler;
+    impl ActorLogic<Msg> for Dawdler {
+        fn handle(&mut self, _: &mut Turn<Msg>, _: Envelope<Msg>) -> Handled {
+            std::thread::sleep(Duration::from_millis(1));
+            Ok(())
+        }
+    }
+    let set_up = |host: &mut Host<Msg>, strikes| {
+        let (till, slow) = (shop(host, true).tills[0], host.spawn(Dawdler));
+        host.set_slow_policy(slow, SlowPolicy::stop(Duration::ZERO, strikes));
+        (till, slow)
+    };
+    let ((mut host, _handle), file) = (Host::new(), File::new());
+    let (till, slow) = set_up(&mut host, 2);
+    host.observe(EnvelopeLog::default());
+    host.record(file.clone()).unwrap();
+    host.send(till, Remind(slow)).unwrap();
+    (0..4).for_each(|_| host.send(slow, Add(1)).unwrap());
+    step(&mut host, 0);
+    let log = host.observer::<EnvelopeLog>().unwrap().clone();
+    let receivers = Vec::from_iter(log.entries().iter().map(|entry| entry.to));
+    assert_eq!(receivers, [till.untyped(), slow, slow, till.untyped()], "two turns, then its end");
+    drop(host);
+
+    // Under these, the replay's own clock would stop it a turn sooner, or never.
+    for strikes in [1, 5] {
+        let recording = Recording::from_bytes(file.text().as_bytes()).unwrap();
+        let (replayed, _) = recording.replay(|host| set_up(host, strikes)).unwrap();
+        assert_eq!(replayed.log, log);
+        assert!(replayed.host.scheduler().logic::<Dawdler>(slow).is_none());
     }
 }
 

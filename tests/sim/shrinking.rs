@@ -1,4 +1,4 @@
-use xactor::sim::{Link, Simulation, Violation};
+use xactor::sim::{Link, Simulation, Size, Violation};
 
 use crate::support::*;
 
@@ -6,7 +6,7 @@ use crate::support::*;
 fn forty_inputs_and_many_faults_shrink_to_the_two_inputs_that_matter() {
     let simulation = Simulation::new(|world| {
         let ((far, _, log), (near, relay)) = (sink(world, "far"), relay(world, "near", "far"));
-        (0..40).for_each(|number| world.input(0..=100, near, relay, Msg::Number(number)));
+        (0..40).for_each(|number| world.send(0..=100, near, relay, Msg::Number(number)));
         world.links(Link::lossy(1..=10, 20));
         world.may_partition(0..=100, 1..=50);
         world.may_crash(far, 0..=100, 1..=50);
@@ -16,7 +16,7 @@ fn forty_inputs_and_many_faults_shrink_to_the_two_inputs_that_matter() {
     });
     for first_seed in (0..50).step_by(10) {
         let failure = simulation.search(first_seed..u64::MAX).unwrap_err();
-        assert_eq!(failure.shrunk_to(), Some((2, 0)), "{failure}");
+        assert_eq!(failure.shrunk_to(), Some(Size { inputs: 2, faults: 0 }), "{failure}");
         assert_eq!(failure.trace().len(), 4, "{failure}");
         let seed = failure.seed().unwrap();
         assert_eq!(simulation.search(seed..seed + 1).unwrap_err().to_string(), failure.to_string());
@@ -27,7 +27,7 @@ fn forty_inputs_and_many_faults_shrink_to_the_two_inputs_that_matter() {
 fn the_one_fault_that_matters_is_kept() {
     let simulation = Simulation::new(|world| {
         let ((far, _, _), (near, relay)) = (sink(world, "far"), relay(world, "near", "far"));
-        (0..10).for_each(|number| world.input(0..=100, near, relay, Msg::Number(number)));
+        (0..10).for_each(|number| world.send(0..=100, near, relay, Msg::Number(number)));
         world.links(Link::lossy(1..=10, 20));
         for node in [near, far, near, far] {
             world.may_crash(node, 0..=100, 1..=50);
@@ -41,7 +41,7 @@ fn the_one_fault_that_matters_is_kept() {
     });
     for first_seed in (0..50).step_by(10) {
         let failure = simulation.search(first_seed..u64::MAX).unwrap_err();
-        assert_eq!(failure.shrunk_to(), Some((1, 1)), "{failure}");
+        assert_eq!(failure.shrunk_to(), Some(Size { inputs: 1, faults: 1 }), "{failure}");
         assert!(failure.to_string().contains("far crashes"), "{failure}");
     }
 }
@@ -50,12 +50,12 @@ fn the_one_fault_that_matters_is_kept() {
 fn shrinking_does_not_slip_to_another_failure() {
     let simulation = Simulation::new(|world| {
         let (node, sink, log) = sink(world, "n");
-        (0..9).for_each(|number| world.input(0..=9, node, sink, Msg::Number(number)));
+        (0..9).for_each(|number| world.send(0..=9, node, sink, Msg::Number(number)));
         let seen = log.clone();
         world.invariant("at most 4", move |_| seen.borrow().len() <= 4);
         world.at_end("at least 1", move |_| !log.borrow().is_empty());
     });
     let failure = simulation.search(0..1).unwrap_err();
     assert_eq!(failure.violation(), &Violation::Invariant("at most 4".into()));
-    assert_eq!(failure.shrunk_to(), Some((5, 0)));
+    assert_eq!(failure.shrunk_to(), Some(Size { inputs: 5, faults: 0 }));
 }

@@ -40,7 +40,7 @@ fn traces_differ_by_payload_and_by_length() {
     assert_eq!(one.first_difference(&one), None);
     let difference = one.first_difference(&other).unwrap();
     assert_eq!(difference.step, 2);
-    assert!(difference.first.unwrap().contains("Coin(2)"));
-    assert!(difference.second.unwrap().contains("Coin(3)"));
-    assert_eq!(one.first_difference(&longer).map(|end| (end.step, end.first)), Some((3, None)));
+    assert!(difference.left.unwrap().contains("Coin(2)"));
+    assert!(difference.right.unwrap().contains("Coin(3)"));
+    assert_eq!(one.first_difference(&longer).map(|end| (end.step, end.left)), Some((3, None)));
 }

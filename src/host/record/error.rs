@@ -1,6 +1,6 @@
 use std::io;
 
-use super::RECORDING_VERSION;
+use super::format::RECORDING_VERSION;
 use crate::Difference;
 
 /// Why a recording could not be opened or replayed. Lines count from 1.
@@ -25,6 +25,7 @@ pub enum ReplayError {
         "the recording is of another message enum: it has the variants {recorded:?}, and this one \
          has {expected:?}"
     )]
+    #[non_exhaustive]
     OtherMessages {
         /// The variants that it was made with.
         recorded: Vec<String>,
@@ -35,6 +36,7 @@ pub enum ReplayError {
     #[error(
         "line {line} of the recording is damaged, or its message's fields have changed: {reason}"
     )]
+    #[non_exhaustive]
     BadLine {
         /// Which.
         line: usize,
@@ -43,6 +45,7 @@ pub enum ReplayError {
     },
     /// The host spawned an actor while it recorded, and the replay spawned none.
     #[error("line {line} of the recording spawns a `{logic}`; make it in `Replay::on_spawn`")]
+    #[non_exhaustive]
     Spawn {
         /// Where.
         line: usize,
@@ -59,6 +62,7 @@ pub enum ReplayError {
             "\nat line {line} came a `scheduler_mut`, export or import, which is not recorded"
         )).unwrap_or_default()
     )]
+    #[non_exhaustive]
     Diverged {
         /// Where.
         line: usize,

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub use self::error::ReplayError;
-pub use self::format::{Entry, RECORDING_VERSION};
+pub use self::format::Entry;
 pub use self::recording::Recording;
 pub use self::replay::{Replay, Replayed};
 pub use self::tape::Tape;

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::format::{Header, Version};
-use super::{Entry, RECORDING_VERSION, ReplayError};
+use super::format::{Header, RECORDING_VERSION, Version};
+use super::{Entry, ReplayError};
 use crate::{Budgets, EnvelopeLog, Message, Observer};
 
 /// What [`Host::record`](crate::Host::record) wrote, read back and ready to

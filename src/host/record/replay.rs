@@ -25,7 +25,7 @@ pub struct Replayed<M: Message + 'static> {
     /// Every delivery.
     pub log: EnvelopeLog,
     /// Whether the recording lacked its end. The inputs that it took last may still be waiting.
-    pub cut_short: bool,
+    pub is_cut_short: bool,
 }
 
 impl<M: Message + 'static> Recording<M> {
@@ -38,7 +38,7 @@ impl<M: Message + 'static> Recording<M> {
         set_up: impl FnOnce(&mut Host<M>) -> T,
     ) -> Result<(Replayed<M>, T), ReplayError> {
         let mut replay = Replay::new(self);
-        let made = set_up(replay.host());
+        let made = set_up(replay.host_mut());
         Ok((replay.run()?, made))
     }
 }
@@ -52,7 +52,7 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
     }
 
     /// The host, to set up.
-    pub fn host(&mut self) -> &mut Host<M> {
+    pub fn host_mut(&mut self) -> &mut Host<M> {
         &mut self.host
     }
 
@@ -78,7 +78,7 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
         look: impl Fn(&mut O, &mut Scheduler<M>),
     ) -> Result<Replayed<M>, ReplayError> {
         let Self { mut host, recording, mut on_spawn } = self;
-        let (recorded, cut_short) = (recording.log(), recording.is_cut_short());
+        let (recorded, is_cut_short) = (recording.log(), recording.is_cut_short());
         let (mut log, mut unrecorded) = (EnvelopeLog::default(), None);
         look(observer, &mut host.scheduler);
         for (line, entry) in recording.entries {
@@ -107,7 +107,7 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
                 return Err(ReplayError::Diverged { line, difference, unrecorded });
             }
         }
-        Ok(Replayed { host, log, cut_short })
+        Ok(Replayed { host, log, is_cut_short })
     }
 }
 
@@ -159,7 +159,7 @@ impl<M: Message + 'static> fmt::Debug for Replayed<M> {
 
 impl<M: Message + 'static> fmt::Display for Replayed<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let end = if self.cut_short { "where the recording was cut short" } else { "the end" };
+        let end = if self.is_cut_short { "where the recording was cut short" } else { "the end" };
         write!(f, "{} turns replayed, up to {end}", self.log.entries().len())
     }
 }

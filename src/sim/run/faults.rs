@@ -44,14 +44,12 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let node = &mut self.world.view.nodes[index];
         (node.life, node.poll_at, node.unpolled) = (None, None, 0);
         node.crashes += 1;
+        node.outside.close_asks();
         self.end_fault_after(lasting, Event::Restart { node: index });
     }
 
     pub(super) fn restart(&mut self, node: usize) -> Checked {
-        self.tell(|nodes| format!("{} restarts", nodes[node].name));
-        if let Some(trace) = &mut self.witness.trace {
-            trace.continue_event();
-        }
+        self.tell_cause(|nodes| format!("{} restarts", nodes[node].name));
         let world = &mut self.world;
         world.view.nodes[node].boot(&world.rules, world.view.now, &mut world.set_ups[node]);
         self.take_stock(node)?;

@@ -11,6 +11,7 @@ use self::agenda::Agenda;
 use self::network::Wire;
 use self::turns::Witness;
 use super::choice::{Choice, Chooser, Question, Script, Source};
+use super::node::SimNode;
 use super::work::Job;
 use super::world::Input;
 use super::{Coverage, Trace, Violation, World, panics};
@@ -261,9 +262,17 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     /// Adds a line to the story, if one is being written.
-    fn tell(&mut self, line: impl FnOnce(&[super::node::SimNode<M>]) -> String) {
+    fn tell(&mut self, line: impl FnOnce(&[SimNode<M>]) -> String) {
         if let Some(trace) = &mut self.witness.trace {
             trace.event(self.world.view.now, line(&self.world.view.nodes));
+        }
+    }
+
+    /// [`tell`](Self::tell), for a line that the next notices belong to.
+    fn tell_cause(&mut self, line: impl FnOnce(&[SimNode<M>]) -> String) {
+        self.tell(line);
+        if let Some(trace) = &mut self.witness.trace {
+            trace.continue_event();
         }
     }
 

@@ -152,7 +152,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         }
         match incident {
             Refused { .. } | Unsendable { .. } | Overflow { .. }
-                if !self.world.rules.allows_errors =>
+                if !(self.world.rules.allows)(&incident) =>
             {
                 Err(Violation::Mail { node, incident: Box::new(incident) })
             }

@@ -7,7 +7,7 @@ use super::{Checked, Event, Run};
 use crate::sim::choice::Question;
 use crate::sim::trace::Place;
 use crate::sim::work::Job;
-use crate::sim::world::Input;
+use crate::sim::world::{Act, Input};
 use crate::sim::{Coverage, Trace, Violation, panics};
 use crate::{
     ActorRef, ChartInfo, FifoDriver, LogEntry, Message, Notice, Observer, Panicked, Status,
@@ -18,11 +18,12 @@ pub struct Witness<'a> {
     pub trace: Option<&'a mut Trace>,
     spawned: Vec<ActorRef>,
     failed: Vec<ActorRef>,
+    has_seen_panic: bool,
 }
 
 impl<'a> Witness<'a> {
     pub fn new(coverage: &'a mut Coverage, trace: Option<&'a mut Trace>) -> Self {
-        Self { coverage, trace, spawned: Vec::new(), failed: Vec::new() }
+        Self { coverage, trace, spawned: Vec::new(), failed: Vec::new(), has_seen_panic: false }
     }
 
     /// Whether the last turn left nothing to take stock of, as most do.
@@ -65,12 +66,20 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             trace.name_execution(protocol);
         }
         let has_news = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
-        let is_plain = turn.is_ok() && self.witness.has_nothing() && life.workshop.is_closed();
+        let is_plain = turn.is_ok()
+            && self.witness.has_nothing()
+            && life.workshop.is_closed()
+            && life.tray.is_empty();
         if !is_plain {
+            self.witness.has_seen_panic = false;
             self.take_stock(node)?;
-        }
-        if turn.is_err() && !self.world.rules.allows_errors {
-            return Err(panics::last());
+            // A panic in a `Drop` is no actor's error.
+            let is_stray = turn.is_err() && !self.witness.has_seen_panic;
+            if let Some(panic) =
+                is_stray.then(panics::last).filter(|it| !(self.world.rules.allows)(it))
+            {
+                return Err(panic);
+            }
         }
         if has_news {
             self.consider_polling(node)?;
@@ -78,10 +87,22 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.check_invariants()
     }
 
-    pub(super) fn give_input(&mut self, Input { node, to, message }: Input<M>) -> Checked {
+    pub(super) fn give_input(&mut self, Input { node, to, act }: Input<M>) -> Checked {
+        if let Act::Stop = act {
+            self.tell_cause(|nodes| {
+                format!("actor {to} of {} is stopped from outside", nodes[node].name)
+            });
+        }
         let target = &mut self.world.view.nodes[node];
         let life = target.life.as_mut().expect("the inputs of a node that is down are held");
-        if let Err(error) = life.scheduler.send::<_, M>(to, message) {
+        let given = match act {
+            Act::Send(message) => life.scheduler.send::<_, M>(to, message),
+            Act::Ask(ask) => {
+                life.scheduler.status_of(to).map(|_| life.tray.ask(&mut life.scheduler, to, *ask))
+            }
+            Act::Stop => life.scheduler.stop(to).map(drop),
+        };
+        if let Err(error) = given {
             panic!("an input for node `{}` cannot be given: {error}", target.name);
         }
         self.take_stock(node)
@@ -101,6 +122,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.focus(index);
         let node = &mut self.world.view.nodes[index];
         let (Some(life), crashes) = (&mut node.life, node.crashes) else { return Ok(()) };
+        life.tray.empty_into(&mut node.outside);
         let (scheduler, witness) = (&mut life.scheduler, &mut self.witness);
         if let Some(trace) = &mut witness.trace {
             trace.meet_new_actors(scheduler, false);
@@ -114,16 +136,18 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 witness.coverage.counts(chart);
             }
         }
-        for actor in witness.failed.drain(..).filter(|_| !self.world.rules.allows_errors) {
+        for actor in witness.failed.drain(..) {
             // A stand-in has no error of its own.
-            match scheduler.error_of(actor) {
-                Some(error) if error.is::<Panicked>() => return Err(panics::last()),
-                Some(error) => {
-                    let (node, error) = (node.name.clone(), error.to_string());
-                    return Err(Violation::ActorFailed { node, actor, error });
-                }
-                None => {}
+            let Some(error) = scheduler.error_of(actor) else { continue };
+            witness.has_seen_panic |= error.is::<Panicked>();
+            if (self.world.rules.allows)(error) {
+                continue;
             }
+            if error.is::<Panicked>() {
+                return Err(panics::last());
+            }
+            let (node, error) = (node.name.clone(), error.to_string());
+            return Err(Violation::ActorFailed { node, actor, error });
         }
         if let Some(jobs) = life.workshop.take_new_jobs() {
             for (taking, job) in jobs {

@@ -5,12 +5,13 @@ use std::fmt::Debug;
 use std::mem;
 
 use super::nodes::{Nodes, Place};
-use super::{Delivery, Lifeline, Step, Trace};
+use super::{Delivery, Lifeline, Step, Trace, excerpt};
 use crate::{
-    ActorRef, ChartInfo, Error, LogEntry, Message, Notice, Observer, Scheduler, Transition,
+    ActorRef, ChartInfo, Error, LogEntry, Message, Notice, Observer, Scheduler, Status, Transition,
     payload_name,
 };
 
+const ERROR_LENGTH: usize = 200;
 const START: &str = "at the start";
 
 /// What a trace keeps in mind between calls.
@@ -24,6 +25,8 @@ pub struct Camera {
     addresses_met: BTreeMap<Place, u64>,
     /// The actors whose states may have changed since the last look.
     stirred: Vec<ActorRef>,
+    /// Failures whose error has yet to be read, each with its step and its place among the notes.
+    unexplained: Vec<(ActorRef, usize, usize)>,
     /// Whether notices still belong to the last step.
     pub in_step: bool,
 }
@@ -63,6 +66,11 @@ impl Trace {
                 chart.map_or(short_name(description.logic), |chart| chart.name).into()
             });
             self.set_states(lifeline, description.states.join(", "));
+        }
+        for (actor, step, note) in self.camera.unexplained.drain(..) {
+            if let Some((error, step)) = scheduler.error_of(actor).zip(self.steps.get_mut(step)) {
+                step.notes[note].1 += &format!(", {}", excerpt(&error.to_string(), ERROR_LENGTH));
+            }
         }
         self.camera.in_step = false;
     }
@@ -141,6 +149,7 @@ impl<M: Message + Debug> Observer<M> for Trace {
             None => short_name(payload_name(M::NAMES, entry.payload_index)).into(),
         };
         self.camera.stirred.clear();
+        self.camera.unexplained.clear();
         self.begin_step(Some(Delivery { from, to, execution, fuel }), text);
     }
 
@@ -152,6 +161,10 @@ impl<M: Message + Debug> Observer<M> for Trace {
             {
                 let lifeline = self.note(actor, format!("ended: {status}"));
                 self.end_states(lifeline, &status.to_string());
+                if status == Status::Error {
+                    let step = self.steps.len() - 1;
+                    self.camera.unexplained.push((actor, step, self.steps[step].notes.len() - 1));
+                }
             }
             Notice::Dropped { to, payload_index, .. } => {
                 self.note(to, format!("dropped {}", payload_name(M::NAMES, payload_index)));

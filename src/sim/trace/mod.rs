@@ -9,7 +9,7 @@ mod story;
 use std::fmt;
 
 pub(super) use self::nodes::Place;
-pub use self::story::Divergence;
+pub use self::story::StepDifference;
 use crate::{Message, Replay, ReplayError, Replayed, Scheduler};
 
 /// Every step of a run: who sent what, which rows fired, and each chart's states. It displays as

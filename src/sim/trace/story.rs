@@ -10,21 +10,21 @@ const PAYLOAD_LENGTH: usize = 200;
 /// The first step at which two runs differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Divergence {
+pub struct StepDifference {
     /// Its number, from 1.
     pub step: usize,
     /// That step of the first run; `None` if it had ended.
-    pub first: Option<String>,
+    pub left: Option<String>,
     /// That step of the second run; `None` if it had ended.
-    pub second: Option<String>,
+    pub right: Option<String>,
 }
 
 impl Trace {
     /// The first step whose time, envelope, payload or rows differ from another run's, if any.
-    pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
+    pub fn first_difference(&self, other: &Self) -> Option<StepDifference> {
         let steps = self.len().max(other.len());
         let at = (0..steps).find(|&at| self.steps.get(at) != other.steps.get(at))?;
-        let [first, second] = [self, other].map(|trace| {
+        let [left, right] = [self, other].map(|trace| {
             let step = trace.steps.get(at)?;
             let paid = step.delivery.as_ref().map(|delivery| {
                 format!(", execution {}, fuel {}", delivery.execution, delivery.fuel)
@@ -32,7 +32,7 @@ impl Trace {
             let told = trace.tell(step, usize::MAX);
             Some(format!("at {} ms, {told}{}", step.time, paid.unwrap_or_default()))
         });
-        Some(Divergence { step: at + 1, first, second })
+        Some(StepDifference { step: at + 1, left, right })
     }
 
     /// The last `limit` steps, one a line.
@@ -78,10 +78,10 @@ impl fmt::Display for Trace {
     }
 }
 
-impl fmt::Display for Divergence {
+impl fmt::Display for StepDifference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [first, second] =
-            [&self.first, &self.second].map(|step| step.as_deref().unwrap_or("the run has ended"));
-        write!(f, "the runs differ at step {}:\n  first:  {first}\n  second: {second}", self.step)
+        let [left, right] =
+            [&self.left, &self.right].map(|step| step.as_deref().unwrap_or("the run has ended"));
+        write!(f, "the runs differ at step {}:\n  first:  {left}\n  second: {right}", self.step)
     }
 }
