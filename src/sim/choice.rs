@@ -98,6 +98,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// One of `1..=kinds` in `percent` of cases, and otherwise 0.
+    #[inline]
     pub fn sometimes(&mut self, question: Question, percent: u8, kinds: u64) -> u64 {
         self.choose(question, kinds, |bits| {
             let lot = scale(bits, 100 * kinds - 1);
@@ -110,6 +111,20 @@ impl<'a> Chooser<'a> {
         if highest == 0 {
             return 0;
         }
+        if let (Source::Seed(_), None) = (self.source, &self.log) {
+            return draw(self.random.next_u64());
+        }
+        self.choose_with_care(question, highest, draw)
+    }
+
+    /// For the runs that are written down, or follow what was.
+    #[inline(never)]
+    fn choose_with_care(
+        &mut self,
+        question: Question,
+        highest: u64,
+        draw: impl FnOnce(u64) -> u64,
+    ) -> u64 {
         let scripted = |script: &Script| script.answers.get(&question).copied().unwrap_or(0);
         let answer = match self.source {
             Source::Script(script) => scripted(script),

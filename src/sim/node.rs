@@ -33,7 +33,7 @@ pub struct SimNode<M: Message + 'static> {
     /// When its protocol wants to be polled.
     pub poll_at: Option<u64>,
     /// How many turns and frames have given its protocol news since it was polled.
-    pub unpolled: u64,
+    pub unpolled: u8,
     pub incidents: Vec<NodeIncident>,
     pub outside: Outside<M>,
 }

@@ -44,6 +44,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let node = &mut self.world.view.nodes[index];
         (node.life, node.poll_at, node.unpolled) = (None, None, 0);
         node.crashes += 1;
+        self.activity.update::<M>(index, None);
         node.outside.close_asks();
         self.end_fault_after(lasting, Event::Restart { node: index });
     }

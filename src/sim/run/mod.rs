@@ -1,5 +1,6 @@
 //! One run of a world, from its first moment until it rests or fails.
 
+mod activity;
 mod agenda;
 mod faults;
 mod network;
@@ -7,6 +8,7 @@ mod turns;
 
 use std::fmt::Debug;
 
+use self::activity::Activity;
 use self::agenda::Agenda;
 use self::network::Wire;
 use self::turns::Witness;
@@ -83,6 +85,7 @@ struct Run<'a, 'b, M: Message + 'static> {
     agenda: Agenda<Event<M>>,
     /// How many events are to come, other than frames.
     planned: usize,
+    activity: Activity,
     wires: Vec<Wire>,
     partitions: Vec<u64>,
     ties: u64,
@@ -116,6 +119,7 @@ pub fn run<M: Message + Debug + 'static>(
         let mut run = Run {
             agenda: Agenda::new(nodes * nodes + nodes + 1),
             planned: 0,
+            activity: Activity::new(nodes),
             wires: Wire::all_of(&world),
             partitions: Vec::new(),
             ties: 0,
@@ -159,11 +163,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     /// Does one thing, and says whether the run goes on.
     #[inline]
     fn step(&mut self) -> Result<bool, Violation> {
-        let nodes = self.world.view.nodes.iter().map(|node| node.life.as_ref());
-        let mut busy = nodes
-            .enumerate()
-            .filter_map(|(node, life)| (!life?.scheduler.is_idle()).then_some(node));
-        let (turns, events) = (busy.clone().count(), self.agenda.release(self.world.view.now));
+        let (turns, events) = (self.activity.busy(), self.agenda.release(self.world.view.now));
         if turns + events == 0 {
             if self.poll_the_rest()? {
                 return Ok(true);
@@ -176,9 +176,8 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.ties += u64::from(highest > 0);
         let chosen =
             self.chooser.within(Question::Order { tie: self.ties }, &(0..=highest)) as usize;
-        let node = busy.nth(chosen);
         self.count_step()?;
-        match node {
+        match self.activity.nth_busy(chosen) {
             Some(node) => self.take_turn(node)?,
             None => {
                 let event = self.agenda.take(chosen - turns);
@@ -196,10 +195,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     /// `None` at the end of the run. Heartbeats alone do not keep it going.
     fn next_time(&mut self) -> Option<u64> {
-        let view = &self.world.view;
-        let timers =
-            view.nodes.iter().filter_map(|node| node.life.as_ref()?.scheduler.next_deadline());
-        let timer = timers.min();
+        let (view, timer) = (&self.world.view, self.activity.next_timer());
         if timer.is_none() && self.planned == 0 && self.is_network_settled() {
             return None;
         }
@@ -218,6 +214,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             let node = &mut self.world.view.nodes[index];
             if let Some(life) = &mut node.life {
                 life.scheduler.advance(now);
+                if self.activity.is_timer_due(index, now) {
+                    self.activity.update(index, Some(&life.scheduler));
+                }
             }
             if node.poll_at.is_some_and(|time| time <= now) {
                 self.poll(index)?;

@@ -12,6 +12,9 @@ use crate::sim::{Link, Violation, World};
 /// longest delays.
 const LATENESS: u64 = 3;
 
+/// How often a batch ends after its first turn or frame, its second, and so on.
+const FLUSH_PERCENT: [u8; 9] = [50, 20, 10, 5, 3, 2, 2, 1, 1];
+
 /// What can befall a frame on a lossy link, in the order of the answers from 1.
 const MISHAPS: [Mishap; 3] = [Mishap::Lost, Mishap::Repeated, Mishap::Late];
 
@@ -76,10 +79,11 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     /// A host sends a batch at the end of a step, and a step can end after any turn. Seeds end one
     /// most often early in a burst, where a broadcast is half sent.
+    #[inline]
     pub(super) fn consider_polling(&mut self, node: usize) -> Checked {
         let unpolled = &mut self.world.view.nodes[node].unpolled;
-        *unpolled += 1;
-        let percent = (100 / (1 + (*unpolled).min(10).pow(2))) as u8;
+        let percent = FLUSH_PERCENT.get(usize::from(*unpolled)).copied().unwrap_or(0);
+        *unpolled = unpolled.saturating_add(1);
         match self.chooser.sometimes(Question::Flush { turn: self.outcome.turns }, percent, 1) {
             0 => Ok(()),
             _ => self.poll(node),

@@ -10,7 +10,8 @@ use crate::sim::work::Job;
 use crate::sim::world::{Act, Input};
 use crate::sim::{Coverage, Trace, Violation, panics};
 use crate::{
-    ActorRef, ChartInfo, FifoDriver, LogEntry, Message, Notice, Observer, Panicked, Status,
+    ActorRef, ChartInfo, FifoDriver, LogEntry, Message, Notice, Observer, Panicked, Scheduler,
+    Status,
 };
 
 pub struct Witness<'a> {
@@ -24,6 +25,17 @@ pub struct Witness<'a> {
 impl<'a> Witness<'a> {
     pub fn new(coverage: &'a mut Coverage, trace: Option<&'a mut Trace>) -> Self {
         Self { coverage, trace, spawned: Vec::new(), failed: Vec::new(), has_seen_panic: false }
+    }
+
+    #[inline]
+    fn watch_turn<M: Message + Debug>(&mut self, scheduler: &mut Scheduler<M>) {
+        if self.trace.is_some() {
+            scheduler.run_one(self);
+        } else {
+            // An observer has the scheduler look at each delivery twice.
+            scheduler.run_one(&mut ());
+            FifoDriver::new(scheduler).run_turn(0, self);
+        }
     }
 
     /// Whether the last turn left nothing to take stock of, as most do.
@@ -61,7 +73,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.outcome.turns += 1;
         self.focus(node);
         let Some(life) = &mut self.world.view.nodes[node].life else { return Ok(()) };
-        let turn = catch_unwind(AssertUnwindSafe(|| life.scheduler.run_one(&mut self.witness)));
+        let turn = catch_unwind(AssertUnwindSafe(|| self.witness.watch_turn(&mut life.scheduler)));
         if let (Some(trace), Some(protocol)) = (&mut self.witness.trace, &life.protocol) {
             trace.name_execution(protocol);
         }
@@ -70,7 +82,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             && self.witness.has_nothing()
             && life.workshop.is_closed()
             && life.tray.is_empty();
-        if !is_plain {
+        if is_plain {
+            self.activity.update(node, Some(&life.scheduler));
+        } else {
             self.witness.has_seen_panic = false;
             self.take_stock(node)?;
             // A panic in a `Drop` is no actor's error.
@@ -131,6 +145,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         if let Some(trace) = &mut witness.trace {
             trace.look(scheduler);
         }
+        self.activity.update(index, Some(scheduler));
         while let Some(actor) = witness.spawned.pop() {
             if let Some(chart) = scheduler.describe(actor).and_then(|it| ChartInfo::of(it.table)) {
                 witness.coverage.counts(chart);
