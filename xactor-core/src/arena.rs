@@ -13,10 +13,8 @@ use crate::{ActorLogic, Description, Handled, Signal, Turn};
 
 /// A [`Logics`], whatever its type.
 pub trait Arena<M> {
-    /// Runs turns, from that of `slot`, for as long as they are plain messages for this arena.
-    /// Gives the next receiver, if its kind is all that stopped it. A turn that leaves chores is
-    /// left open.
-    fn run(&mut self, turn: &mut Turn<M>, slot: Slot, kind: u16) -> Option<Slot>;
+    /// Runs turns for as long as they are plain messages for this arena, which is `kind`.
+    fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause;
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled;
 
@@ -29,6 +27,16 @@ pub trait Arena<M> {
     fn logic(&self, index: u32) -> &dyn Any;
 
     fn describe(&self, index: u32) -> Description;
+}
+
+/// Why an arena stopped running turns.
+pub enum Pause {
+    /// The next message is for this kind.
+    For(u16),
+    /// No plain message is next.
+    BetweenTurns,
+    /// The last turn is still open: it left chores, or no more are allowed.
+    InTurn,
 }
 
 struct Logics<L, P> {
@@ -44,25 +52,21 @@ type Nursery<L> = Vec<(Slot, L)>;
 const NURSERY_ROOM: usize = 256;
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
-    fn run(&mut self, turn: &mut Turn<M>, mut slot: Slot, kind: u16) -> Option<Slot> {
-        loop {
+    fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
+        while let Some(slot) = turn.next_receiver() {
+            if turn.records[slot].kind != kind {
+                return Pause::For(turn.records[slot].kind);
+            }
             let (logic, envelope) = turn.begin_message(slot);
             if let Err(error) = self.logics[logic].handle(turn, envelope) {
                 turn.fail(turn.acting.slot, error);
             }
-            turn.turns_left -= 1;
-            if turn.has_chores {
-                return None;
+            if !turn.pace.count_turn() {
+                return Pause::InTurn;
             }
             turn.executions.release(turn.acting.execution);
-            if turn.turns_left == 0 {
-                return None;
-            }
-            slot = turn.next_receiver()?;
-            if turn.records[slot].kind != kind {
-                return Some(slot);
-            }
         }
+        Pause::BetweenTurns
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled {

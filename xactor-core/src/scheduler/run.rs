@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use core::mem;
 
 use super::Scheduler;
+use crate::arena::Pause;
 use crate::store::{NONE, Slot};
 use crate::{Observer, Panicked, Signal, Turn};
 
@@ -30,7 +31,7 @@ impl<M> Scheduler<M> {
         limit: usize,
         observer: &mut (impl Observer<M> + ?Sized),
     ) -> usize {
-        if self.turn.has_chores {
+        if self.turn.pace.has_chores() {
             // A `Drop` panicked during the last ones.
             self.bury();
         }
@@ -58,27 +59,29 @@ impl<M> Scheduler<M> {
     }
 
     fn run_unobserved(&mut self, limit: usize) -> usize {
-        self.turn.turns_left = limit;
-        while self.turn.turns_left > 0
+        self.turn.pace.allow(limit);
+        let allowed = self.turn.pace.turns_left();
+        while self.turn.pace.turns_left() > 0
             && let Some((slot, signal)) = self.turn.prepare()
         {
             if let Some(signal) = signal {
-                self.turn.turns_left -= 1;
+                self.turn.pace.count_turn();
                 self.run_signal(slot, signal);
                 continue;
             }
-            let mut next = Some(slot);
+            let mut pause = Pause::For(self.turn.records[slot].kind);
             let open = OpenTurn(self);
-            while let Some(slot) = next {
-                let kind = open.0.turn.records[slot].kind;
-                next = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, slot, kind);
+            while let Pause::For(kind) = pause {
+                pause = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, kind);
             }
             mem::forget(open);
-            if self.turn.has_chores {
-                self.close_turn();
+            match pause {
+                Pause::InTurn if self.turn.pace.has_chores() => self.close_turn(),
+                Pause::InTurn => self.turn.executions.release(self.turn.acting.execution),
+                _ => {}
             }
         }
-        limit - self.turn.turns_left
+        (allowed - self.turn.pace.turns_left()) as usize
     }
 
     #[inline(never)]
@@ -126,7 +129,7 @@ impl<M> Scheduler<M> {
                 self.arenas[usize::from(record.kind)].bury(&mut self.turn, slot);
             }
         }
-        self.turn.has_chores = false;
+        self.turn.pace.finish_chores();
     }
 }
 

@@ -175,7 +175,7 @@ impl<M> Turn<M> {
         }
         self.records[slot].life = life;
         self.endings.slots.push(slot);
-        self.has_chores = true;
+        self.pace.add_chores();
     }
 
     #[inline(never)]

@@ -3,6 +3,7 @@
 mod cause;
 mod delivery;
 mod ending;
+mod pace;
 mod post;
 mod prepaid;
 mod spawn;
@@ -34,10 +35,7 @@ use crate::{ActorRef, Budgets, CorrelationId, Error, Message, Notice, Result};
 /// A call that fails changes nothing. What a call costs is paid by the execution of the message.
 pub struct Turn<M> {
     pub(crate) acting: Acting,
-    /// An actor was spawned or has ended, and the scheduler has yet to see to its logic.
-    pub(crate) has_chores: bool,
-    /// How many more turns the current run may take.
-    pub(crate) turns_left: usize,
+    pub(crate) pace: pace::Pace,
     pub(crate) mail: Mailboxes<M>,
     pub(crate) records: Directory,
     pub(crate) executions: Executions,
@@ -80,8 +78,7 @@ impl<M> Turn<M> {
     {
         Self {
             acting: Acting { slot: NONE, execution: NONE, address: 0, sender: 0 },
-            has_chores: false,
-            turns_left: 0,
+            pace: pace::Pace::default(),
             mail: Mailboxes::new(),
             records: Directory::new(),
             executions: Executions::new(budgets.fuel),

@@ -73,7 +73,7 @@ impl<'a, M> Start<'a, M> {
         let newborn = Acting { slot, execution, address: actor.address(), sender: 0 };
         let spawner = core::mem::replace(&mut turn.acting, newborn);
         turn.start_depth += 1;
-        turn.has_chores = true;
+        turn.pace.add_chores();
         Self { turn, spawner, result: None }
     }
 }
