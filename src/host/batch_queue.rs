@@ -6,11 +6,14 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::future::poll_fn;
-use std::mem;
+use std::mem::{self, MaybeUninit};
 use std::sync::{Arc, PoisonError};
 use std::task::{Poll, Waker};
 
 use super::{Mutex, MutexGuard};
+
+/// How many places a sender takes into its cache at once.
+const CLAIMED: usize = 64;
 
 /// Counts the items that a queue has accepted, from 1.
 pub type Position = u64;
@@ -18,7 +21,7 @@ pub type Position = u64;
 struct Shared<T>(Mutex<State<T>>);
 
 struct State<T> {
-    items: VecDeque<T>,
+    items: Vec<T>,
     accepted: Position,
     capacity: usize,
     is_closed: bool,
@@ -61,7 +64,7 @@ pub struct Receiver<T> {
 }
 
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
-    let (items, waiting) = (VecDeque::new(), BTreeMap::new());
+    let (items, waiting) = (Vec::new(), BTreeMap::new());
     let state = State {
         items,
         accepted: 0,
@@ -111,7 +114,8 @@ impl<T> Sender<T> {
             when_full(&mut state);
             return Err(Refused::Full(item));
         }
-        state.items.push_back(item);
+        claim_ahead(&mut state.items);
+        state.items.push(item);
         state.accepted += 1;
         let (receiver, position) = (state.receiver.take(), state.accepted);
         drop(state);
@@ -126,6 +130,17 @@ impl<T> Sender<T> {
 
     pub fn is_closed(&self) -> bool {
         self.0.lock().is_closed
+    }
+}
+
+/// The receiver's core read this memory last, and unlocking waits for each cache line to come
+/// back. Written in one go, many lines travel together. A short batch does not pay for that.
+#[inline]
+fn claim_ahead<T>(items: &mut Vec<T>) {
+    let length = items.len();
+    if length.is_multiple_of(CLAIMED) && length > 0 {
+        let places = items.spare_capacity_mut().iter_mut().take(CLAIMED);
+        places.for_each(|place| *place = MaybeUninit::zeroed());
     }
 }
 
@@ -189,7 +204,7 @@ impl<T> Receiver<T> {
     /// Wakes the first sender in line. Each wakes the next for as long as there is room.
     fn take_batch(&mut self) {
         let mut state = self.shared.lock();
-        mem::swap(&mut self.batch, &mut state.items);
+        self.batch = mem::replace(&mut state.items, mem::take(&mut self.batch).into()).into();
         self.batch_end = state.accepted;
         let first = state.waiting.pop_first();
         drop(state);

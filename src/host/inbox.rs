@@ -18,11 +18,19 @@ use crate::{ActorRef, Message};
 /// What waits in the bounded inbox.
 pub enum Input<M: Message + 'static> {
     Send(ActorRef, M),
-    Ask { to: ActorRef, message: M, timeout: u64, answer: Answer<M> },
+    /// Boxed, because each byte of an input has to travel between cores.
+    Ask(Box<Ask<M>>),
     Call(Call<M>),
 }
 
 type Call<M> = Box<dyn FnOnce(&mut Host<M>) + Send>;
+
+pub struct Ask<M> {
+    pub to: ActorRef,
+    pub message: M,
+    pub timeout: u64,
+    pub answer: Answer<M>,
+}
 
 /// What gets through when the inbox is full or closed. There is at most one for each job, outlet,
 /// accepted `ask` or call to shut down, so this needs no bound of its own.

@@ -112,9 +112,8 @@ impl<M: Message + 'static> Host<M> {
         self.shielded(|host| host.run_observed(0, &mut Dropped(&mut report.dropped)));
         for input in &inputs {
             match input {
-                Input::Send(to, message) | Input::Ask { to, message, .. } => {
-                    report.dropped.push((*to, M::NAMES[message.index()]));
-                }
+                Input::Send(to, message) => report.dropped.push((*to, M::NAMES[message.index()])),
+                Input::Ask(ask) => report.dropped.push((ask.to, M::NAMES[ask.message.index()])),
                 Input::Call(_) => report.dropped_calls += 1,
             }
         }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::{Poll, Waker};
 use std::time::Instant;
 
-use super::inbox::{Control, Input};
+use super::inbox::{Ask, Control, Input};
 use super::shutdown::Stage;
 use super::slow::Receiver;
 use super::{Host, Incident};
@@ -98,7 +98,8 @@ impl<M: Message + 'static> Host<M> {
             self.turns_until_intake = waiting;
             match input {
                 Input::Send(to, message) => self.deliver(to, message),
-                Input::Ask { to, message, timeout, answer } => {
+                Input::Ask(ask) => {
+                    let Ask { to, message, timeout, answer } = *ask;
                     self.ask_for(answer, to, |_| message, timeout);
                 }
                 Input::Call(call) => call(self),

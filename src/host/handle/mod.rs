@@ -10,7 +10,7 @@ use std::time::Duration;
 pub use self::errors::{AskError, Closed, SendError};
 use super::ask::{Answer, Withdrawal};
 use super::batch_queue::{Refused, Sender};
-use super::inbox::{Control, Input};
+use super::inbox::{Ask, Control, Input};
 use super::shutdown::End;
 use super::{Ending, Host, Report};
 use crate::{ActorLogic, ActorRef, Handles, Message, milliseconds};
@@ -74,7 +74,7 @@ impl<M: Message + 'static> Handle<M> {
         timeout: Duration,
     ) -> Result<M, AskError> {
         let (to, message, timeout) = (to.untyped(), event.into(), patience(timeout));
-        self.answer_to(|answer| Input::Ask { to, message, timeout, answer }).await
+        self.answer_to(|answer| Input::Ask(Box::new(Ask { to, message, timeout, answer }))).await
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an

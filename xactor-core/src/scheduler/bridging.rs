@@ -34,7 +34,7 @@ impl<M> Scheduler<M> {
             self.turn.locate(address)?;
         }
         let from = from.map_or(0, ActorRef::address);
-        self.turn.accept(to, from, message, |turn| turn.executions.hold_named(correlation))
+        self.turn.accept(to, from, message, |executions| executions.hold_named(correlation))
     }
 
     /// Ends an active actor alone, with [`Outcome::Elsewhere`]. Its watchers are told `status`, in

@@ -11,6 +11,7 @@ use core::fmt;
 
 pub use self::inspect::Description;
 use crate::arena::Arena;
+use crate::store::executions::Executions;
 use crate::{
     ActorLogic, ActorRef, Budgets, CorrelationId, Error, Handles, Message, Notice, Outcome,
     Remains, Result, Status, Turn,
@@ -50,7 +51,7 @@ impl<M> Scheduler<M> {
     /// The address names no actor.
     #[inline]
     pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
-        self.turn.accept(to.untyped(), 0, event.into(), |turn| turn.executions.hold_fresh())
+        self.turn.accept(to.untyped(), 0, event.into(), Executions::hold_fresh)
     }
 
     /// [`send`](Self::send), in the execution of this name. The first use of a name opens its
@@ -65,7 +66,7 @@ impl<M> Scheduler<M> {
         correlation: CorrelationId,
     ) -> Result<()> {
         self.turn
-            .accept(to.untyped(), 0, event.into(), |turn| turn.executions.hold_named(correlation))
+            .accept(to.untyped(), 0, event.into(), |executions| executions.hold_named(correlation))
     }
 
     /// Moves time to `now`, and releases every timer that is due, each in a fresh execution.

@@ -134,12 +134,14 @@ impl Directory {
     }
 
     #[inline(always)]
-    pub fn find_mut(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
+    pub fn find_active(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
         let home = actor.address().wrapping_sub(1) as Slot;
-        if self.holds(home, actor) {
-            return Some((home, &mut self[home]));
-        }
-        self.find_indexed(actor).map(|slot| (slot, &mut self[slot]))
+        let found = if self.holds(home, actor) {
+            Some((home, &mut self[home]))
+        } else {
+            self.find_indexed(actor).map(|slot| (slot, &mut self[slot]))
+        };
+        found.filter(|(_, record)| record.life.is_active())
     }
 
     #[inline(always)]

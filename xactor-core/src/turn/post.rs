@@ -2,7 +2,7 @@
 
 use super::{Acting, Turn, sender_at};
 use crate::store::Slot;
-use crate::store::executions::ExecutionId;
+use crate::store::executions::{ExecutionId, Executions};
 use crate::store::mail::Mail;
 use crate::{ActorRef, Error, Handles, Notice, Result};
 
@@ -28,9 +28,7 @@ impl<M> Turn<M> {
 
     #[inline(always)]
     fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
-        let Some((slot, record)) =
-            self.records.find_mut(to).filter(|(_, record)| record.life.is_active())
-        else {
+        let Some((slot, record)) = self.records.find_active(to) else {
             // Moving it into a new value keeps `message` itself in registers.
             return self.send_to_nobody(to, Mail::Message(message));
         };
@@ -52,24 +50,37 @@ impl<M> Turn<M> {
     }
 
     /// A message from outside, in the execution that `open` holds. The host's own is `from` 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn accept(
         &mut self,
         to: ActorRef,
         from: u64,
         message: M,
-        open: impl FnOnce(&mut Self) -> ExecutionId,
+        open: impl FnOnce(&mut Executions) -> ExecutionId,
     ) -> Result<()> {
-        let slot = self.locate(to)?;
-        let execution = open(self);
-        match slot.filter(|&slot| self.records[slot].life.is_active()) {
-            Some(slot) => self.enqueue(slot, from, execution, Mail::Message(message)),
-            None => {
-                let mail = Mail::Message(message);
-                self.report_dropped_mail(to, from, execution, &mail);
-                self.executions.release(execution);
-            }
+        let Some((slot, record)) = self.records.find_active(to) else {
+            return self.accept_for_nobody(to, from, Mail::Message(message), open);
+        };
+        let execution = open(&mut self.executions);
+        if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
+            self.mail.fit_queue(&mut self.records);
         }
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn accept_for_nobody(
+        &mut self,
+        to: ActorRef,
+        from: u64,
+        mail: Mail<M>,
+        open: impl FnOnce(&mut Executions) -> ExecutionId,
+    ) -> Result<()> {
+        self.locate(to)?;
+        let execution = open(&mut self.executions);
+        self.report_dropped_mail(to, from, execution, &mail);
+        self.executions.release(execution);
         Ok(())
     }
 
