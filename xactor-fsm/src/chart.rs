@@ -29,7 +29,7 @@ pub trait Chart: Sized {
     /// For the whole chart and then each region: its active leaf, or the parallel state that it
     /// is in. A region that is not active has the first state, which lies in no region.
     #[doc(hidden)]
-    type Active: Copy + AsRef<[Self::State]>;
+    type Active: Copy + AsRef<[Self::State]> + AsMut<[Self::State]>;
     /// State data, histories and the payloads of held messages.
     #[doc(hidden)]
     type Memory;

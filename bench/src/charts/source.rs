@@ -9,7 +9,7 @@ pub fn ring(library: &str, rows_per_state: usize) -> String {
     let each = |text: &dyn Fn(usize) -> String| String::from_iter((0..SIZE).map(text));
     let rows_of = |state: usize, text: &dyn Fn(usize, usize) -> String| {
         String::from_iter(
-            (state..state + rows_per_state).map(|event| text(event % SIZE, (event + 1) % SIZE)),
+            (state..state + rows_per_state).map(|step| text(event(step), (step + 1) % SIZE)),
         )
     };
     let rows = |text: &dyn Fn(usize, usize, usize) -> String| {
@@ -74,6 +74,12 @@ pub fn ring(library: &str, rows_per_state: usize) -> String {
     format!(
         "{declaration}\n{machine}\npub const EVENTS: [Event; {SIZE}] = [{}];
          pub fn run(events: &[Event]) -> u64 {{ let mut count = 0; let mut machine = {new}; for event in events {{ {step} }} count }}\n",
-        each(&|n| format!("Event::E{n}, "))
+        each(&|step| format!("Event::E{}, ", event(step)))
     )
+}
+
+/// The event that leaves a state of the ring. If it had the state's own number, rustc would reduce
+/// a `match` on both to one comparison, as it can for no real machine.
+fn event(step: usize) -> usize {
+    (step * 7 + 3) % SIZE
 }

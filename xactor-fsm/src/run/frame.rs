@@ -7,7 +7,7 @@ use xactor_core::{ActorRef, Message, Result, Transition, payload_name};
 use super::Holding;
 use super::input::{Input, Trigger, extract};
 use crate::alone::Timeouts;
-use crate::chart::{Phase, Tracking};
+use crate::chart::{Offer, Phase, Tracking};
 use crate::machine::Core;
 use crate::{Agenda, Chart};
 
@@ -132,6 +132,21 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
         self.host.report_transition(move |actor| {
             transition::<T>(actor, row, source, payload_name(M::NAMES, index))
         });
+    }
+
+    /// Fires a row that only changes the active leaf, if there is one: its row, source and target.
+    /// With no branch around the store, the optimiser can turn a search of such rows into a lookup.
+    #[inline]
+    pub fn make_move(&mut self, found: Option<(usize, usize, T::State)>) -> Offer
+    where
+        M: Message,
+    {
+        if let Some((row, source, _)) = found {
+            self.fires(row, source);
+        }
+        let active = &mut self.core.active.as_mut()[0];
+        *active = found.map_or(*active, |found| found.2);
+        if found.is_some() { Offer::Fired } else { Offer::Unhandled }
     }
 
     /// Reports that a row fires for one of its triggers that is no event.

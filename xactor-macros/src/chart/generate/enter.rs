@@ -93,7 +93,7 @@ impl Generator<'_> {
     }
 
     /// All that happens on entering one state, apart from the states inside it.
-    fn arrival(&self, state: StateId) -> TokenStream {
+    pub(super) fn arrival(&self, state: StateId) -> TokenStream {
         self.procedure(&format!("arrive{state}"), None, || {
             let data =
                 self.tree[state].data().filter(|_| self.defaulted.contains(&state)).map(|ty| {

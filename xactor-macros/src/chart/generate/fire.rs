@@ -22,6 +22,24 @@ impl Generator<'_> {
         quote!(#pay #locals #report #exits #actions #releases #entries)
     }
 
+    /// The row, source and target of a message's row that only changes the active leaf.
+    pub(super) fn plain_move(&self, case: &Case<'_>) -> Option<TokenStream> {
+        let leaf = case.route?.enters(self.tree)?;
+        let is_plain = case.on.is_message()
+            && self.tree[case.source].region == 0
+            && self.tree[leaf].region == 0
+            && self.tree[leaf].children.is_empty()
+            && case.row.actions.is_empty()
+            && self.exits(case).is_empty()
+            && self.releases(case).is_empty()
+            && self.arrival(leaf).is_empty();
+        is_plain.then(|| {
+            let (row, source) = (number(case.row_index), self.source_index(case));
+            let target = self.state(leaf, case.row.target.as_ref());
+            quote!((#row, #source, #target))
+        })
+    }
+
     /// Fires whichever of these cases the regions put in `__offers`, by their place in `cases`.
     pub(super) fn fire_offers(&self, cases: &[&Case<'_>], on_always: bool) -> TokenStream {
         let regions = number(self.tree.region_count);
@@ -61,18 +79,20 @@ impl Generator<'_> {
         if matches!(case.on, On::Entry | On::Exit) || case.row.defers() {
             return quote!(__frame.fires_auxiliary(#row););
         }
-        let source = match case.source == self.tree.root() {
-            true => quote!(__x::usize::MAX),
-            false => {
-                let state = self.state(case.source, Some(case.source_ident));
-                quote!(#state as __x::usize)
-            }
-        };
+        let source = self.source_index(case);
         if case.on.is_message() {
             quote!(__frame.fires(#row, #source);)
         } else {
             quote!(__frame.fires_on(#row, #source, #trigger);)
         }
+    }
+
+    fn source_index(&self, case: &Case<'_>) -> TokenStream {
+        if case.source == self.tree.root() {
+            return quote!(__x::usize::MAX);
+        }
+        let state = self.state(case.source, Some(case.source_ident));
+        quote!(#state as __x::usize)
     }
 
     /// The states whose data the case's actions give.

@@ -37,13 +37,15 @@ impl Generator<'_> {
         // each add a copy.
         let is_small =
             self.table.cases.len() <= SMALL_TABLE && !self.raises() && self.first_defer().is_none();
-        let inline = if is_small { quote!(#[inline(always)]) } else { quote!(#[inline]) };
+        // Optimised by themselves, the rows of a table with no action can become a lookup.
+        let is_plain = self.table.cases.iter().all(|case| self.plain_move(case).is_some());
+        let inline =
+            if is_small && !is_plain { quote!(#[inline(always)]) } else { quote!(#[inline]) };
         let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| {
             quote! {
                 #inline
                 fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> {
                     #body
-                    __x::Ok(__x::Offer::Unhandled)
                 }
             }
         };
@@ -82,7 +84,7 @@ impl Generator<'_> {
                 (number(key(case)), self.guard(case).into_iter(), self.fire_alone(case));
             quote!(#key #(if #guard)* => { #fire return __x::Ok(__x::Offer::Fired); })
         });
-        quote!(match __key { #(#arms)* _ => {} })
+        quote!(match __key { #(#arms)* _ => {} } __x::Ok(__x::Offer::Unhandled))
     }
 
     fn search(&self, on_always: bool) -> TokenStream {
@@ -96,7 +98,14 @@ impl Generator<'_> {
         let offers =
             (!search.offerable.is_empty()).then(|| quote!(let mut __offers = __x::Offers::NONE;));
         let walk = self.walk(&search, self.tree.root());
-        quote!(#offers #walk)
+        let mut cases = self.table.cases.iter().filter(|case| search.wants(case));
+        if !cases.any(|case| self.plain_move(case).is_some()) {
+            return quote!(#offers #walk __x::Ok(__x::Offer::Unhandled));
+        }
+        quote! {
+            let __move = '__move: { #offers #walk __x::None };
+            __x::Ok(__frame.make_move(__move))
+        }
     }
 
     fn walk(&self, search: &Search<'_>, state: StateId) -> TokenStream {
@@ -179,6 +188,8 @@ impl Generator<'_> {
             quote!(__offers.0[#region] = #offer; break #label;)
         } else if case.row.defers() {
             quote!(return __x::Ok(__x::Offer::Deferred);)
+        } else if let Some(plain) = self.plain_move(case) {
+            quote!(break '__move __x::Some(#plain);)
         } else {
             let fire = self.fire_alone(case);
             quote!(#fire return __x::Ok(__x::Offer::Fired);)
