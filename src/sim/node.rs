@@ -65,7 +65,7 @@ impl<M: Message + 'static> SimNode<M> {
         let protocol = rules.protocol.map(|new| new(&self.name, self.crashes, rules.settings));
         set_up(self.life.insert(NodeSetup {
             scheduler,
-            protocol: expect(protocol.transpose()),
+            protocol: expect(protocol.transpose()).map(Node::portable),
             workshop: Workshop::new(),
             tray: Tray::new(),
             crashes: self.crashes,

@@ -1,7 +1,10 @@
 use std::collections::{BTreeSet, HashSet};
+use std::fmt::Debug;
 use std::time::Instant;
 
-use xactor::sim::{Link, Simulation, Violation};
+use xactor::prelude::*;
+use xactor::remote::Settings;
+use xactor::sim::{Link, Simulation, Size, Violation};
 
 use crate::support::*;
 
@@ -63,4 +66,35 @@ fn a_seed_gives_the_same_run_everywhere() {
     });
     let story = simulation.trace(1).to_string();
     assert_eq!(Vec::from_iter(story.lines()), Vec::from_iter(expected.lines()));
+}
+
+/// A message's size in memory differs between platforms.
+#[test]
+fn when_mail_for_a_missing_name_overflows_does_not_depend_on_its_size_in_memory() {
+    #[derive(Debug, Message, serde::Serialize, serde::Deserialize)]
+    enum Padded<T> {
+        Mail(Option<T>),
+    }
+    struct Sender(ActorRef);
+    impl<T: 'static> ActorLogic<Padded<T>> for Sender {
+        fn handle(&mut self, turn: &mut Turn<Padded<T>>, mail: Envelope<Padded<T>>) -> Handled {
+            Ok(turn.send(self.0, mail.payload)?)
+        }
+    }
+    fn sends_to_overflow<T: Debug + serde::Serialize + serde::de::DeserializeOwned + 'static>()
+    -> Size {
+        let simulation = Simulation::new(|world| {
+            world.node("far", |_| ());
+            let (near, sender) = world.node("near", |node| {
+                let missing = node.import("far", "missing");
+                node.spawn(Sender(missing))
+            });
+            (0..20).for_each(|_| world.send(0..=0, near, sender, Padded::<T>::Mail(None)));
+        });
+        let failure =
+            simulation.settings(Settings::default().buffer_bytes(500)).search(0..1).unwrap_err();
+        assert!(matches!(failure.violation(), Violation::Mail { .. }), "{failure}");
+        failure.shrunk_to().unwrap()
+    }
+    assert_eq!(sends_to_overflow::<u8>(), sends_to_overflow::<[u64; 32]>());
 }

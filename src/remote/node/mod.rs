@@ -50,6 +50,8 @@ pub struct Node<M> {
     last_refusal: Option<NodeIncident>,
     /// Where messages are encoded.
     scratch: Vec<u8>,
+    /// What a parked message counts for, beside its encoding.
+    letter_bytes: usize,
 }
 
 impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
@@ -78,6 +80,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
             incidents: VecDeque::new(),
             last_refusal: None,
             scratch: Vec::new(),
+            letter_bytes: size_of::<super::agents::Letter<M>>(),
         })
     }
 }
@@ -97,7 +100,8 @@ impl<M: Message + 'static> Node<M> {
         self.now = now;
         self.ledger.expire(now, self.settings.keep_balances);
         self.collect(scheduler);
-        for node in Vec::from_iter(self.peers.keys().cloned()) {
+        let pressing = self.peers.values().filter(|peer| peer.needs_care(now, &self.settings));
+        for node in Vec::from_iter(pressing.map(|peer| peer.name.clone())) {
             self.deliver(scheduler, &node);
             if self.peers.get(&node).is_some_and(|peer| peer.is_given_up(now, &self.settings)) {
                 self.part(scheduler, &node, Loss::Silent);

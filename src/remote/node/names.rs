@@ -99,6 +99,10 @@ impl<M: Message + 'static> Node<M> {
     }
 
     pub(super) fn refresh_names(&mut self, scheduler: &mut Scheduler<M>) {
+        let is_lost = |name| self.is_lost(name);
+        if self.names.sources.is_empty() && !self.names.followed.values().any(is_lost) {
+            return;
+        }
         let sources = mem::take(&mut self.names.sources);
         for (name, source) in &sources {
             if let Some(actor) = source().filter(|&actor| is_active(scheduler, actor)) {
@@ -111,13 +115,17 @@ impl<M: Message + 'static> Node<M> {
         // A node that refuses this one would otherwise be greeted without a pause.
         let greet_at = self.now.saturating_add(self.settings.heartbeat);
         for ((node, name), actor) in &followed {
-            if actor.get().is_none_or(|actor| self.addresses.target(actor).is_none())
+            if self.is_lost(actor)
                 && let Ok(stand_in) = self.resolve(scheduler, node, name, greet_at)
             {
                 actor.set(Some(stand_in));
             }
         }
         self.names.followed = followed;
+    }
+
+    fn is_lost(&self, followed: &Name) -> bool {
+        followed.get().is_none_or(|actor| self.addresses.target(actor).is_none())
     }
 
     /// Tells a node that was just met what this one exports.

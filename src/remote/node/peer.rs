@@ -27,8 +27,8 @@ pub struct Peer<M> {
 pub struct Exports {
     /// Every name that it had exported at the meeting is known.
     pub are_listed: bool,
-    actors: BTreeMap<String, u64>,
-    names: BTreeMap<u64, BTreeSet<String>>,
+    actors: BTreeMap<Arc<str>, u64>,
+    names: BTreeSet<(u64, Arc<str>)>,
 }
 
 pub struct Import<M> {
@@ -96,6 +96,11 @@ impl<M> Peer<M> {
             && !self.link.inbound.has_next()
     }
 
+    /// Whether a poll has a batch to deliver, or a link to end.
+    pub fn needs_care(&self, now: u64, settings: &Settings) -> bool {
+        self.link.inbound.has_next() || self.link.is_closing || self.is_given_up(now, settings)
+    }
+
     /// A node that is wanted and has not started yet is waited for without end.
     pub fn is_given_up(&self, now: u64, settings: &Settings) -> bool {
         self.link.silence(now) >= settings.give_up_after
@@ -109,16 +114,20 @@ impl Exports {
     }
 
     pub fn insert(&mut self, name: &str, actor: u64) {
-        let before = self.actors.insert(name.into(), actor);
-        if let Some(names) = before.and_then(|before| self.names.get_mut(&before)) {
-            names.remove(name);
+        let name = Arc::<str>::from(name);
+        if let Some(before) = self.actors.insert(name.clone(), actor) {
+            self.names.remove(&(before, name.clone()));
         }
-        self.names.entry(actor).or_default().insert(name.into());
+        self.names.insert((actor, name));
     }
 
     pub fn remove_actor(&mut self, actor: u64) {
-        for name in self.names.remove(&actor).into_iter().flatten() {
-            self.actors.remove(&name);
+        let first = (actor, Arc::default());
+        while let Some(entry) =
+            self.names.range(&first..).next().filter(|it| it.0 == actor).cloned()
+        {
+            self.actors.remove(&entry.1);
+            self.names.remove(&entry);
         }
     }
 }

@@ -5,6 +5,11 @@ use super::addresses::Remote;
 use crate::{ActorRef, CorrelationId};
 
 impl<M: 'static> Node<M> {
+    /// A type's size differs between platforms, and when a buffer overflows must not.
+    pub(crate) fn portable(self) -> Self {
+        Self { letter_bytes: 64, ..self }
+    }
+
     /// Whether the last turn may have left something for `poll` to do.
     pub(crate) fn has_news(&self) -> bool {
         !self.addresses.sightings.borrow().is_empty()

@@ -161,7 +161,7 @@ impl<M: Message + 'static> Node<M> {
             let (node, name) = (node.into(), name.into());
             self.incidents.push_back(NodeIncident::NotExported { node, name });
         }
-        let bytes = self.scratch.len() + size_of::<Letter<M>>();
+        let bytes = self.scratch.len() + self.letter_bytes;
         import.parked.push(letter);
         import.bytes += bytes;
         peer.parked_bytes += bytes;
