@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xactor::prelude::*;
 use xactor::remote::{MAX_NESTING, Node, Settings};
 
-#[derive(Message, Serialize, Deserialize)]
+#[derive(Clone, Message, Serialize, Deserialize)]
 enum Parcel<T> {
     Holding(T),
 }
@@ -27,14 +27,23 @@ where
     A: Serialize + DeserializeOwned + 'static,
     B: Serialize + DeserializeOwned + Clone + 'static,
 {
-    let (mut here, mut there) = (Scheduler::<Parcel<A>>::default(), Scheduler::default());
+    let (Parcel::Holding(value), keeper) = carry_message(|far| Parcel::Holding(make(far)))?;
+    Ok((value, keeper))
+}
+
+fn carry_message<A, B>(make: impl FnOnce(ActorRef) -> A) -> Result<(B, ActorRef), String>
+where
+    A: Message + Serialize + DeserializeOwned + 'static,
+    B: Message + Serialize + DeserializeOwned + Clone + 'static,
+{
+    let (mut here, mut there) = (Scheduler::<A>::default(), Scheduler::default());
     let mut a = Node::new("a", 1, Settings::default()).unwrap();
-    let mut b = Node::<Parcel<B>>::new("b", 1, Settings::default()).unwrap();
+    let mut b = Node::<B>::new("b", 1, Settings::default()).unwrap();
     let [_, keeper]: [ActorRef; 2] = [there.spawn(Keeper), there.spawn(Keeper)];
     b.export(&mut there, "keeper", keeper).unwrap();
     let far: ActorRef = a.import(&mut here, "b", "keeper").unwrap();
     assert_ne!(far, keeper);
-    here.send::<_, Parcel<A>>(far, Parcel::Holding(make(far))).unwrap();
+    here.send::<_, A>(far, make(far)).unwrap();
     for now in 0..10 {
         here.run_until_idle();
         a.poll(&mut here, now);
@@ -44,7 +53,7 @@ where
         std::iter::from_fn(|| b.next_frame()).for_each(|it| a.receive(&mut here, now, &it.bytes));
     }
     match there.output_of(keeper) {
-        Some(Parcel::Holding(value)) => Ok((value.clone(), keeper)),
+        Some(message) => Ok((message.clone(), keeper)),
         None => Err(a.next_incident().or(b.next_incident()).expect("a report").to_string()),
     }
 }
@@ -65,27 +74,77 @@ struct Wrapper(ActorRef);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Everything {
-    plain: (bool, char, i8, u64, i128, u128, f32, f64, (), String, std::net::IpAddr),
+    plain: (bool, char, i8, u64, f32, f64, (), String, std::net::IpAddr),
     options: [Option<Option<()>>; 3],
     optional: Option<ActorRef>,
     map: BTreeMap<ActorRef, Vec<Shape>>,
 }
 
+fn every_shape(actor: ActorRef) -> Shape {
+    let shapes = vec![Shape::Unit, Shape::Newtype(Wrapper(actor)), Shape::Tuple(Marker, actor)];
+    let ip = [127, 0, 0, 1].into();
+    let all = Everything {
+        plain: (true, 'ƿ', -1, u64::MAX, 0.1, 0.1, (), "x".into(), ip),
+        options: [None, Some(None), Some(Some(()))],
+        optional: Some(actor),
+        map: BTreeMap::from([(actor, shapes)]),
+    };
+    Shape::Struct { all: Box::new(all) }
+}
+
+#[track_caller]
+fn assert_survives<T>(make: impl Fn(ActorRef) -> T)
+where
+    T: Serialize + DeserializeOwned + Clone + std::fmt::Debug + PartialEq + 'static,
+{
+    let (arrived, keeper) = carry::<_, T>(&make).unwrap();
+    assert_eq!(arrived, make(keeper));
+}
+
 #[test]
 fn every_shape_survives_and_every_address_in_it_is_translated() {
-    let make = |actor| {
-        let shapes = vec![Shape::Unit, Shape::Newtype(Wrapper(actor)), Shape::Tuple(Marker, actor)];
-        let ip = [127, 0, 0, 1].into();
-        let all = Everything {
-            plain: (true, 'ƿ', -1, u64::MAX, i128::MIN, u128::MAX, 0.1, 0.1, (), "x".into(), ip),
-            options: [None, Some(None), Some(Some(()))],
-            optional: Some(actor),
-            map: BTreeMap::from([(actor, shapes)]),
-        };
-        Shape::Struct { all: Box::new(all) }
-    };
-    let (arrived, keeper) = carry::<_, Shape>(make).unwrap();
-    assert_eq!(arrived, make(keeper));
+    assert_survives(|actor| (every_shape(actor), i128::MIN, u128::MAX));
+}
+
+#[test]
+fn so_it_does_where_serde_buffers_the_value() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Untagged {
+        Number(u64),
+        Actor(ActorRef),
+        Shape(Shape),
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Empty,
+        Full { shape: Shape },
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind", content = "content")]
+    enum Adjacent {
+        Empty,
+        Full(Shape, u8),
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Flat {
+        first: ActorRef,
+        #[serde(flatten)]
+        tagged: Tagged,
+    }
+    assert_survives(|actor| [Untagged::Number(1), Untagged::Actor(actor)]);
+    assert_survives(|actor| Untagged::Shape(every_shape(actor)));
+    assert_survives(|actor| [Tagged::Empty, Tagged::Full { shape: every_shape(actor) }]);
+    assert_survives(|actor| [Adjacent::Empty, Adjacent::Full(every_shape(actor), 1)]);
+    assert_survives(|first| Flat { first, tagged: Tagged::Full { shape: every_shape(first) } });
+}
+
+#[test]
+fn json_survives() {
+    assert_survives(
+        |_| serde_json::json!({"a": [null, [], [1], [3, 1], -1, 1.0, "x", {}], "b": true}),
+    );
 }
 
 #[test]
@@ -98,7 +157,11 @@ fn fields_that_differ_between_builds_are_refused() {
         carry::<_, u32>(|_| -1).err(),
         carry::<_, String>(|_| 1).err(),
         carry::<_, ActorRef>(|_| 1).err(),
+        carry::<_, ActorRef>(|_| [1]).err(),
         carry::<_, u64>(|actor| actor).err(),
+        carry::<_, serde_json::Value>(|actor| actor).err(),
+        carry::<_, Vec<u8>>(|_| Some(1)).err(),
+        carry::<_, Option<u8>>(|_| c"\x02\x01".to_owned()).err(),
         carry::<_, Other>(|_| BTreeMap::from([("all".to_string(), 1)])).err(),
     ];
     for error in errors {
@@ -107,13 +170,41 @@ fn fields_that_differ_between_builds_are_refused() {
 }
 
 #[test]
-fn a_type_that_would_hide_an_address_is_refused() {
+fn a_number_never_becomes_an_address_nor_an_address_a_number() {
     #[derive(Clone, Debug, Serialize, Deserialize)]
     #[serde(untagged)]
-    enum Loose {
-        Actor(ActorRef),
+    enum Either<A, B> {
+        First(A),
+        Second(B),
     }
-    assert!(carry::<_, Loose>(Loose::Actor).unwrap_err().contains("untagged"));
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Id(u64);
+    fn refusal<T: Serialize + DeserializeOwned + Clone + 'static>(
+        make: fn(ActorRef) -> T,
+    ) -> String {
+        carry::<_, T>(make).err().expect("it is refused")
+    }
+    let errors = [
+        refusal::<Either<ActorRef, u64>>(|_| Either::Second(1)),
+        refusal::<Either<Id, ActorRef>>(Either::Second),
+        refusal::<Either<(ActorRef, Id), (u64, ActorRef)>>(|actor| Either::Second((1, actor))),
+    ];
+    for error in errors {
+        assert!(error.contains("confuses a number and an address"), "{error}");
+    }
+}
+
+#[test]
+fn an_untagged_message_is_never_read_as_another_variant() {
+    #[derive(Clone, Debug, PartialEq, Message, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Twins {
+        Ask(u8),
+        Answer(u8),
+    }
+    assert_eq!(carry_message::<_, Twins>(|_| Twins::Ask(1)).unwrap().0, Twins::Ask(1));
+    let error = carry_message::<_, Twins>(|_| Twins::Answer(1)).unwrap_err();
+    assert!(error.ends_with("it reads as `Ask`, which was not sent"), "{error}");
 }
 
 #[test]

@@ -110,10 +110,10 @@ fn a_mutant_with_a_good_checksum_reaches_only_what_was_lent() {
 fn an_actor_that_was_not_handed_over_cannot_be_named_in_a_message() {
     let (mut net, server, mut frame) = intercept(|client| vec![Msg::Meet(client.at)]);
     let private = net.at("b").probe();
-    // The message ends with whose actor it is, as MessagePack's `true`, and then its number.
+    // The message ends with whose actor it is, 3 for the sender's and 4 for the receiver's, and its number.
     let address = frame.len() - 6;
-    assert_eq!(frame[address..][..2], [0xc3, 1]);
-    frame[address..][..2].copy_from_slice(&[0xc2, private.at.address() as u8]);
+    assert_eq!(frame[address..][..2], [3, 1]);
+    frame[address..][..2].copy_from_slice(&[4, private.at.address() as u8]);
     reseal(&mut frame);
     let why = Refusal::Undecodable(Refusal::NotLent(private.at).to_string());
     assert_eq!(feed(&mut net, "b", &frame), [why]);

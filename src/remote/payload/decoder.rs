@@ -3,12 +3,13 @@
 use std::fmt;
 
 use serde::de::{
-    Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, IntoDeserializer, MapAccess,
-    SeqAccess, VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, IntoDeserializer, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
 };
 
-use super::{Inward, Packed, Walk};
+use super::{IS_HUMAN_READABLE, Inward, Shape, Walk};
 use crate::ActorRef;
+use crate::remote::wire::Address;
 
 /// Wraps a deserializer, and each visitor, seed and access that could lead to an address.
 pub struct Decoding<'w, 'f, T>(pub T, pub &'w Walk<Inward<'f>>);
@@ -27,6 +28,15 @@ macro_rules! pass_on {
     )*};
 }
 
+/// Asked for a sequence, MessagePack would make one of bytes, whose first is no [`Shape`].
+macro_rules! take_as_it_is {
+    ($($method:ident($($type:ty),*))*) => {$(
+        fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value, D::Error> {
+            self.0.deserialize_any(Decoding(visitor, self.1))
+        }
+    )*};
+}
+
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for Decoding<'_, '_, D> {
     type Error = D::Error;
 
@@ -36,24 +46,21 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Decoding<'_, '_, D> {
         deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
         deserialize_str() deserialize_string() deserialize_bytes() deserialize_byte_buf()
         deserialize_unit() deserialize_unit_struct(name: Name) deserialize_identifier()
-        deserialize_seq() deserialize_map() deserialize_tuple(length: usize)
-        deserialize_tuple_struct(name: Name, length: usize)
-        deserialize_struct(name: Name, fields: &'static [Name])
-        deserialize_enum(name: Name, variants: &'static [Name])
+        deserialize_map() deserialize_enum(name: Name, variants: &'static [Name])
     }
 
-    /// Serde would buffer the value and read it again without this wrapper, so an address in it
-    /// would go untranslated.
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, D::Error> {
-        Err(Error::custom("types that need `deserialize_any`, as `untagged` does, cannot be sent"))
+    take_as_it_is! {
+        deserialize_option() deserialize_seq() deserialize_tuple(usize)
+        deserialize_tuple_struct(Name, usize) deserialize_struct(Name, &'static [Name])
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.1.is_buffered.set(true);
+        self.0.deserialize_any(Decoding(visitor, self.1))
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, D::Error> {
         Err(Error::custom("it has a field that this node does not know"))
-    }
-
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.deserialize_seq(Optional(Some(visitor)))
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -61,16 +68,15 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Decoding<'_, '_, D> {
         name: Name,
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        if name != ActorRef::SERDE_NAME {
-            return self.0.deserialize_newtype_struct(name, Decoding(visitor, self.1));
+        if name == ActorRef::SERDE_NAME {
+            self.0.deserialize_any(Addressed(Decoding(visitor, self.1)))
+        } else {
+            self.0.deserialize_newtype_struct(name, Decoding(visitor, self.1))
         }
-        let address = Packed::deserialize(self.0)?.into();
-        let actor = self.1.translate.borrow_mut()(address).map_err(D::Error::custom)?;
-        visitor.visit_newtype_struct(actor.address().into_deserializer())
     }
 
     fn is_human_readable(&self) -> bool {
-        false
+        IS_HUMAN_READABLE
     }
 }
 
@@ -105,7 +111,16 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Decoding<'_, '_, V> {
         visit_bytes(&[u8]) visit_borrowed_bytes(&'de [u8])
     }
 
-    visit_nested! { visit_seq(SeqAccess) visit_map(MapAccess) visit_enum(EnumAccess) }
+    visit_nested! { visit_map(MapAccess) visit_enum(EnumAccess) }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<V::Value, A::Error> {
+        match required(array.next_element())? {
+            Shape::LIST => self.0.visit_seq(Decoding(array, self.1)),
+            Shape::NONE => self.0.visit_none(),
+            Shape::SOME => required(array.next_element_seed(Decoding(Present(self.0), self.1))),
+            shape => self.visit_address(shape, array),
+        }
+    }
 
     fn visit_unit<E: Error>(self) -> Result<V::Value, E> {
         self.0.visit_unit()
@@ -176,34 +191,49 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Decoding<'_, '_, A> {
     }
 }
 
-/// Reads a list of none or one for an option's visitor, which it holds until that is used.
-struct Optional<V>(Option<V>);
+fn required<T, E: Error>(element: Result<Option<T>, E>) -> Result<T, E> {
+    element?.ok_or_else(|| E::custom("an array is cut short"))
+}
 
-impl<V> Optional<V> {
-    fn take<E: Error>(&mut self) -> Result<V, E> {
-        self.0.take().ok_or_else(|| E::custom("an option was read twice"))
+impl<'de, V: Visitor<'de>> Decoding<'_, '_, V> {
+    fn visit_address<A: SeqAccess<'de>>(
+        self,
+        shape: u8,
+        mut rest: A,
+    ) -> Result<V::Value, A::Error> {
+        let address = match shape {
+            Shape::MINE => Address::Mine,
+            Shape::YOURS => Address::Yours,
+            _ => return Err(Error::custom("an array is not of the expected shape")),
+        };
+        let address = address(required(rest.next_element())?);
+        let actor = self.1.translate.borrow_mut()(address).map_err(A::Error::custom)?;
+        self.0.visit_newtype_struct(actor.address().into_deserializer())
     }
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Optional<V> {
+/// Gives an address's visitor nothing else, as it would take a list of one number too.
+struct Addressed<'w, 'f, V>(Decoding<'w, 'f, V>);
+
+impl<'de, V: Visitor<'de>> Visitor<'de> for Addressed<'_, '_, V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an option")
+        f.write_str("an address")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<V::Value, A::Error> {
-        match list.next_element_seed(&mut self)? {
-            Some(value) => Ok(value),
-            None => self.take()?.visit_none(),
-        }
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<V::Value, A::Error> {
+        self.0.visit_address(required(array.next_element())?, array)
     }
 }
 
-impl<'de, V: Visitor<'de>> DeserializeSeed<'de> for &mut Optional<V> {
+/// Gives an option's visitor its value.
+struct Present<V>(V);
+
+impl<'de, V: Visitor<'de>> DeserializeSeed<'de> for Present<V> {
     type Value = V::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.take()?.visit_some(inner)
+        self.0.visit_some(inner)
     }
 }

@@ -1,9 +1,10 @@
 //! A serializer that translates addresses, and passes the rest on.
 
-use serde::ser::{self, Error, Serialize, SerializeSeq, Serializer};
+use serde::ser::{self, Error, Serialize, Serializer};
 
-use super::{Outward, Packed, Walk};
+use super::{IS_HUMAN_READABLE, Outward, Shape, Walk};
 use crate::ActorRef;
+use crate::remote::wire::Address;
 
 /// Wraps a serializer, one of its compounds, or a value on its way to either.
 pub struct Encoding<'w, 'f, T>(pub T, pub &'w Walk<Outward<'f>>);
@@ -37,6 +38,18 @@ macro_rules! open_compounds {
     )*};
 }
 
+macro_rules! open_lists {
+    ($($method:ident($($argument:ident: $type:ty),*) -> $compound:ident::$add:ident)*) => {$(
+        type $compound = Encoding<'w, 'f, S::$compound>;
+
+        fn $method(self, $($argument: $type,)* length: usize) -> Result<Self::$compound, S::Error> {
+            let mut list = self.0.$method($($argument,)* length + 1)?;
+            ser::$compound::$add(&mut list, &Shape::LIST)?;
+            Ok(Encoding(list, self.1))
+        }
+    )*};
+}
+
 type Name = &'static str;
 
 impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
@@ -49,28 +62,43 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         serialize_u8(v: u8) serialize_u16(v: u16) serialize_u32(v: u32) serialize_u64(v: u64)
         serialize_i128(v: i128) serialize_u128(v: u128)
         serialize_str(v: &str) serialize_bytes(v: &[u8])
-        serialize_unit() serialize_unit_struct(name: Name)
+        serialize_unit()
         serialize_unit_variant(name: Name, index: u32, variant: Name)
     }
 
     open_compounds! {
-        serialize_seq(length: Option<usize>) -> SerializeSeq
         serialize_map(length: Option<usize>) -> SerializeMap
-        serialize_tuple(length: usize) -> SerializeTuple
         serialize_struct(name: Name, length: usize) -> SerializeStruct
-        serialize_tuple_struct(name: Name, length: usize) -> SerializeTupleStruct
-        serialize_tuple_variant(name: Name, index: u32, variant: Name, length: usize)
-            -> SerializeTupleVariant
         serialize_struct_variant(name: Name, index: u32, variant: Name, length: usize)
             -> SerializeStructVariant
     }
 
+    open_lists! {
+        serialize_tuple() -> SerializeTuple::serialize_element
+        serialize_tuple_struct(name: Name) -> SerializeTupleStruct::serialize_field
+        serialize_tuple_variant(name: Name, index: u32, variant: Name)
+            -> SerializeTupleVariant::serialize_field
+    }
+
+    type SerializeSeq = Encoding<'w, 'f, S::SerializeSeq>;
+
+    fn serialize_seq(self, length: Option<usize>) -> Result<Self::SerializeSeq, S::Error> {
+        let mut list = self.0.serialize_seq(length.map(|length| length + 1))?;
+        ser::SerializeSeq::serialize_element(&mut list, &Shape::LIST)?;
+        Ok(Encoding(list, self.1))
+    }
+
+    /// MessagePack would make it an array.
+    fn serialize_unit_struct(self, _: Name) -> Result<S::Ok, S::Error> {
+        self.0.serialize_unit()
+    }
+
     fn serialize_none(self) -> Result<S::Ok, S::Error> {
-        self.0.serialize_seq(Some(0))?.end()
+        (Shape::NONE,).serialize(self.0)
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<S::Ok, S::Error> {
-        self.collect_seq([value])
+        (Shape::SOME, Encoding(value, self.1)).serialize(self.0)
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
@@ -82,8 +110,10 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
             return self.0.serialize_newtype_struct(name, &Encoding(value, self.1));
         }
         let actor = ActorRef::from_address(number_of(value).map_err(S::Error::custom)?);
-        let address = self.1.translate.borrow_mut()(actor).map_err(S::Error::custom)?;
-        Packed::from(address).serialize(self.0)
+        match self.1.translate.borrow_mut()(actor).map_err(S::Error::custom)? {
+            Address::Mine(number) => (Shape::MINE, number).serialize(self.0),
+            Address::Yours(number) => (Shape::YOURS, number).serialize(self.0),
+        }
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -97,7 +127,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
     }
 
     fn is_human_readable(&self) -> bool {
-        false
+        IS_HUMAN_READABLE
     }
 }
 
