@@ -25,15 +25,31 @@ pub enum NodeIncident {
         /// What was wrong.
         why: String,
     },
-    /// The buffer for a node was full. The message was dropped, and its stand-in has failed.
-    #[error("the buffer for node `{node}` is full, so `{variant}` was dropped and {actor} failed")]
+    /// The buffer for a node was full, so a stand-in has failed and its mail was dropped.
+    #[error(
+        "the buffer for node `{node}` is full, so stand-in {stand_in} failed and dropped {}",
+        messages(*.dropped)
+    )]
     Overflow {
-        /// Where it was going.
+        /// Where the mail was going.
         node: String,
-        /// The stand-in.
-        actor: ActorRef,
-        /// Which message.
-        variant: &'static str,
+        /// Its address here. Later mail for it is dropped as for any actor that has ended.
+        stand_in: ActorRef,
+        /// How many messages it had been sent that will not arrive.
+        dropped: usize,
+    },
+    /// An import was stopped before its name was exported, and its mail was dropped.
+    #[error(
+        "stand-in {stand_in} ended while it waited for node `{node}`, and dropped {}",
+        messages(*.dropped)
+    )]
+    ImportEnded {
+        /// Where the mail was going.
+        node: String,
+        /// Its address here.
+        stand_in: ActorRef,
+        /// How many messages had been waiting.
+        dropped: usize,
     },
     /// Mail waits for a name that its node has not exported.
     #[error("mail waits for `{name}`, which node `{node}` has not exported")]
@@ -50,7 +66,7 @@ pub enum NodeIncident {
         node: String,
     },
     /// Another node's actors are out of reach for good, and their stand-ins have ended.
-    #[error("node `{node}` {why}; {unconfirmed} messages for it may not have arrived")]
+    #[error("node `{node}` {why}; {} for it may not have arrived", messages(*.unconfirmed))]
     Lost {
         /// Which node.
         node: String,
@@ -65,6 +81,10 @@ pub enum NodeIncident {
     /// Another node took this one's name while it was cut off. This one has left the network.
     #[error("another node has taken this node's name")]
     Superseded,
+}
+
+fn messages(count: usize) -> String {
+    format!("{count} message{}", if count == 1 { "" } else { "s" })
 }
 
 /// Why input was not accepted.

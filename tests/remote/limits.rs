@@ -9,6 +9,10 @@ fn pair_with(settings: Settings) -> (Net, Probe, Probe, ActorRef) {
     pair_in(Net::with(settings, Budgets::default(), &["a", "b"]))
 }
 
+fn overflow(stand_in: ActorRef, dropped: usize) -> NodeIncident {
+    NodeIncident::Overflow { node: "b".into(), stand_in, dropped }
+}
+
 #[test]
 fn a_full_buffer_fails_the_stand_in_and_what_was_accepted_arrives() {
     let (mut net, client, server, far) = pair_with(Settings::default().buffer_bytes(1000));
@@ -19,8 +23,16 @@ fn a_full_buffer_fails_the_stand_in_and_what_was_accepted_arrives() {
     assert!((10..100).contains(&arrived.len()));
     assert_eq!(arrived, numbers(0..arrived.len() as u64));
     assert_eq!(client.take(), [Seen::End(far, Some(Status::Error))]);
-    let overflow = NodeIncident::Overflow { node: "b".into(), actor: far, variant: "Number" };
-    assert_eq!(net.at("a").incidents, [overflow]);
+    assert_eq!(net.at("a").incidents, [overflow(far, 1000 - arrived.len())]);
+}
+
+#[test]
+fn an_overflow_counts_the_mail_that_the_stand_in_had_yet_to_handle() {
+    let (mut net, _, server, far) = pair_with(Settings::default().buffer_bytes(1000));
+    net.at("a").pace = 300;
+    net.at("a").send(far, numbers(0..1000));
+    net.settle();
+    assert_eq!(net.at("a").incidents, [overflow(far, 1000 - server.take().len())]);
 }
 
 #[test]
@@ -29,8 +41,23 @@ fn mail_for_an_absent_node_is_bounded_too() {
     let far = net.at("a").import("b", "server");
     net.at("a").send(far, numbers(0..1000));
     net.tick();
-    let incidents = &net.at("a").incidents[..];
-    assert!(matches!(incidents, [NodeIncident::Overflow { .. }, NodeIncident::Lost { .. }]));
+    assert_eq!(net.at("a").incidents, [overflow(far, 1000)]);
+}
+
+#[test]
+fn stopping_an_import_reports_the_mail_that_waited() {
+    for (count, words) in [(1, "1 message"), (2, "2 messages")] {
+        let mut net = Net::new(&["a"]);
+        let far = net.at("a").import("b", "server");
+        net.at("a").send(far, numbers(0..count));
+        net.tick();
+        net.at("a").scheduler.stop(far).unwrap();
+        net.tick();
+        let [incident] = &net.at("a").incidents[..] else { panic!("one incident") };
+        let text =
+            format!("stand-in {far} ended while it waited for node `b`, and dropped {words}");
+        assert_eq!(incident.to_string(), text);
+    }
 }
 
 #[test]

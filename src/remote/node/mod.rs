@@ -25,7 +25,7 @@ use super::link::Link;
 use super::payload::Codec;
 use super::wire::{self, End, Header, Kind};
 use super::{Frame, Loss, NodeError, NodeIncident, Settings};
-use crate::{Message, Scheduler, Status};
+use crate::{ActorRef, Message, Scheduler, Status};
 
 /// The node-to-node protocol, free of I/O. The [module](super) says how to drive it.
 ///
@@ -205,22 +205,23 @@ impl<M: Message + 'static> Node<M> {
         let Some(peer) = self.peers.remove(node) else { return };
         let is_orderly = matches!(why, Loss::Left | Loss::Abandoned);
         let status = if why == Loss::Left { Status::Stopped } else { Status::Error };
-        let taken_before = taken_from_mailboxes(scheduler);
-        for stand_in in peer.stand_ins() {
+        let dropped = peer.stand_ins().map(|stand_in| {
             self.addresses.forget(stand_in);
-            scheduler.end_as(stand_in, Some(status), None);
-        }
-        let dropped = (taken_from_mailboxes(scheduler) - taken_before) as usize;
-        let unconfirmed = peer.unconfirmed() + dropped;
+            end_stand_in(scheduler, stand_in, status)
+        });
+        let unconfirmed = peer.unconfirmed() + dropped.sum::<usize>();
         if unconfirmed > 0 || (peer.link.has_met && !is_orderly) {
             self.incidents.push_back(NodeIncident::Lost { node: node.into(), why, unconfirmed });
         }
     }
 }
 
-/// How many messages have ever left a mailbox, handled or dropped.
-fn taken_from_mailboxes<M>(scheduler: &Scheduler<M>) -> u64 {
-    scheduler.last_sequence() - scheduler.waiting() as u64
+/// Gives the number of messages that were dropped from its mailbox.
+fn end_stand_in<M>(scheduler: &mut Scheduler<M>, stand_in: ActorRef, status: Status) -> usize {
+    let ever_taken = |it: &Scheduler<M>| it.last_sequence() - it.waiting() as u64;
+    let before = ever_taken(scheduler);
+    scheduler.end_as(stand_in, Some(status), None);
+    (ever_taken(scheduler) - before) as usize
 }
 
 fn header<'a>(fingerprint: u32, from: &'a str, to: &'a str, link: &Link) -> Header<'a> {

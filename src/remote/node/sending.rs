@@ -1,12 +1,12 @@
 //! From the scheduler to the links.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::Node;
 use super::addresses::{Remote, Target, is_active};
+use super::{Node, end_stand_in};
+use crate::remote::NodeIncident;
 use crate::remote::agents::{Ending, Letter, Sighting};
 use crate::remote::wire::{Address, Mail, OVERHEAD, Record};
-use crate::remote::{Loss, NodeIncident};
 use crate::{ActorRef, Error, Message, Scheduler, Status};
 
 /// An actor's end is told after all that it sent, some of which may still wait in the mailboxes of
@@ -25,16 +25,28 @@ impl Endings {
     }
 }
 
+/// The stand-ins that have just failed, each with its node and the messages dropped so far.
+type Overflows = BTreeMap<ActorRef, (String, usize)>;
+
 impl<M: Message + 'static> Node<M> {
     /// Acts on what the stand-ins and sentinels have seen.
     pub(super) fn collect(&mut self, scheduler: &mut Scheduler<M>) {
+        let mut overflows = Overflows::new();
         for sighting in self.addresses.sightings.take() {
             match sighting {
                 Sighting::Mail(letter) => {
                     self.endings.busy.insert(letter.stand_in);
-                    self.post(scheduler, letter);
+                    self.post(scheduler, letter, &mut overflows);
                 }
-                Sighting::Gone(stand_in) => self.release(stand_in),
+                Sighting::Gone(stand_in) => {
+                    if let Some((node, dropped @ 1..)) = self.release(stand_in) {
+                        self.incidents.push_back(NodeIncident::ImportEnded {
+                            node,
+                            stand_in,
+                            dropped,
+                        });
+                    }
+                }
                 Sighting::Ended(ending) if is_active(scheduler, ending.actor) => {
                     self.addresses.post_sentinel(scheduler, ending.actor);
                 }
@@ -43,6 +55,9 @@ impl<M: Message + 'static> Node<M> {
                     self.endings.waiting.push_back((scheduler.last_sequence(), ending));
                 }
             }
+        }
+        for (stand_in, (node, dropped)) in overflows {
+            self.incidents.push_back(NodeIncident::Overflow { node, stand_in, dropped });
         }
         let mut oldest = u64::MAX;
         self.endings.busy.retain(|&stand_in| {
@@ -55,7 +70,7 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
-    fn announce(&mut self, scheduler: &Scheduler<M>, Ending { actor, status, payer }: Ending) {
+    fn announce(&mut self, scheduler: &mut Scheduler<M>, Ending { actor, status, payer }: Ending) {
         self.addresses.unwatch(actor);
         let charge = payer.map(|payer| self.ledger.charge(scheduler, payer));
         let record = Record::Ended { actor: actor.address(), status, charge };
@@ -66,34 +81,35 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
-    /// Forgets a stand-in that has ended here, while its actor may live on.
-    fn release(&mut self, stand_in: ActorRef) {
-        let Some(Target { node, actor }) = self.addresses.forget(stand_in) else { return };
-        let Some(peer) = self.peers.get_mut(&node) else { return };
-        let unconfirmed = match actor {
+    /// Forgets a stand-in that ends here, while its actor may live on. Gives its node, and the
+    /// number of messages that were parked for it.
+    fn release(&mut self, stand_in: ActorRef) -> Option<(String, usize)> {
+        let Target { node, actor } = self.addresses.forget(stand_in)?;
+        let peer = self.peers.get_mut(&node)?;
+        let parked = match actor {
             Remote::Number(number) => {
                 peer.borrowed.remove(&(number, stand_in));
-                return;
+                0
             }
             Remote::Awaited(name) => peer.take_import(&name).map_or(0, |it| it.parked.len()),
         };
-        if unconfirmed > 0 {
-            let (node, why) = (node.to_string(), Loss::Abandoned);
-            self.incidents.push_back(NodeIncident::Lost { node, why, unconfirmed });
-        }
+        Some((node.to_string(), parked))
     }
 
     /// Accepts new mail if the buffer has room. Otherwise the stand-in fails, so that what did get
     /// through has no hole in it.
-    fn post(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>) {
-        let (actor, variant) = (letter.stand_in, M::NAMES[letter.message.index()]);
-        let Some(Target { node, .. }) = self.addresses.target(actor) else { return };
+    fn post(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>, overflows: &mut Overflows) {
+        let stand_in = letter.stand_in;
+        let Some(Target { node, .. }) = self.addresses.target(stand_in) else {
+            overflows.entry(stand_in).and_modify(|(_, dropped)| *dropped += 1);
+            return;
+        };
         if self.peers[node].buffered_bytes() <= self.settings.buffer_bytes {
-            return self.forward(scheduler, letter);
+            self.forward(scheduler, letter);
+        } else if let Some((node, parked)) = self.release(stand_in) {
+            let waiting = end_stand_in(scheduler, stand_in, Status::Error);
+            overflows.insert(stand_in, (node, parked + 1 + waiting));
         }
-        self.incidents.push_back(NodeIncident::Overflow { node: node.to_string(), actor, variant });
-        self.release(actor);
-        scheduler.end_as(actor, Some(Status::Error), None);
     }
 
     pub(super) fn forward(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>) {
