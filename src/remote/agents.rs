@@ -3,9 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::{
-    ActorLogic, ActorRef, Cause, CorrelationId, Envelope, Handled, Scheduler, Signal, Status, Turn,
-};
+use crate::{ActorLogic, ActorRef, Cause, CorrelationId, Envelope, Handled, Signal, Status, Turn};
 
 /// What the agents have seen since the node last looked, in order.
 pub type Sightings<M> = Rc<RefCell<Vec<Sighting<M>>>>;
@@ -20,17 +18,12 @@ pub enum Sighting<M> {
 /// A turn's execution, kept open.
 pub struct Payer {
     pub correlation: CorrelationId,
-    _cause: Cause,
+    pub cause: Cause,
 }
 
 impl Payer {
-    pub fn fresh<M>(scheduler: &mut Scheduler<M>) -> Self {
-        let (correlation, _cause) = scheduler.open_execution();
-        Self { correlation, _cause }
-    }
-
     fn of<M>(turn: &mut Turn<M>) -> Self {
-        Self { correlation: turn.correlation(), _cause: turn.keep() }
+        Self { correlation: turn.correlation(), cause: turn.keep() }
     }
 }
 

@@ -71,7 +71,7 @@ pub enum Kind {
 }
 
 /// An execution's name on every node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ExecutionName {
     /// A checksum of the name of the node where it began.
     pub node: u32,

@@ -1,6 +1,6 @@
 //! Executions end across nodes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use xactor::prelude::*;
@@ -46,7 +46,7 @@ fn a_reply_comes_back_in_the_same_execution_with_both_sends_paid() {
 }
 
 #[test]
-fn a_balance_is_kept_for_the_stated_time_and_then_forgotten() {
+fn an_execution_is_held_open_for_the_stated_time_and_then_closed() {
     let net = Net::with(Settings::default().keep_balances(1000), Budgets::fuel(30), &["a", "b"]);
     let (mut net, _, _, far) = pair_in(net);
     let turns = Rc::default();
@@ -57,4 +57,74 @@ fn a_balance_is_kept_for_the_stated_time_and_then_forgotten() {
     assert_eq!(net.at("a").scheduler.fuel_of(execution), 27);
     net.pass(1100);
     assert_eq!(net.at("a").scheduler.fuel_of(execution), 30);
+}
+
+/// More executions than a node holds open.
+const CROWD: u64 = 33_000;
+
+/// Has a crowd of executions cross from `a` to an actor of their own.
+fn bustle(net: &mut Net) {
+    let (client, _) = (net.at("a").probe(), net.at("b").serve("busy"));
+    let far = net.at("a").import("b", "busy");
+    net.settle();
+    (0..CROWD)
+        .for_each(|number| net.at("a").run(&client, move |it| it.send(far, Msg::Number(number))));
+    net.settle();
+}
+
+/// Spends all that it can, and notes how much that was. `Split` waits until after the next message.
+struct Spender(Rc<RefCell<Vec<u32>>>, Option<xactor::Cause>);
+
+impl ActorLogic<Msg> for Spender {
+    fn handle(&mut self, turn: &mut Turn<Msg>, cause: Envelope<Msg>) -> Handled {
+        if cause.payload == Msg::Split {
+            self.1 = Some(turn.keep());
+            return Ok(());
+        }
+        let spend = |turn: &mut Turn<Msg>| {
+            self.0.borrow_mut().push(turn.fuel());
+            turn.spend(turn.fuel())
+        };
+        spend(turn)?;
+        Ok(self.1.take().map_or(Ok(()), |kept| turn.resume(kept, spend))?)
+    }
+}
+
+/// What two messages of one execution can spend on `b`, if this happens between them.
+fn spent_around(first: Msg, pause: impl FnOnce(&mut Net)) -> Vec<u32> {
+    let mut net = Net::with(Settings::default(), Budgets::fuel(30), &["a", "b"]);
+    let spent = Rc::default();
+    let Site { node, scheduler, .. } = net.at("b");
+    let spender: ActorRef = scheduler.spawn(Spender(Rc::clone(&spent), None));
+    node.export(scheduler, "spender", spender).unwrap();
+    let (far, client) = (net.at("a").import("b", "spender"), net.at("a").probe());
+    let kept = Rc::new(Cell::new(None));
+    let keep = kept.clone();
+    net.at("a").run(&client, move |turn| {
+        keep.set(Some(turn.keep()));
+        turn.send(far, first)
+    });
+    net.settle();
+    pause(&mut net);
+    let cause = kept.take().unwrap();
+    net.at("a").run(&client, move |turn| turn.resume(cause, |turn| turn.send(far, Msg::Number(1))));
+    net.settle();
+    spent.take()
+}
+
+#[test]
+fn a_balance_lasts_for_the_stated_time_however_many_executions_cross() {
+    let pause = |time| {
+        move |net: &mut Net| {
+            bustle(net);
+            net.pass(time);
+        }
+    };
+    assert_eq!(spent_around(Msg::Number(0), pause(59_000)), [29, 0]);
+    assert_eq!(spent_around(Msg::Number(0), pause(180_100)), [29, 28]);
+}
+
+#[test]
+fn an_execution_that_waits_while_a_crowd_passes_keeps_its_one_balance() {
+    assert_eq!(spent_around(Msg::Split, bustle), [28, 0]);
 }

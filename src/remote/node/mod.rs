@@ -98,7 +98,7 @@ impl<M: Message + 'static> Node<M> {
             return;
         }
         self.now = now;
-        self.ledger.expire(now, self.settings.keep_balances);
+        self.ledger.expire(scheduler, now, self.settings.keep_balances);
         self.collect(scheduler);
         let pressing = self.peers.values().filter(|peer| peer.needs_care(now, &self.settings));
         for node in Vec::from_iter(pressing.map(|peer| peer.name.clone())) {
