@@ -2,13 +2,14 @@
 //!
 //! It never sends a frame twice, and keeps none through an outage: the protocol does both.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use async_channel::{Receiver, Sender};
 use async_nats::connection::State;
 use async_nats::jetstream::publish::PublishAck;
 use async_nats::jetstream::response::Response;
-use async_nats::{StatusCode, Subject, Subscriber};
+use async_nats::{Message, StatusCode, Subject, Subscriber};
 use futures_lite::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -26,6 +27,11 @@ const QUIET: Duration = Duration::from_secs(30);
 /// How long a node that leaves waits for the server.
 const LINGER: Duration = Duration::from_secs(2);
 
+/// Frames are acknowledged after this time, number or size: each far below the server's limit.
+const ACK_DELAY: Duration = Duration::from_millis(20);
+const ACK_FRAMES: usize = 64;
+const ACK_BYTES: usize = 1 << 20;
+
 pub struct Relay {
     pub place: Place,
     pub claim: Claim,
@@ -40,13 +46,15 @@ impl Relay {
         let client = &self.place.client;
         let reply_to = Subject::from(client.new_inbox());
         let Ok(verdicts) = client.subscribe(reply_to.clone()).await else { return };
+        let mut owed = Vec::new();
         self.publish(reply_to)
-            .or(self.consume(deliveries))
+            .or(self.consume(deliveries, &mut owed))
             .or(self.report_refusals(verdicts))
             .or(self.renew())
             .or(presence.answer_for_ever())
             .await;
         let leave = async {
+            self.acknowledge(&mut owed).await;
             presence.withdraw().await;
             // The answer shows that the server has read all that went before.
             drop(self.claim.probe(client).await);
@@ -70,12 +78,37 @@ impl Relay {
         }
     }
 
-    async fn consume(&self, mut deliveries: Subscriber) {
-        while let Some(delivery) = deliveries.next().await {
-            // What has no reply subject is the server's own news, and no frame.
-            let Some(acknowledgement) = delivery.reply else { continue };
+    /// The server's acknowledgements only clear its store, so they go in bunches, and stay out of
+    /// the way of an answer.
+    async fn consume(&self, mut deliveries: Subscriber, owed: &mut Vec<Subject>) {
+        while let Some(first) = deliveries.next().await {
+            let mut bytes = self.pass_on(first, owed).await;
+            let mut is_due = pin!(sleep(ACK_DELAY));
+            while owed.len() < ACK_FRAMES && bytes < ACK_BYTES {
+                let too_late = async {
+                    is_due.as_mut().await;
+                    None
+                };
+                let Some(delivery) = deliveries.next().or(too_late).await else { break };
+                bytes += self.pass_on(delivery, owed).await;
+            }
+            self.acknowledge(owed).await;
+        }
+    }
+
+    /// Gives the size of the frame.
+    async fn pass_on(&self, delivery: Message, owed: &mut Vec<Subject>) -> usize {
+        // What has no reply subject is the server's own news, and no frame.
+        if let Some(acknowledgement) = delivery.reply {
             // If the host has left, its last frames still have to be published.
             drop(self.inbox.send(Arrival::Frame(delivery.payload.into())).await);
+            owed.push(acknowledgement);
+        }
+        delivery.length
+    }
+
+    async fn acknowledge(&self, owed: &mut Vec<Subject>) {
+        for acknowledgement in owed.drain(..) {
             drop(self.place.client.publish(acknowledgement, "".into()).await);
         }
     }
