@@ -79,6 +79,13 @@ pub struct ExecutionName {
     pub number: u64,
 }
 
+impl ExecutionName {
+    /// The life of the node where it began.
+    pub fn origin(self) -> (u32, u64) {
+        (self.node, self.incarnation)
+    }
+}
+
 /// The execution that pays, and what it has left.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Charge {
@@ -87,7 +94,7 @@ pub struct Charge {
 }
 
 /// An actor, as the node that sends the frame sees it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Address {
     Mine(u64),
     Yours(u64),
@@ -118,8 +125,67 @@ pub struct Mail {
     pub bytes: usize,
 }
 
+/// A record as it is written. Most mail differs little from the last in its batch.
+#[derive(Serialize, Deserialize)]
+enum Written<'a> {
+    /// The same receiver and sender, and an execution of the same origin, so many numbers on.
+    LikeTheLast {
+        step: i64,
+        fuel: u32,
+        bytes: usize,
+    },
+    InFull(#[serde(borrow)] Record<'a>),
+}
+
+/// Writes, or reads, the records of one batch in order.
+#[derive(Default)]
+pub struct Records {
+    last: Option<Mail>,
+}
+
+impl Records {
+    pub fn write(&mut self, to: &mut Vec<u8>, record: &Record, message: &[u8]) {
+        let route = |mail: &Mail| (mail.to, mail.from, mail.charge.execution.origin());
+        let mut written = Written::InFull(*record);
+        if let Record::Mail(mail @ Mail { charge, bytes, .. }) = *record
+            && let Some(last) = self.last.replace(mail)
+            && route(&last) == route(&mail)
+        {
+            let step = charge.execution.number.wrapping_sub(last.charge.execution.number) as i64;
+            written = Written::LikeTheLast { step, fuel: charge.fuel, bytes };
+        }
+        append(to, &written);
+        to.extend_from_slice(message);
+    }
+
+    /// Takes the first record off `rest`, with its message if it is mail.
+    pub fn take<'a>(&mut self, rest: &mut &'a [u8]) -> Result<(Record<'a>, &'a [u8]), Refusal> {
+        const UNREADABLE: Refusal = Refusal::Malformed("a record cannot be read");
+        let (written, after) = postcard::take_from_bytes(rest).map_err(|_| UNREADABLE)?;
+        let mail = match written {
+            Written::LikeTheLast { step, fuel, bytes } => {
+                let last = self.last.ok_or(UNREADABLE)?;
+                let number = last.charge.execution.number.wrapping_add_signed(step);
+                let execution = ExecutionName { number, ..last.charge.execution };
+                Mail { charge: Charge { execution, fuel }, bytes, ..last }
+            }
+            Written::InFull(Record::Mail(mail)) => mail,
+            Written::InFull(record) => {
+                *rest = after;
+                return Ok((record, &[]));
+            }
+        };
+        let (message, after) = after.split_at_checked(mail.bytes).ok_or(UNREADABLE)?;
+        (*rest, self.last) = (after, Some(mail));
+        Ok((Record::Mail(mail), message))
+    }
+}
+
 pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
-    postcard::to_io(value, to).expect("headers and records are plain data, and a vector grows");
+    let mut room = [0; OVERHEAD];
+    to.extend_from_slice(
+        postcard::to_slice(value, &mut room).expect("no header or record is larger"),
+    );
 }
 
 pub fn seal(header: &Header, records: &[u8]) -> Vec<u8> {
@@ -153,14 +219,4 @@ pub fn open(frame: &[u8], limit: usize) -> Result<(Header<'_>, &[u8]), Refusal> 
         .and(check_name(header.to))
         .map_err(|_| Refusal::Malformed("a node's name is not valid"))?;
     Ok((header, records))
-}
-
-/// Takes the first record off `rest`, with its message if it is mail.
-pub fn take_record<'a>(rest: &mut &'a [u8]) -> Result<(Record<'a>, &'a [u8]), Refusal> {
-    const UNREADABLE: Refusal = Refusal::Malformed("a record cannot be read");
-    let (record, after) = postcard::take_from_bytes(rest).map_err(|_| UNREADABLE)?;
-    let length = if let Record::Mail(mail) = record { mail.bytes } else { 0 };
-    let (message, after) = after.split_at_checked(length).ok_or(UNREADABLE)?;
-    *rest = after;
-    Ok((record, message))
 }

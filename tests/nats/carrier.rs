@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::jetstream;
+use futures_lite::StreamExt;
+use futures_lite::future::poll_once;
 use tokio::net::{TcpListener, TcpStream};
 use xactor::remote::{NodeError, nats};
 
@@ -85,7 +87,7 @@ fn repeated_frames_and_garbage_do_no_harm() {
     b.assert_notes(0..1);
     rig.runtime.block_on(async {
         loop {
-            let copy = futures_lite::StreamExt::next(&mut copies).await.unwrap().payload;
+            let copy = copies.next().await.unwrap().payload;
             if copy.windows(4).any(|word| word == b"Note") {
                 break publish(copy).await;
             }
@@ -93,6 +95,51 @@ fn repeated_frames_and_garbage_do_no_harm() {
     });
     a.send_notes(clerk, 1..2);
     b.assert_notes(1..2);
+}
+
+#[test]
+fn frames_that_the_server_redelivers_do_no_harm() {
+    let rig = Rig::new();
+    let (a, b, client) = (rig.office("a"), rig.office("b"), rig.client());
+    let clerk = a.clerk_of("b");
+    a.assert_echoes(clerk);
+    let mut deliveries = rig.runtime.block_on(async {
+        let stream = jetstream::new(client.clone()).get_stream("xactor-mail-test").await.unwrap();
+        let config = stream.consumer_info("b").await.unwrap().config;
+        let deliveries = client.subscribe(config.deliver_subject.clone().unwrap()).await.unwrap();
+        // Shorter than the node waits before it acknowledges.
+        let ack_wait = Duration::from_millis(1);
+        stream.create_consumer(jetstream::consumer::Config { ack_wait, ..config }).await.unwrap();
+        deliveries
+    });
+    let context = rig.runtime.block_on(async { jetstream::new(client) });
+    let (mut sent, mut redelivered, start) = (0, 0, Instant::now());
+    while redelivered < 20 {
+        assert!(start.elapsed() < PATIENCE, "the server redelivered too little");
+        a.send_notes(clerk, sent..sent + 10);
+        b.assert_notes(sent..sent + 10);
+        sent += 10;
+        while let Some(Some(message)) = rig.runtime.block_on(poll_once(deliveries.next())) {
+            let message = jetstream::Message { message, context: context.clone() };
+            let has_mail = message.payload.windows(4).any(|word| word == b"Note");
+            redelivered += u32::from(has_mail && message.info().unwrap().delivered > 1);
+        }
+    }
+    a.assert_echoes(clerk);
+    assert!(b.noted.try_recv().is_err());
+}
+
+#[test]
+fn every_frame_is_acknowledged_and_leaves_the_store() {
+    let rig = Rig::new();
+    let (a, b, client) = (rig.office("a"), rig.office("b"), rig.client());
+    a.send_notes(a.clerk_of("b"), 0..1000);
+    b.assert_notes(0..1000);
+    let emptied = async {
+        let mut stream = jetstream::new(client).get_stream("xactor-mail-test").await.unwrap();
+        while stream.info().await.unwrap().state.messages > 0 {}
+    };
+    rig.runtime.block_on(async { tokio::time::timeout(PATIENCE, emptied).await }).unwrap();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Mail arrives once and in order.
 
-use xactor::Budgets;
 use xactor::remote::{NodeIncident, Settings};
+use xactor::{Budgets, Requests};
 
 use crate::rig::*;
 
@@ -92,4 +92,35 @@ fn small_messages_share_frames() {
     net.settle();
     assert_eq!(server.messages(), numbers(0..10_000));
     assert!(net.history.len() < 20, "{} frames", net.history.len());
+}
+
+#[test]
+fn the_end_of_one_request_travels_with_the_next() {
+    let (mut net, client, _, far) = pair();
+    net.history.clear();
+    for number in 0..100 {
+        net.at("a")
+            .run(&client, move |turn| turn.request(far, Msg::Echo(number), 999, Msg::Unanswered));
+        (0..3).for_each(|_| net.exchange());
+    }
+    assert_eq!(client.messages(), numbers(0..100));
+    assert_eq!(net.history.len(), 200);
+    assert_eq!(net.at("b").node.stand_ins(), 1);
+    assert_eq!(net.at("a").node.next_deadline(), Some(net.now + 1));
+    net.pass(2 * TICK);
+    assert_eq!(net.at("b").node.stand_ins(), 0);
+}
+
+#[test]
+fn a_stream_fills_its_frames_once_many_are_under_way() {
+    let (mut net, _, server, far) = pair();
+    net.history.clear();
+    net.longest_delay = 100;
+    for number in 0..100 {
+        net.at("a").send(far, [Msg::Number(number)]);
+        net.exchange();
+    }
+    assert_eq!(net.history.len(), 8);
+    net.settle();
+    assert_eq!(server.messages(), numbers(0..100));
 }

@@ -60,7 +60,7 @@ fn an_execution_is_held_open_for_the_stated_time_and_then_closed() {
 }
 
 /// More executions than a node holds open.
-const CROWD: u64 = 33_000;
+const CROWD: u64 = 10_000;
 
 /// Has a crowd of executions cross from `a` to an actor of their own.
 fn bustle(net: &mut Net) {

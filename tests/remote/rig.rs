@@ -195,6 +195,11 @@ impl Net {
 
     pub fn tick(&mut self) {
         self.now += TICK;
+        self.exchange();
+    }
+
+    /// A tick in which no time passes.
+    pub fn exchange(&mut self) {
         for (_, frame) in self.flying.extract_if(.., |(due, _)| *due <= self.now) {
             if let Some(site) = self.sites.get_mut(&*frame.to) {
                 site.node.receive(&mut site.scheduler, self.now, &frame.bytes);

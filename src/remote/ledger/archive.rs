@@ -42,12 +42,12 @@ impl Archive {
     fn coarsen(&mut self) {
         let mut steps = Vec::from_iter(mem::take(&mut self.0));
         // Executions that are yet to come lie beyond these.
-        let origins = steps.chunk_by(|one, next| origin(one.0) == origin(next.0));
+        let origins = steps.chunk_by(|one, next| one.0.origin() == next.0.origin());
         let lasts = BTreeSet::from_iter(origins.filter_map(|steps| Some(steps.last()?.0)));
         for ignored_bits in 0..=u32::BITS {
             steps.dedup_by(|(name, spent), (kept_name, kept)| {
                 let merges = u64::from(*spent ^ *kept) >> ignored_bits == 0
-                    && origin(*name) == origin(*kept_name)
+                    && name.origin() == kept_name.origin()
                     && !lasts.contains(name);
                 if merges {
                     *kept = (*kept).max(*spent);
@@ -60,10 +60,6 @@ impl Archive {
         }
         self.0 = BTreeMap::from_iter(steps);
     }
-}
-
-fn origin(name: ExecutionName) -> (u32, u64) {
-    (name.node, name.incarnation)
 }
 
 fn after(name: ExecutionName) -> ExecutionName {

@@ -17,8 +17,8 @@ use super::agents::Payer;
 use super::wire::{Charge, ExecutionName};
 use crate::{CorrelationId, Scheduler};
 
-/// Bounds the memory of a node that sees many short executions, to a few megabytes.
-const PAGE_ENTRIES: usize = 16_384;
+/// Both pages fit a processor's cache.
+const PAGE_ENTRIES: usize = 4096;
 
 /// Each use writes its execution on the current page, so it stays open for at least one more page.
 pub struct Ledger {

@@ -15,6 +15,9 @@ use super::wire::{End, Header, Kind, Record};
 /// How many batches may be sent and not delivered. Both ends rely on it.
 const WINDOW: u64 = 64;
 
+/// A receipt goes at once when it would confirm this many.
+const RECEIPT_BATCHES: u64 = WINDOW / 8;
+
 /// After this many heartbeats of silence, a host stops holding anything up for the other node.
 const PATIENT_HEARTBEATS: u64 = 10;
 
@@ -105,7 +108,7 @@ impl Link {
 
     /// A receipt waits a little for a batch to travel with, unless the window is filling.
     fn owe_receipt(&mut self, now: u64, settings: &Settings) {
-        let is_urgent = self.inbound.receipt().delivered - self.confirmed >= WINDOW / 8;
+        let is_urgent = self.inbound.receipt().delivered - self.confirmed >= RECEIPT_BATCHES;
         let delay = if is_urgent { 0 } else { settings.resend_after / 32 };
         self.speak_at = self.speak_at.min(now.saturating_add(delay));
     }
@@ -117,11 +120,13 @@ impl Link {
         now: u64,
         settings: &Settings,
         is_wanted: bool,
+        is_leaving: bool,
         mut send: impl FnMut(Kind, &[u8]),
     ) {
         let mut has_spoken = false;
         if self.has_met {
-            self.outbound.transmit(now, settings.resend_after, |kind, records| {
+            let may_linger = !is_leaving && now < self.speak_at;
+            self.outbound.transmit(now, settings.resend_after, may_linger, |kind, records| {
                 has_spoken = true;
                 send(kind, records);
             });
@@ -139,8 +144,8 @@ impl Link {
     }
 
     pub fn next_deadline(&self, settings: &Settings) -> u64 {
-        let resend_at = self.outbound.resend_at(settings.resend_after);
-        resend_at.map_or(self.speak_at, |resend_at| resend_at.min(self.speak_at))
+        let send_at = self.outbound.next_deadline(settings.resend_after);
+        send_at.map_or(self.speak_at, |send_at| send_at.min(self.speak_at))
     }
 
     pub fn silence(&self, now: u64) -> u64 {

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::WINDOW;
-use crate::remote::wire::{self, Kind, OVERHEAD, Receipt, Record};
+use super::{RECEIPT_BATCHES, WINDOW};
+use crate::remote::wire::{Kind, OVERHEAD, Receipt, Record, Records};
 
 /// Large enough to spread a carrier's cost for a frame, and small enough to deliver in one go.
 const BATCH_BYTES: usize = 64 << 10;
@@ -15,6 +15,8 @@ const DOUBLINGS: u32 = 5;
 pub struct Outbound {
     /// Those after the last one delivered. The last grows until it is sent.
     batches: VecDeque<Batch>,
+    /// For the last batch.
+    writer: Records,
     receipt: Receipt,
     sent: u64,
     bytes: usize,
@@ -25,12 +27,16 @@ pub struct Outbound {
     unanswered: u32,
     /// It was heard since the wait began, so it is there and lacks the batch.
     was_heard: bool,
+    /// When the last batch began to wait for more records, if it does.
+    lingering_since: Option<u64>,
 }
 
 #[derive(Default)]
 struct Batch {
     records: Vec<u8>,
     messages: usize,
+    /// It holds more than the ends of actors.
+    is_urgent: bool,
 }
 
 impl Outbound {
@@ -49,13 +55,14 @@ impl Outbound {
         let has_room = |batch: &Batch| batch.records.len() + message.len() < limit;
         if self.written() == self.sent || !self.batches.back().is_some_and(has_room) {
             self.batches.push_back(Batch::default());
+            (self.writer, self.lingering_since) = (Records::default(), None);
         }
         let Some(batch) = self.batches.back_mut() else { return };
         let (before, messages) =
             (batch.records.len(), usize::from(matches!(record, Record::Mail(_))));
-        wire::append(&mut batch.records, record);
-        batch.records.extend(message);
+        self.writer.write(&mut batch.records, record, message);
         batch.messages += messages;
+        batch.is_urgent |= !matches!(record, Record::Ended { .. });
         self.messages += messages;
         self.bytes += batch.records.len() - before;
     }
@@ -76,12 +83,24 @@ impl Outbound {
         }
     }
 
-    pub fn resend_at(&self, resend_after: u64) -> Option<u64> {
+    pub fn next_deadline(&self, resend_after: u64) -> Option<u64> {
+        let lingers_until = self.lingering_since.map(|since| lingers_until(since, resend_after));
+        lingers_until.into_iter().chain(self.resend_at(resend_after)).min()
+    }
+
+    fn resend_at(&self, resend_after: u64) -> Option<u64> {
         let wait = resend_after.saturating_mul(1 << self.unanswered.min(DOUBLINGS));
         (self.receipt.received < self.sent).then(|| self.waiting_since.saturating_add(wait))
     }
 
-    pub fn transmit(&mut self, now: u64, resend_after: u64, mut send: impl FnMut(Kind, &[u8])) {
+    pub fn transmit(
+        &mut self,
+        now: u64,
+        resend_after: u64,
+        may_linger: bool,
+        mut send: impl FnMut(Kind, &[u8]),
+    ) {
+        let last = self.last_due(now, resend_after, may_linger);
         let Receipt { received, delivered } = self.receipt;
         let mut send = |number: u64, resent| {
             let batch = &self.batches[(number - delivered - 1) as usize];
@@ -94,7 +113,6 @@ impl Outbound {
             (self.waiting_since, self.was_heard) = (now, false);
             self.unanswered = self.unanswered.saturating_add(1);
         }
-        let last = self.written().min(delivered + WINDOW);
         if self.sent < last {
             (self.sent + 1..=last).for_each(|number| send(number, false));
             if received == self.sent {
@@ -104,7 +122,29 @@ impl Outbound {
         }
     }
 
+    /// A frame costs as much as hundreds of messages. So the last batch waits a moment for more, if
+    /// it holds only ends, as after every request, or if many are under way.
+    fn last_due(&mut self, now: u64, resend_after: u64, may_linger: bool) -> u64 {
+        let (written, delivered) = (self.written(), self.receipt.delivered);
+        let since = self.lingering_since.take().unwrap_or(now);
+        if may_linger
+            && (self.sent + 1..=delivered + WINDOW).contains(&written)
+            && now < lingers_until(since, resend_after)
+            && (written - delivered > RECEIPT_BATCHES
+                || self.batches.back().is_some_and(|batch| !batch.is_urgent))
+        {
+            self.lingering_since = Some(since);
+            return written - 1;
+        }
+        written.min(delivered + WINDOW)
+    }
+
     fn written(&self) -> u64 {
         self.receipt.delivered + self.batches.len() as u64
     }
+}
+
+/// A millisecond, by default.
+fn lingers_until(since: u64, resend_after: u64) -> u64 {
+    since.saturating_add(resend_after / 500)
 }

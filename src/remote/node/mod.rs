@@ -153,8 +153,8 @@ impl<M: Message + 'static> Node<M> {
     /// incidents afterwards; the node does nothing more.
     pub fn leave(&mut self, scheduler: &mut Scheduler<M>) {
         self.collect(scheduler);
-        self.transmit();
         self.has_left = true;
+        self.transmit();
         while let Some((node, peer)) = self.peers.first_key_value() {
             let node = node.clone();
             if peer.link.other.is_some() {
@@ -177,6 +177,7 @@ impl<M: Message + 'static> Node<M> {
                 self.now,
                 &self.settings,
                 !peer.awaited.is_empty(),
+                self.has_left,
                 |kind, records| {
                     let bytes = wire::seal(&Header { kind, ..header }, records);
                     self.frames.push_back(Frame { to: node.clone(), bytes });

@@ -2,7 +2,7 @@
 
 use super::Node;
 use super::peer::Delivery;
-use crate::remote::wire::{self, Address, Charge, Header, Kind, Mail, Receipt, Record};
+use crate::remote::wire::{self, Address, Charge, Header, Kind, Mail, Receipt, Record, Records};
 use crate::remote::{Frame, Loss, NodeIncident, Refusal};
 use crate::{Message, Scheduler, Status};
 
@@ -115,8 +115,10 @@ impl<M: Message + 'static> Node<M> {
     }
 
     fn apply_all(&mut self, scheduler: &mut Scheduler<M>, node: &str, mut records: &[u8]) {
+        let mut reader = Records::default();
         while !records.is_empty() {
-            let applied = wire::take_record(&mut records)
+            let applied = reader
+                .take(&mut records)
                 .inspect_err(|_| records = &[])
                 .and_then(|(record, message)| self.apply(scheduler, node, record, message));
             if let Err(why) = applied {
