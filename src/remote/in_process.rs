@@ -77,7 +77,7 @@ struct Member {
 }
 
 impl Member {
-    fn send(&self, Frame { to, bytes }: Frame) {
+    fn send(&self, Frame { to, bytes, .. }: Frame) {
         let mut board = self.network.lock();
         let Some(inbox) = board.members.get(&*to).cloned() else {
             board.greetings.entry(to).or_default().insert(self.name.clone(), bytes);

@@ -26,6 +26,9 @@ pub struct Frame {
     pub to: Arc<str>,
     /// What to give to its [`receive`](super::Node::receive).
     pub bytes: Vec<u8>,
+    /// A batch's first copy. If it is lost, another follows.
+    #[cfg_attr(not(feature = "nats"), allow(dead_code, reason = "only that carrier asks"))]
+    pub(super) is_first_copy: bool,
 }
 
 /// One end of one link. A later end of the same node is greater.
@@ -188,14 +191,15 @@ pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
     );
 }
 
-pub fn seal(header: &Header, records: &[u8]) -> Vec<u8> {
+pub fn seal(to: Arc<str>, header: &Header, records: &[u8]) -> Frame {
     let mut frame = Vec::with_capacity(records.len() + OVERHEAD);
     frame.extend(MAGIC);
     frame.push(PROTOCOL_VERSION);
     append(&mut frame, header);
     frame.extend(records);
     frame.extend(crc32fast::hash(&frame).to_le_bytes());
-    frame
+    let is_first_copy = matches!(header.kind, Kind::Batch { resent: false, .. });
+    Frame { to, bytes: frame, is_first_copy }
 }
 
 /// Gives the header, and the bytes of the records.

@@ -64,15 +64,19 @@ impl Relay {
 
     async fn publish(&self, reply_to: Subject) {
         let (client, mut troubles) = (&self.place.client, self.troubles());
-        while let Ok(Frame { to, bytes }) = self.departures.recv().await {
+        while let Ok(Frame { to, bytes, is_first_copy }) = self.departures.recv().await {
             if client.connection_state() != State::Connected {
                 troubles.report("the NATS server is out of reach, so mail waits".into());
                 continue;
             }
             let subject = self.place.subject(MAIL, &to);
-            if let Err(error) =
+            // The server's verdict serves only to say why mail waits, and a second copy gets one.
+            let published = if is_first_copy {
+                client.publish(subject, bytes.into()).await
+            } else {
                 client.publish_with_reply(subject, reply_to.clone(), bytes.into()).await
-            {
+            };
+            if let Err(error) = published {
                 troubles.report(format!("could not publish a frame: {error}"));
             }
         }

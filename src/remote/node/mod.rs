@@ -159,8 +159,8 @@ impl<M: Message + 'static> Node<M> {
             let node = node.clone();
             if peer.link.other.is_some() {
                 let header = header(self.fingerprint, &self.name, &node, &peer.link);
-                let bytes = wire::seal(&Header { kind: Kind::Farewell, ..header }, &[]);
-                self.frames.push_back(Frame { to: node.clone(), bytes });
+                let farewell = Header { kind: Kind::Farewell, ..header };
+                self.frames.push_back(wire::seal(node.clone(), &farewell, &[]));
             }
             self.part(scheduler, &node, Loss::Abandoned);
         }
@@ -179,8 +179,11 @@ impl<M: Message + 'static> Node<M> {
                 !peer.awaited.is_empty(),
                 self.has_left,
                 |kind, records| {
-                    let bytes = wire::seal(&Header { kind, ..header }, records);
-                    self.frames.push_back(Frame { to: node.clone(), bytes });
+                    self.frames.push_back(wire::seal(
+                        node.clone(),
+                        &Header { kind, ..header },
+                        records,
+                    ));
                 },
             );
         }

@@ -3,7 +3,7 @@
 use super::Node;
 use super::peer::Delivery;
 use crate::remote::wire::{self, Address, Charge, Header, Kind, Mail, Receipt, Record, Records};
-use crate::remote::{Frame, Loss, NodeIncident, Refusal};
+use crate::remote::{Loss, NodeIncident, Refusal};
 use crate::{Message, Scheduler, Status};
 
 /// With more than this in the mailboxes, a node's next batch waits until its last is handled.
@@ -83,8 +83,7 @@ impl<M: Message + 'static> Node<M> {
                 receipt: Receipt::default(),
                 kind: Kind::Farewell,
             };
-            self.frames
-                .push_back(Frame { to: header.from.into(), bytes: wire::seal(&answer, &[]) });
+            self.frames.push_back(wire::seal(header.from.into(), &answer, &[]));
         } else if let Some(peer) = self.peers.get(header.from)
             && header.to_end == Some(peer.link.own)
             && peer.link.other.is_none_or(|end| end.incarnation < header.from_end.incarnation)
