@@ -19,8 +19,8 @@ pub enum NodeError {
     /// The node already knows as many others as it may.
     #[error("this node already knows its limit of {0} others; see `Settings::peers`")]
     TooManyPeers(usize),
-    /// The host has not joined a network.
-    #[error("this host is not a node; call `join` first")]
+    /// The host has not joined a network, or the node has left it.
+    #[error("this host is on no network: it has not called `join`, or it has left")]
     NotJoined,
     /// A host can be one node only.
     #[error("this host is already the node `{0}`")]

@@ -1,6 +1,6 @@
 //! What a node reports.
 
-use super::PROTOCOL_VERSION;
+use super::wire::PROTOCOL_VERSION;
 use crate::ActorRef;
 
 /// Something that a node's owner should hear of.

@@ -85,6 +85,5 @@ pub use self::error::NodeError;
 pub use self::in_process::InProcess;
 pub use self::incident::{Loss, NodeIncident, Refusal};
 pub use self::node::Node;
-pub use self::payload::MAX_NESTING;
 pub use self::settings::Settings;
-pub use self::wire::{Frame, PROTOCOL_VERSION};
+pub use self::wire::Frame;

@@ -53,7 +53,8 @@ impl Settings {
         Self { peers, ..self }
     }
 
-    /// How long a frame may go unconfirmed before it is sent again; 500 by default.
+    /// How long a frame may go unconfirmed before it is sent again; 500 by default. A frame
+    /// waits at most a 500th of this to be filled.
     #[must_use]
     pub fn resend_after(self, time: u64) -> Self {
         Self { resend_after: time.max(1), ..self }
@@ -72,7 +73,8 @@ impl Settings {
         Self { give_up_after: time.max(1), ..self }
     }
 
-    /// How long an execution's balance is kept after its last remote message; a minute by default.
+    /// How long an execution's balance is kept after its last remote message, at the least; a
+    /// minute by default.
     #[must_use]
     pub fn keep_balances(self, time: u64) -> Self {
         Self { keep_balances: time.max(1), ..self }

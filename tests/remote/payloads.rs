@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xactor::prelude::*;
-use xactor::remote::{MAX_NESTING, Node, Settings};
+use xactor::remote::{Node, Settings};
 
 #[derive(Clone, Message, Serialize, Deserialize)]
 enum Parcel<T> {
@@ -215,8 +215,8 @@ fn nesting_is_bounded_alike_on_both_sides() {
         Link(Box<Chain>),
     }
     let chain = |length| (1..length).fold(Chain::End, |rest, _| Chain::Link(Box::new(rest)));
-    assert!(carry::<_, Chain>(|_| chain(MAX_NESTING)).is_ok());
-    let error = carry::<_, Chain>(|_| chain(MAX_NESTING + 1)).unwrap_err();
+    assert!(carry::<_, Chain>(|_| chain(128)).is_ok());
+    let error = carry::<_, Chain>(|_| chain(129)).unwrap_err();
     assert_eq!(error, "`Holding` was not sent to node `b`: its values nest more than 128 deep");
 }
 

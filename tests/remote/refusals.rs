@@ -1,7 +1,7 @@
 //! Bad frames are refused, and the node goes on.
 
 use xactor::prelude::*;
-use xactor::remote::{Loss, NodeIncident, PROTOCOL_VERSION, Refusal, Settings};
+use xactor::remote::{Loss, NodeIncident, Refusal, Settings};
 
 use crate::rig::*;
 
@@ -49,19 +49,20 @@ fn mutate(frame: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 fn assorted(client: &Probe) -> Vec<Msg> {
-    vec![Msg::Number(300), Msg::Text("text".into()), Msg::Meet(client.at), Msg::Number(1)]
+    let tagged = Msg::Tagged(Tagged::Card { actor: client.at, number: Some(1) });
+    vec![Msg::Number(300), Msg::Text("text".into()), Msg::Meet(client.at), tagged, Msg::Number(1)]
 }
 
 #[test]
 fn each_kind_of_bad_frame_is_named() {
     let (mut net, server, frame) = intercept(|_| numbers(0..1));
     let mut newer = frame.clone();
-    newer[2] = PROTOCOL_VERSION + 1;
+    newer[2] += 1;
     let cases = [
         ("b", &b"hello"[..], Refusal::Malformed("it is not xactor's")),
         ("b", &frame[..4], Refusal::Malformed("it is cut short")),
         ("b", &frame[..20], Refusal::Malformed("its checksum is wrong")),
-        ("b", &newer, Refusal::Version(PROTOCOL_VERSION + 1)),
+        ("b", &newer, Refusal::Version(newer[2])),
         ("b", &vec![0; 1_000_001], Refusal::TooLarge { bytes: 1_000_001, limit: 1_000_000 }),
         ("a", &frame, Refusal::Misdirected("b".into())),
     ];
@@ -82,7 +83,7 @@ fn no_damaged_frame_is_delivered() {
     }
     assert!(refusals > 1000);
     net.settle();
-    assert_eq!(server.take().len(), 4);
+    assert_eq!(server.take().len(), 5);
 }
 
 #[test]
@@ -97,8 +98,13 @@ fn a_mutant_with_a_good_checksum_reaches_only_what_was_lent() {
         net.pass(50);
         assert_eq!(private.take(), [], "{mutant:?}");
         for message in server.messages() {
-            assert!(matches!(message, Msg::Number(_) | Msg::Text(_) | Msg::Meet(_)), "{mutant:?}");
-            assert_ne!(message, Msg::Meet(private.at), "{mutant:?}");
+            match message {
+                Msg::Number(_) | Msg::Text(_) => {}
+                Msg::Meet(actor) | Msg::Tagged(Tagged::Card { actor, .. }) => {
+                    assert_ne!(actor, private.at, "{mutant:?}");
+                }
+                other => panic!("{other:?} from {mutant:?}"),
+            }
         }
     }
     assert!(refusals.iter().any(|why| matches!(why, Refusal::NotLent(_))));

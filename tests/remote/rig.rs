@@ -20,10 +20,18 @@ pub enum Msg {
     Echo(u64),
     Meet(ActorRef),
     Text(String),
+    Tagged(Tagged),
     /// Answered twice with itself.
     Split,
     #[serde(skip)]
     Unanswered(NoAnswer),
+}
+
+/// Serde buffers this before it reads it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+pub enum Tagged {
+    Card { actor: ActorRef, number: Option<u64> },
 }
 
 type Act = dyn FnOnce(&mut Turn<Msg>) -> Handled;

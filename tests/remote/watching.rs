@@ -22,6 +22,18 @@ fn a_watcher_learns_the_status() {
 }
 
 #[test]
+fn a_node_that_leaves_first_tells_the_ends_that_were_waiting_for_company() {
+    let (mut net, client, server, far) = pair();
+    net.at("a").run(&client, move |turn| turn.watch(far));
+    net.at("b").run(&server, |turn| turn.finish(Msg::Split));
+    net.exchange();
+    let Site { node, scheduler, .. } = net.at("b");
+    node.leave(scheduler);
+    net.settle();
+    assert_eq!(client.take(), [Seen::End(far, Some(Status::Done))]);
+}
+
+#[test]
 fn the_end_comes_after_all_that_the_actor_sent() {
     let (mut net, client, server, far) = pair();
     net.at("a").run(&client, move |turn| turn.watch(far).and(turn.send(far, Msg::Meet(turn.me()))));

@@ -21,7 +21,7 @@ use crate::{ActorRef, Message};
 
 /// How deep the values in a message may nest. Encoding and decoding recurse, so this bounds the
 /// stack.
-pub const MAX_NESTING: u32 = 128;
+const MAX_NESTING: u32 = 128;
 
 /// Serde's buffers claim to be human-readable whatever the format is, and a value must be read in
 /// the form that it was written in.
