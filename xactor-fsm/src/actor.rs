@@ -90,7 +90,10 @@ impl<T: Chart> Machine<T> {
         &mut self,
         turn: &mut Turn<M>,
         run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<R, E>,
-    ) -> Handled {
+    ) -> Handled
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
         Frame::with(
             &mut self.core,
             turn,

@@ -1,13 +1,13 @@
 //! What generated code works on during a step.
 
-use core::mem;
+use core::mem::{self, ManuallyDrop};
 
 use xactor_core::{ActorRef, Message, Result, Transition, payload_name};
 
 use super::Holding;
 use super::input::{Input, Trigger, extract};
 use crate::alone::Timeouts;
-use crate::chart::{Offer, Phase, Tracking};
+use crate::chart::{Offer, Phase, Step, Tracking};
 use crate::machine::Core;
 use crate::{Agenda, Chart};
 
@@ -56,8 +56,20 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
         host: &mut H,
         context: &mut C,
         run: impl FnOnce(&mut Frame<'_, T, M, H, C>) -> R,
-    ) -> R {
-        let (agenda, input) = (&mut Agenda::new(core.held.count()), &mut Input::Taken);
+    ) -> R
+    where
+        T: Step<M, H, C>,
+    {
+        // An agenda that stays empty needs no drop, and then takes no time.
+        let (mut used, mut unused);
+        let agenda = if T::RAISES {
+            used = Agenda::new(core.held.count());
+            &mut used
+        } else {
+            unused = ManuallyDrop::new(Agenda::new(core.held.count()));
+            &mut *unused
+        };
+        let input = &mut Input::Taken;
         run(&mut Frame { core, host, context, agenda, index: 0, inspected: false, input })
     }
 
