@@ -58,8 +58,10 @@ fn project(library: &str, program: &str) -> PathBuf {
         _ => "\"*\"".to_owned(),
     };
     fs::create_dir_all(folder.join("src")).unwrap();
+    // Cargo builds a dependency incrementally only if it is a path, as xactor is here alone.
     let manifest = format!(
-        "[package]\nname = \"program\"\nedition = \"2024\"\n[dependencies]\n{library} = {dependency}\n[workspace]\n"
+        "[package]\nname = \"program\"\nedition = \"2024\"\n[dependencies]\n{library} = {dependency}\n\
+         [profile.dev.package.\"*\"]\nincremental = false\n[workspace]\n"
     );
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     fs::copy(Path::new(BENCH).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();

@@ -1,6 +1,6 @@
 //! Collects mistakes, so that one compile reports them all.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use proc_macro2::TokenStream;
@@ -10,7 +10,7 @@ use quote::ToTokens;
 pub struct Errors {
     errors: Vec<syn::Error>,
     /// A row with several sources or triggers would repeat its mistake for each.
-    seen: BTreeSet<String>,
+    seen: HashSet<String>,
 }
 
 impl Errors {

@@ -1,6 +1,6 @@
 //! Matches each case's guards and actions with the methods that they name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use proc_macro2::Ident;
 use syn::Type;
@@ -14,8 +14,11 @@ use crate::block::parameter::{Parameter, Role};
 use crate::errors::{Errors, nearest};
 use crate::tokens::{is_unit, last_segment, name, snake_case, squashed, type_arguments, type_name};
 
+#[derive(Default)]
 pub struct Calls<'a> {
-    callees: BTreeMap<String, Callee<'a>>,
+    callees: Vec<Callee<'a>>,
+    /// Each callee's place, by its name.
+    places: BTreeMap<String, usize>,
     /// For each case, what each of its actions returns.
     returns: Vec<Vec<Returns>>,
     /// The states with data, by the name that a parameter would have.
@@ -52,15 +55,14 @@ pub struct Returns {
 impl<'a> Calls<'a> {
     pub fn bind(block: &'a Block, tree: &Tree<'_>, table: &Table<'_>, errors: &mut Errors) -> Self {
         let with_data = tree.states().filter(|&id| tree[id].data().is_some());
-        let data_names = with_data.map(|id| (snake_case(&tree[id].name), id)).collect();
-        let mut calls = Self { callees: BTreeMap::new(), returns: Vec::new(), data_names };
-        let methods =
-            BTreeMap::from_iter(block.live_methods().map(|method| (method.name(), method)));
-        let events = BTreeSet::from_iter(table.events.iter().map(|(name, _)| *name));
+        let mut calls = Self::default();
+        calls.data_names.extend(with_data.map(|id| (snake_case(&tree[id].name), id)));
+        let (live, mut methods) = (Vec::from_iter(block.live_methods()), BTreeMap::new());
+        methods.extend(live.iter().map(|method| method.name()).zip(0_usize..));
         for row in table.rows {
             for ident in guard_methods(row).chain(action_methods(row)) {
                 let name = name(ident);
-                let Some(method) = methods.get(&name) else {
+                let Some(method) = methods.get(&name).map(|&place| live[place]) else {
                     let remedy = match nearest(&name, methods.keys().map(String::as_str)) {
                         Some(guess) => format!("did you mean `{guess}`?"),
                         None => format!("add `fn {ident}` to this impl block"),
@@ -71,12 +73,13 @@ impl<'a> Calls<'a> {
                     );
                     continue;
                 };
-                if !calls.callees.contains_key(&name) {
+                if !calls.places.contains_key(&name) {
                     let mut parameters = Parameter::all_of(method, block);
                     parameters
                         .iter_mut()
-                        .for_each(|parameter| calls.recognise(parameter, tree, &events));
-                    calls.callees.insert(name, Callee { method, parameters });
+                        .for_each(|parameter| calls.recognise(parameter, tree, table));
+                    calls.places.insert(name, calls.callees.len());
+                    calls.callees.push(Callee { method, parameters });
                 }
             }
         }
@@ -85,9 +88,9 @@ impl<'a> Calls<'a> {
     }
 
     /// Sees what only the chart can tell: a state's data, and events with our own types' names.
-    fn recognise(&self, parameter: &mut Parameter<'_>, tree: &Tree<'_>, events: &BTreeSet<&str>) {
+    fn recognise(&self, parameter: &mut Parameter<'_>, tree: &Tree<'_>, table: &Table<'_>) {
         let subject = type_name(parameter.subject);
-        let is_event = events.contains(subject.as_str());
+        let is_event = table.has_event(&subject);
         let state = self.data_names.get(&parameter.name).copied().filter(|&state| {
             tree[state].data().is_some_and(|data| type_name(data) == subject)
                 || parameter.role == Role::Event && !is_event
@@ -107,7 +110,9 @@ impl<'a> Calls<'a> {
                 route.entered(tree).into_iter().filter(|&state| tree[state].data().is_some()),
             );
             // Of several states with one type of data, the target comes first, then the outermost.
-            open.sort_by_key(|&state| state != route.target);
+            if let Some(place) = open.iter().position(|&state| state == route.target) {
+                open[..=place].rotate_right(1);
+            }
         }
         let returns = case.row.actions.iter().map(|action| {
             let Action::Method(ident) = action else { return Returns::default() };
@@ -120,11 +125,11 @@ impl<'a> Calls<'a> {
     }
 
     pub fn get(&self, ident: &Ident) -> Option<&Callee<'a>> {
-        self.callees.get(&name(ident))
+        self.places.get(&name(ident)).map(|&place| &self.callees[place])
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Callee<'a>> {
-        self.callees.values()
+        self.callees.iter()
     }
 
     /// What each of the case's actions returns.

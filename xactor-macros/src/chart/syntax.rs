@@ -1,6 +1,6 @@
 //! The tables as they were written.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::{Group, Ident, TokenStream};
 use syn::{Attribute, Type};
@@ -30,7 +30,7 @@ pub struct Syntax {
 impl Syntax {
     /// The states and histories, each name once, even if the table has mistakes.
     pub fn distinct_states(&self) -> impl Iterator<Item = &State> {
-        let (mut states, mut histories, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut states, mut histories, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         flatten(&self.states, None, &mut states, &mut histories);
         let all = states.into_iter().chain(histories).map(|(state, _)| state);
         all.filter(move |state| seen.insert(name(&state.ident)))

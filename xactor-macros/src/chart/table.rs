@@ -19,6 +19,7 @@ pub struct Table<'a> {
     /// The rows that have a mistake, and so no cases.
     pub broken: Vec<&'a Row>,
     by_state: Vec<Vec<usize>>,
+    event_ids: BTreeMap<String, usize>,
 }
 
 pub struct Case<'a> {
@@ -33,7 +34,7 @@ pub struct Case<'a> {
     pub route: Option<Route>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum On {
     /// An index into the table's events.
     Event(usize),
@@ -98,13 +99,11 @@ impl<'a> Table<'a> {
             cases: Vec::new(),
             events: Vec::new(),
             broken: Vec::new(),
+            event_ids: BTreeMap::new(),
             by_state: vec![Vec::new(); tree.root() + 1],
         };
-        let mut event_ids = BTreeMap::new();
         for (row_index, row) in rows.iter().enumerate() {
-            let ons = Vec::from_iter(
-                row.triggers.iter().map(|trigger| table.on(trigger, &mut event_ids)),
-            );
+            let ons = Vec::from_iter(row.triggers.iter().map(|trigger| table.on(trigger)));
             let Some(routes) =
                 routes(row, tree, errors).filter(|_| is_well_formed(row, &ons, errors))
             else {
@@ -132,10 +131,14 @@ impl<'a> Table<'a> {
         table
     }
 
-    fn on(&mut self, trigger: &'a Trigger, event_ids: &mut BTreeMap<&'a str, usize>) -> On {
+    pub fn has_event(&self, name: &str) -> bool {
+        self.event_ids.contains_key(name)
+    }
+
+    fn on(&mut self, trigger: &'a Trigger) -> On {
         match &trigger.kind {
             TriggerKind::Event(ty) => {
-                On::Event(*event_ids.entry(&trigger.text).or_insert_with(|| {
+                On::Event(*self.event_ids.entry(trigger.text.clone()).or_insert_with(|| {
                     self.events.push((&trigger.text, ty));
                     self.events.len() - 1
                 }))

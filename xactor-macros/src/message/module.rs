@@ -8,8 +8,6 @@
 //! - For an enum that may be local to a function, the field's type is an associated type, which
 //!   is given beside the enum.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Fields, GenericParam, Variant, Visibility};
@@ -24,7 +22,7 @@ pub fn declare(model: &Model<'_>) -> TokenStream {
     if !model.declares_events() {
         return TokenStream::new();
     }
-    let mut module = Module { model, renamed: BTreeMap::new(), field_impls: Vec::new() };
+    let mut module = Module { model, renamed: Vec::new(), field_impls: Vec::new() };
     let structs =
         Vec::from_iter(model.variants.iter().filter_map(|(variant, event)| match event {
             EventType::Declared(parameters) => Some(module.event_struct(variant, parameters)),
@@ -43,7 +41,7 @@ pub fn declare(model: &Model<'_>) -> TokenStream {
             }
         )
     });
-    let renames = module.renamed.values().map(|(original, alias)| quote!(use #original as #alias;));
+    let renames = module.renamed.iter().map(|(original, alias)| quote!(use #original as #alias;));
     quote! {
         #(#renames)*
         #[doc = #doc]
@@ -58,7 +56,7 @@ pub fn declare(model: &Model<'_>) -> TokenStream {
 
 struct Module<'a> {
     model: &'a Model<'a>,
-    renamed: BTreeMap<String, (Ident, Ident)>,
+    renamed: Vec<(Ident, Ident)>,
     field_impls: Vec<TokenStream>,
 }
 
@@ -150,7 +148,9 @@ impl Module<'_> {
                     ident,
                     span = generated_at(ident.span())
                 );
-                let (_, alias) = self.renamed.entry(name(ident)).or_insert((ident.clone(), alias));
+                if self.renamed.iter().all(|(_, known)| *known != alias) {
+                    self.renamed.push((ident.clone(), alias.clone()));
+                }
                 Some(quote!(super::#alias))
             } else {
                 None

@@ -1,6 +1,6 @@
 //! Where a chart can go, and where it comes to rest.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::chart::Chart;
 use crate::chart::table::{Case, On, Route, Table};
@@ -22,7 +22,7 @@ pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: 
         Vec::from_iter([tree.root()].into_iter().chain(broken).chain(excused).map(from_outside));
     routes.extend(table.of(tree.root()).filter_map(|case| case.route));
 
-    let (mut reached, mut taken) = (vec![false; tree.root()], BTreeSet::new());
+    let (mut reached, mut taken) = (vec![false; tree.root()], HashSet::new());
     while let Some(mut route) = routes.pop() {
         // What a history restores has been reached already.
         if tree[route.target].is_history() {
@@ -125,11 +125,15 @@ pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors
             .line(leaf)
             .flat_map(|state| table.of(state))
             .filter(|case| case.row.guard.is_none());
-        let covered = BTreeSet::from_iter(unguarded.map(|case| case.on));
-        let is_covered = |event: usize| {
-            covered.contains(&On::Event(event))
-                || covered.contains(&On::Any) && table.events[event].0 != "Ended"
-        };
+        let (mut covered, mut covers_any) = (vec![false; table.events.len()], false);
+        for case in unguarded {
+            match case.on {
+                On::Event(event) => covered[event] = true,
+                on => covers_any |= on == On::Any,
+            }
+        }
+        let is_covered =
+            |event: usize| covered[event] || covers_any && table.events[event].0 != "Ended";
         let missing = (0..table.events.len()).filter(|&event| !is_covered(event));
         gaps.extend(missing.map(|event| (leaf, event)));
     }

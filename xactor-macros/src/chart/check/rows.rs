@@ -1,6 +1,6 @@
 //! Rows that could never fire.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::chart::Chart;
 use crate::chart::table::{Case, On};
@@ -75,7 +75,7 @@ fn unfinishable(tree: &Tree<'_>, state: StateId) -> Option<StateId> {
 
 pub fn no_row_is_hidden(&Chart { table, .. }: &Chart<'_>, errors: &mut Errors) {
     // The first case for each source, trigger and guard.
-    let mut earlier = BTreeMap::new();
+    let mut earlier = HashMap::new();
     for cases in table.cases.chunk_by(|a, b| a.row_index == b.row_index) {
         let row = cases[0].row;
         let guard = row.guard.as_ref().map(|(_, brackets)| squashed(brackets));

@@ -4,7 +4,7 @@
 //! its region's goal, else its initial child. A row's goal is a constant, so inlining leaves no
 //! choice to run time; only a history's is not.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -176,20 +176,22 @@ impl Generator<'_> {
 }
 
 /// The states with data that can be entered when no action has given it.
-pub fn defaulted(&Chart { tree, table, calls, .. }: &Chart<'_>) -> BTreeSet<StateId> {
+pub fn defaulted(&Chart { tree, table, calls, .. }: &Chart<'_>) -> HashSet<StateId> {
     if calls.data_names.is_empty() {
-        return BTreeSet::new();
+        return HashSet::new();
     }
     let mut entered = Vec::new();
     tree.descend(tree.root(), tree.root(), &mut entered);
-    let mut states = BTreeSet::from_iter(entered);
-    let mut histories = BTreeSet::new();
+    let mut states = HashSet::from_iter(entered);
+    let (mut histories, mut seen) = (Vec::new(), HashSet::new());
     for (case, route) in table.cases.iter().filter_map(|case| Some((case, case.route?))) {
         let is_given = |state: &StateId| {
             calls.returns(case).iter().any(|returns| returns.gives == Some(*state))
         };
         states.extend(route.entered(tree).into_iter().filter(|state| !is_given(state)));
-        histories.extend(tree[route.target].is_history().then_some(route.target));
+        if tree[route.target].is_history() && seen.insert(route.target) {
+            histories.push(route.target);
+        }
     }
     for history in histories {
         let owner = tree[history].parent.unwrap_or(tree.root());

@@ -1,6 +1,6 @@
 //! Firing rows: exits, then actions, then the release of old data, then entries.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -62,7 +62,9 @@ impl Generator<'_> {
         let act = for_each_row(&forward, cases, |case| self.actions(case));
         let release = for_each_row(&backward, cases, |case| self.releases(case));
         let enter = for_each_row(&forward, cases, |case| self.deliveries_and_entries(case));
-        let gifts = BTreeSet::from_iter(cases.iter().flat_map(|case| self.gifts(case)));
+        let mut seen = HashSet::new();
+        let gifts =
+            cases.iter().flat_map(|case| self.gifts(case)).filter(|&gift| seen.insert(gift));
         let locals = locals(gifts, release.is_some());
         let pay = on_always.then(|| quote!(__frame.pay_step()?;));
         quote! {

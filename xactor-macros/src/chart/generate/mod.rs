@@ -15,7 +15,7 @@ mod stand_ins;
 mod storage;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -56,11 +56,12 @@ struct Generator<'a> {
     context: TokenStream,
     error: TokenStream,
     /// The id of each `after` case.
-    timeouts: BTreeMap<usize, usize>,
+    timeouts: HashMap<usize, usize>,
     /// The states whose data can be needed when no action gave it.
-    defaulted: BTreeSet<StateId>,
-    /// The functions asked for so far, by name. `None` for one that would do nothing.
-    functions: RefCell<BTreeMap<String, Option<TokenStream>>>,
+    defaulted: HashSet<StateId>,
+    /// The functions asked for so far, by name, and whether each does anything.
+    functions: RefCell<HashMap<String, bool>>,
+    function_code: RefCell<TokenStream>,
     /// What goes around each function's name and parameters.
     function_header: (TokenStream, TokenStream),
 }
@@ -95,6 +96,7 @@ impl<'a> Generator<'a> {
             timeouts: after.enumerate().map(|(id, case)| (case.id, id)).collect(),
             defaulted: enter::defaulted(chart),
             functions: RefCell::default(),
+            function_code: RefCell::default(),
             function_header: Default::default(),
         };
         generator.error = match &options.error {
@@ -222,9 +224,10 @@ impl<'a> Generator<'a> {
                     -> __x::Stepped<#output, #error> #bounds { #body }
                 }
             });
-            self.functions.borrow_mut().insert(name.to_owned(), function);
+            self.functions.borrow_mut().insert(name.to_owned(), function.is_some());
+            self.function_code.borrow_mut().extend(function);
         }
-        self.functions.borrow()[name].is_some().then_some(ident)
+        self.functions.borrow()[name].then_some(ident)
     }
 
     /// [`function`](Self::function), for one that returns nothing, as a statement.
@@ -246,10 +249,9 @@ impl<'a> Generator<'a> {
     }
 
     fn helpers(&self) -> TokenStream {
-        let (functions, self_type) = (self.functions.borrow(), &self.block.scope.self_type);
-        let (functions, (parameters, bounds)) =
-            (functions.values(), self.block.scope.of_inherent_impl());
-        quote!(#[doc(hidden)] impl #parameters #self_type #bounds { #(#functions)* })
+        let (functions, self_type) = (self.function_code.take(), &self.block.scope.self_type);
+        let (parameters, bounds) = self.block.scope.of_inherent_impl();
+        quote!(#[doc(hidden)] impl #parameters #self_type #bounds { #functions })
     }
 
     fn handles(&self) -> TokenStream {

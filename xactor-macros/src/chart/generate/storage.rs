@@ -1,7 +1,5 @@
 //! The impl of `Chart`: what a machine of this chart stores.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -132,15 +130,17 @@ impl Generator<'_> {
     }
 
     fn parked_type(&self) -> Option<TokenStream> {
-        let deferred = BTreeSet::from_iter(
-            self.table.cases.iter().filter(|case| case.row.defers()).map(|case| case.on),
-        );
+        let (mut deferred, mut defers_any) = (vec![false; self.table.events.len()], false);
+        for case in self.table.cases.iter().filter(|case| case.row.defers()) {
+            match case.on {
+                On::Event(event) => deferred[event] = true,
+                on => defers_any |= on == On::Any,
+            }
+        }
         let message = &self.block.options.message;
-        let events = Vec::from_iter(deferred.iter().filter_map(|on| match on {
-            On::Event(id) => Some(self.table.events[*id].1),
-            _ => None,
-        }));
-        if deferred.contains(&On::Any) {
+        let events = self.table.events.iter().zip(deferred).filter(|(_, deferred)| *deferred);
+        let events = Vec::from_iter(events.map(|((_, ty), _)| *ty));
+        if defers_any {
             Some(quote!(__x::Whole<#message>))
         } else {
             (!events.is_empty()).then(|| either(&events))
