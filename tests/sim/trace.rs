@@ -44,3 +44,16 @@ fn traces_differ_by_payload_and_by_length() {
     assert!(difference.right.unwrap().contains("Coin(3)"));
     assert_eq!(one.first_difference(&longer).map(|end| (end.step, end.left)), Some((3, None)));
 }
+
+/// So that a search can run on each core, and its results be added up.
+#[test]
+fn what_a_search_gives_can_leave_its_thread() {
+    let search = std::thread::spawn(|| {
+        let simulation = xactor::sim::Simulation::<Msg>::one_node(|world| {
+            world.node("n", |_| ());
+            world.at_end("never", |_| false);
+        });
+        simulation.search(4..5)
+    });
+    assert_eq!(search.join().unwrap().unwrap_err().seed(), Some(4));
+}
