@@ -125,6 +125,7 @@ impl<E, D> Asker<E, D> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M, E, D> ActorLogic<M> for Asker<E, D>
 where
     E: FnOnce(ActorRef) -> M + 'static,

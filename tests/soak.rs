@@ -69,7 +69,7 @@ fn set_up(host: &mut Host<Msg>, ledger: Arc<Ledger>) -> [Name<Worker>; WORKERS] 
             .incidents
             .fetch_add(matches!(incident, Incident::Failed { watched: true, .. }).into(), Relaxed)
     });
-    let supervisor = Supervisor::new(Strategy::OneForOne).backoff(0, 0).limit(u32::MAX, 0);
+    let supervisor = Supervisor::new(Strategy::OneForOne).backoff(0, 0).restart_limit(u32::MAX, 0);
     host.spawn(names.iter().fold(supervisor, |supervisor, name| {
         let ledger = ledger.clone();
         supervisor.named_child(name, Restart::Always, move || Worker(ledger.clone()))

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use super::{Host, Incident};
-use crate::{ActorRef, Message, Outcome, Remains, Status};
+use crate::{ActorRef, Message, Outcome, Status};
 
 /// How many ends a host remembers for a [`wait`](crate::Handle::wait) that comes late: this many
 /// stops, and as many outputs and errors.
@@ -46,11 +46,7 @@ impl<M> Default for Endings<M> {
 
 impl<M> Endings<M> {
     /// Reports an incident, if it failed and no handle took its error.
-    fn record(
-        &mut self,
-        Remains { actor, outcome, .. }: Remains<M>,
-        report: impl FnOnce(Incident),
-    ) {
+    fn record(&mut self, actor: ActorRef, outcome: Outcome<M>, report: impl FnOnce(Incident)) {
         let (status, mut watched) = (Some(outcome.status()), false);
         let mut ending = Ending { status, output: None, error: None };
         match outcome {
@@ -92,10 +88,10 @@ impl<M: Message + 'static> Host<M> {
     }
 
     fn reap_until_panic(&mut self) {
-        self.scheduler.reap_with(|remains| {
-            self.jobs.cancel_those_of(remains.actor);
-            self.slow.forget(remains.actor);
-            self.endings.record(remains, &mut self.on_incident);
+        self.scheduler.reap_with(|actor, outcome| {
+            self.jobs.cancel_those_of(actor);
+            self.slow.forget(actor);
+            self.endings.record(actor, outcome, &mut self.on_incident);
         });
     }
 

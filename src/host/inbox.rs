@@ -1,14 +1,5 @@
 //! The two ways into a host.
 
-#[cfg(feature = "remote")]
-use std::{
-    pin::Pin,
-    task::{Context, Poll, Waker},
-};
-
-#[cfg(feature = "remote")]
-use futures_lite::Stream;
-
 use super::Host;
 use super::ask::Answer;
 use super::batch_queue::{Position, Receiver, Sender, bounded};
@@ -58,42 +49,5 @@ pub fn open<M: Message>(capacity: usize) -> (Inbox<M>, Sender<Input<M>>) {
 impl<M: Message> Inbox<M> {
     pub fn control(&self) -> Sender<Control<M>> {
         self.control.clone()
-    }
-}
-
-/// The receiving end of a channel.
-#[cfg(feature = "remote")]
-pub struct Line<T> {
-    receiver: Pin<Box<async_channel::Receiver<T>>>,
-    /// What came up while the host was about to sleep.
-    next: Option<T>,
-}
-
-#[cfg(feature = "remote")]
-impl<T> Line<T> {
-    pub fn new(receiver: async_channel::Receiver<T>) -> Self {
-        Self { receiver: Box::pin(receiver), next: None }
-    }
-
-    #[inline]
-    pub fn take(&mut self) -> Option<T> {
-        self.next.take().or_else(|| self.receiver.try_recv().ok())
-    }
-
-    /// Whether something waits; `Ready(false)` if nothing ever will. Otherwise `waker` is woken
-    /// when that changes.
-    pub fn poll_waiting(&mut self, waker: &Waker) -> Poll<bool> {
-        if self.next.is_none() {
-            self.next = std::task::ready!(
-                self.receiver.as_mut().poll_next(&mut Context::from_waker(waker))
-            );
-        }
-        Poll::Ready(self.next.is_some())
-    }
-
-    /// Refuses more, and gives what had been accepted.
-    pub fn close(&mut self) -> Vec<T> {
-        self.receiver.close();
-        std::iter::from_fn(|| self.take()).collect()
     }
 }

@@ -6,12 +6,12 @@ use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use super::clock::{wait, whole_milliseconds};
-use super::{Host, Next, Report};
+use super::{Host, Next, ShutdownReport};
 use crate::Message;
 
 impl<M: Message + 'static> Host<M> {
     /// Steps on this thread until the host ends, sleeping whenever it is idle.
-    pub fn run(&mut self) -> Report {
+    pub fn run(&mut self) -> ShutdownReport {
         let (parker, unparker) = parking::pair();
         let waker = Waker::from(unparker);
         loop {
@@ -27,14 +27,17 @@ impl<M: Message + 'static> Host<M> {
     /// Steps until the host ends, on any executor. `sleep` is that executor's timer.
     ///
     /// The future is not `Send`. It yields after each step, and can be dropped between any two.
-    pub async fn run_async<F: Future>(&mut self, sleep: impl FnMut(Duration) -> F) -> Report {
+    pub async fn run_async<F: Future>(
+        &mut self,
+        sleep: impl FnMut(Duration) -> F,
+    ) -> ShutdownReport {
         let clock = self.clock;
         self.run_by(|| clock.elapsed(), sleep).await
     }
 
     /// [`run_async`](Self::run_async) on tokio's timer and clock, which a test can pause.
     #[cfg(feature = "tokio")]
-    pub async fn run_tokio(&mut self) -> Report {
+    pub async fn run_tokio(&mut self) -> ShutdownReport {
         let before = self.clock.elapsed().max(Duration::from_millis(self.scheduler.now()));
         let start = tokio::time::Instant::now();
         self.run_by(|| before + start.elapsed(), tokio::time::sleep).await
@@ -44,7 +47,7 @@ impl<M: Message + 'static> Host<M> {
         &mut self,
         elapsed: impl Fn() -> Duration,
         mut sleep: impl FnMut(Duration) -> F,
-    ) -> Report {
+    ) -> ShutdownReport {
         let (mut timer, mut rings_at): (Pin<&mut Option<F>>, u64) = (pin!(None), 0);
         poll_fn(|context| {
             match self.step(whole_milliseconds(elapsed()), context.waker()) {

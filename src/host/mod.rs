@@ -16,6 +16,8 @@ mod loops;
 mod node;
 mod offload;
 mod outlet;
+#[cfg(feature = "remote")]
+mod peekable;
 #[cfg(feature = "record")]
 mod record;
 mod shutdown;
@@ -36,7 +38,7 @@ pub use self::offload::{Executor, Offload, ThreadPool, Work, WorkLost};
 pub use self::outlet::{Outlet, OutletFull};
 #[cfg(feature = "record")]
 pub use self::record::{Recording, Replay, ReplayError, Replayed};
-pub use self::shutdown::Report;
+pub use self::shutdown::ShutdownReport;
 pub use self::slow::SlowPolicy;
 pub use self::step::Next;
 use crate::{ActorLogic, ActorRef, Message, Observer, Scheduler};

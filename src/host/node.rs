@@ -5,7 +5,7 @@ use std::task::{Poll, Waker};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::inbox::Line;
+use super::peekable::Peekable;
 #[cfg(feature = "record")]
 use super::record::Entry;
 use super::shutdown::Stage;
@@ -15,7 +15,7 @@ use crate::{ActorRef, Message, Name, Scheduler};
 
 pub struct Membership<M> {
     pub node: Node<M>,
-    arrivals: Line<Arrival>,
+    arrivals: Peekable<Arrival>,
     pub connection: Connection,
 }
 
@@ -32,7 +32,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
         let connection = self.tape.joining(connection);
         let node =
             Node::new(&connection.name, connection.incarnation, connection.fitted_settings())?;
-        let arrivals = Line::new(connection.arrivals.clone());
+        let arrivals = Peekable::new(connection.arrivals.clone());
         self.membership = Some(Box::new(Membership { node, arrivals, connection }));
         Ok(())
     }

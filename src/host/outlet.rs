@@ -64,6 +64,7 @@ struct Forwarder<M> {
     capacity: usize,
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: 'static> ActorLogic<M> for Forwarder<M> {
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
         if self.messages.len() >= self.capacity {

@@ -32,7 +32,7 @@ impl Stage {
 /// What a host left undone when it ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Report {
+pub struct ShutdownReport {
     /// The receiver and variant of each message that was accepted and never handled.
     pub dropped: Vec<(ActorRef, &'static str)>,
     /// How many other calls from handles were accepted and never ran.
@@ -45,31 +45,31 @@ pub struct Report {
 
 /// The host's side of its end. Nothing is ever sent: closing the channel wakes all who wait.
 pub struct Finale {
-    report: Arc<OnceLock<Report>>,
+    report: Arc<OnceLock<ShutdownReport>>,
     running: Sender<()>,
 }
 
 /// A handle's side.
 #[derive(Clone)]
 pub struct End {
-    report: Arc<OnceLock<Report>>,
+    report: Arc<OnceLock<ShutdownReport>>,
     running: Receiver<()>,
 }
 
 impl Finale {
     pub fn new() -> (Self, End) {
         let (report, (sender, receiver)) =
-            (Arc::<OnceLock<Report>>::default(), async_channel::bounded(1));
+            (Arc::<OnceLock<ShutdownReport>>::default(), async_channel::bounded(1));
         (Self { report: report.clone(), running: sender }, End { report, running: receiver })
     }
 
-    pub fn report(&self) -> Report {
+    pub fn report(&self) -> ShutdownReport {
         self.report.get().cloned().unwrap_or_default()
     }
 }
 
 impl End {
-    pub async fn report(&self) -> Report {
+    pub async fn report(&self) -> ShutdownReport {
         let _closed = self.running.recv().await;
         self.report.get().cloned().unwrap_or_default()
     }
@@ -98,10 +98,10 @@ impl<M: Message + 'static> Host<M> {
         self.end_recording();
         let inputs = self.inbox.inputs.close();
         let controls = self.inbox.controls.close();
-        let mut report = Report {
+        let mut report = ShutdownReport {
             cancelled_timers: self.scheduler.pending_timers(),
             cancelled_jobs: self.jobs.len(),
-            ..Report::default()
+            ..ShutdownReport::default()
         };
         #[cfg(feature = "remote")]
         self.shielded(Self::leave);

@@ -54,6 +54,7 @@ impl<M> StandIn<M> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: 'static> ActorLogic<M> for StandIn<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         self.me = Some(turn.me());
@@ -88,6 +89,7 @@ impl<M> Sentinel<M> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: 'static> ActorLogic<M> for Sentinel<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         Ok(turn.watch(self.actor)?)

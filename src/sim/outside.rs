@@ -40,6 +40,7 @@ enum Piece<M> {
 /// A story shows this name.
 struct Outlet<M>(Rc<RefCell<Vec<Piece<M>>>>);
 
+#[diagnostic::do_not_recommend]
 impl<M: 'static> ActorLogic<M> for Outlet<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         self.0.borrow_mut().push(Piece::Outlet(turn.me()));

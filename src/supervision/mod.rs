@@ -16,6 +16,7 @@ use crate::{
 
 /// Who restarts with a child that has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Strategy {
     /// Nobody.
     OneForOne,
@@ -27,6 +28,7 @@ pub enum Strategy {
 
 /// After which of its own ends a child is restarted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Restart {
     /// After any.
     Always,
@@ -118,7 +120,7 @@ impl<M> Supervisor<M> {
     /// Fails with [`TooManyRestarts`] when a child ends after this many restarts in a row. An actor
     /// that lives for `stable_after` breaks the row.
     #[must_use]
-    pub fn limit(mut self, restarts: u32, stable_after: u64) -> Self {
+    pub fn restart_limit(mut self, restarts: u32, stable_after: u64) -> Self {
         (self.restart_limit, self.stable_after) = (restarts, stable_after);
         self
     }
@@ -260,6 +262,7 @@ impl<M> Supervisor<M> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: Message + 'static> ActorLogic<M> for Supervisor<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         self.catch_up = Some(turn.prepay()?);

@@ -30,15 +30,10 @@ fn info_has_the_states_and_rows() {
     );
     assert_eq!((info.name, info.file, info.states[0].data), ("Door", file!(), Some("Vec<u8>")));
     assert_eq!((info.states[4].kind, info.states[4].default), (StateKind::History, Some(1)));
-    let first = RowInfo {
-        sources: &[1, 3],
-        triggers: &["Go", "Next"],
-        guard: Some("!in Ajar"),
-        actions: &["raise(Back)"],
-        target: Some(2),
-        line: FIRST_ROW,
-    };
-    assert_eq!((info.rows[0], info.rows[3].sources.len()), (first, 0));
+    let RowInfo { sources, triggers, guard, actions, target, line, .. } = info.rows[0];
+    assert_eq!((sources, target, line), (&[1, 3][..], Some(2), FIRST_ROW));
+    assert_eq!((triggers, actions), (&["Go", "Next"][..], &["raise(Back)"][..]));
+    assert_eq!((guard, info.rows[3].sources.len()), (Some("!in Ajar"), 0));
 }
 
 #[test]

@@ -63,12 +63,12 @@ fn an_ask_gets_the_answer_a_timeout_or_the_end() {
 #[test]
 fn an_ask_can_carry_its_reply_address() {
     let (handle, puppet) = on_thread();
-    let ask = handle.ask_with(
+    let answer = handle.blocking_ask_with(
         puppet,
         |reply_to| order(move |turn| Ok(turn.send(reply_to, Number(4))?)),
         PATIENCE,
     );
-    assert_eq!(number(futures_lite::future::block_on(ask).ok()), Some(4));
+    assert_eq!(number(answer.ok()), Some(4));
 }
 
 #[test]

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use futures_lite::future::{block_on, poll_once};
 use xactor::prelude::*;
-use xactor::{AskError, HostBuilder, Next, Report, SendError};
+use xactor::{AskError, HostBuilder, Next, SendError, ShutdownReport};
 
 use crate::rig::*;
 
@@ -16,7 +16,7 @@ fn a_graceful_shutdown_handles_what_was_accepted_and_no_more() {
         handle.blocking_send(rig.puppet, Number(4)),
         Err(SendError::Closed(Msg::Number(4)))
     ));
-    assert_eq!(rig.host.run(), Report::default());
+    assert_eq!(rig.host.run(), ShutdownReport::default());
     assert_eq!(rig.numbers.take(), [1, 2, 3]);
 }
 
@@ -76,7 +76,7 @@ fn dropping_a_host_releases_all_who_wait() {
     drop(rig);
     assert_eq!(block_on(wait).unwrap().status, Some(Status::Stopped));
     assert!(outlet.blocking_recv().is_none());
-    assert_eq!(handle.blocking_join(), Report::default());
+    assert_eq!(handle.blocking_join(), ShutdownReport::default());
 }
 
 #[test]

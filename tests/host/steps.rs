@@ -37,7 +37,9 @@ fn a_busy_host_serves_its_timers_its_inbox_and_its_loop() {
 fn a_full_inbox_hands_the_message_back_and_shutdown_still_gets_through() {
     let (mut rig, handle) = Rig::new(HostBuilder::new().inbox(4));
     (1..=4).for_each(|sent| handle.try_send(rig.puppet, Number(sent)).unwrap());
-    assert!(matches!(handle.try_send(rig.puppet, Number(5)), Err(SendError::Full(Msg::Number(5)))));
+    let refused = handle.try_send(rig.puppet, Number(5)).unwrap_err();
+    assert!(matches!(refused, SendError::Full(_)));
+    assert!(matches!(refused.into_message(), Msg::Number(5)));
     handle.shutdown();
     assert_eq!(rig.settle(0), Next::Never);
     assert_eq!(rig.numbers.take(), [1, 2, 3, 4]);

@@ -86,12 +86,12 @@ fn reap_with_hands_over_outcomes_in_the_order_of_ending() {
     system.make_fail(noticed);
     system.act(done, |turn| turn.finish(Note(7))).unwrap();
     let mut told = Vec::new();
-    system.reap_with(|remains| {
-        told.push(match remains.outcome {
+    system.reap_with(|actor, outcome| {
+        told.push(match outcome {
             Outcome::Error { error, watched, .. } => {
-                format!("{}: {error}, {watched}", remains.actor)
+                format!("{actor}: {error}, {watched}")
             }
-            other => format!("{}: {other:?}", remains.actor),
+            other => format!("{actor}: {other:?}"),
         });
     });
     assert_eq!(

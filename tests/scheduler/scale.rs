@@ -43,7 +43,7 @@ fn a_family_a_million_deep_stops_and_is_reaped() {
     assert!(stopped.iter().map(|actor| actor.address()).eq((1..=1_000_000).rev()));
     assert_eq!(Rc::strong_count(&census), 1);
     let mut reaped = 0;
-    system.reap_with(|_| reaped += 1);
+    system.reap_with(|_, _| reaped += 1);
     assert_eq!(reaped, 1_000_000);
 }
 

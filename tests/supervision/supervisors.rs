@@ -148,7 +148,7 @@ fn a_name_follows_its_child() {
 #[test]
 fn a_child_that_always_fails_is_retried_with_growing_delays_and_then_its_supervisor_fails() {
     let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
-    let supervisor = Supervisor::new(Strategy::OneForOne).backoff(10, 50).limit(4, 1000);
+    let supervisor = Supervisor::new(Strategy::OneForOne).backoff(10, 50).restart_limit(4, 1000);
     let labels = ["brief", "doomed", "steady"];
     let supervisor = system.spawn(
         labels
@@ -186,7 +186,7 @@ fn giving_up_escalates_to_the_supervisor_above() {
     let (mut system, diary, name) = (Scheduler::<Msg>::default(), Diary::default(), Name::new());
     let (inner_name, inner_diary) = (name.clone(), diary.clone());
     let inner = move || {
-        Supervisor::new(Strategy::OneForOne).limit(0, 1000).named_child(
+        Supervisor::new(Strategy::OneForOne).restart_limit(0, 1000).named_child(
             &inner_name,
             Restart::Always,
             worker("a", &inner_diary),

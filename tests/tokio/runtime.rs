@@ -63,7 +63,7 @@ async fn tasks_on_any_thread_use_a_host_on_its_own() {
         assert!(task.await.unwrap());
     }
     handle.shutdown();
-    assert_eq!(handle.join().await, xactor::Report::default());
+    assert_eq!(handle.join().await, xactor::ShutdownReport::default());
 }
 
 #[tokio::test(start_paused = true)]

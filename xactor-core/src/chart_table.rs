@@ -7,6 +7,7 @@ pub struct ChartTable(#[doc(hidden)] pub &'static (dyn Any + Send + Sync));
 
 impl ChartTable {
     /// For a logic that is no chart.
+    #[doc(hidden)]
     pub const NONE: Self = Self(&());
 }
 

@@ -59,5 +59,5 @@ pub use {
     observer::Observer,
     scheduler::{Description, Scheduler},
     timer_key::TimerKey,
-    turn::{Cause, MAX_START_DEPTH, Outcome, Prepaid, RawCause, Remains, Turn},
+    turn::{Cause, MAX_START_DEPTH, Outcome, Prepaid, RawCause, Turn},
 };

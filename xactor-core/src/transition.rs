@@ -2,6 +2,7 @@ use crate::{ActorRef, ChartTable};
 
 /// One row of a chart, as it fired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Transition {
     /// The actor that runs the chart.
     pub actor: ActorRef,
@@ -17,4 +18,17 @@ pub struct Transition {
     pub target: Option<&'static str>,
     /// The chart's whole table.
     pub table: ChartTable,
+}
+
+impl Transition {
+    #[doc(hidden)]
+    pub const fn new(
+        actor: ActorRef,
+        [chart, source, trigger]: [&'static str; 3],
+        row: usize,
+        target: Option<&'static str>,
+        table: ChartTable,
+    ) -> Self {
+        Self { actor, chart, source, trigger, row, target, table }
+    }
 }

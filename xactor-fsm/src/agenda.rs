@@ -11,6 +11,22 @@ pub struct Agenda<M> {
     pub(crate) held: usize,
 }
 
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be raised, because it is not an event of `{M}`",
+    label = "not an event of `{M}`",
+    note = "raise a value of one of the events of `{M}`, or give `{M}` a variant for this one"
+)]
+pub trait Raisable<M>: Into<M> {}
+
+#[diagnostic::do_not_recommend]
+impl<M, E: Into<M>> Raisable<M> for E {}
+
+/// A table's `raise(…)`.
+#[inline]
+pub fn raise<M>(agenda: &mut Agenda<M>, event: impl Raisable<M>) {
+    agenda.raise(event);
+}
+
 pub(crate) enum Pending<M> {
     Event(M),
     /// The state is `None` once its `done` is void.

@@ -1,5 +1,6 @@
 /// A chart's states and rows, as constant data: `<Type as Chart>::INFO`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ChartInfo {
     /// The name of the chart's type.
     pub name: &'static str,
@@ -13,6 +14,7 @@ pub struct ChartInfo {
 
 /// One state or history of a chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct StateInfo {
     /// Its name.
     pub name: &'static str,
@@ -52,6 +54,7 @@ pub enum StateKind {
 
 /// One row of a chart's table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RowInfo {
     /// Its source states; empty for `_`.
     pub sources: &'static [usize],
@@ -65,4 +68,45 @@ pub struct RowInfo {
     pub target: Option<usize>,
     /// Its line in [`ChartInfo::file`].
     pub line: u32,
+}
+
+impl ChartInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        file: &'static str,
+        states: &'static [StateInfo],
+        rows: &'static [RowInfo],
+    ) -> Self {
+        Self { name, file, states, rows }
+    }
+}
+
+impl StateInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        kind: StateKind,
+        parent: Option<usize>,
+        initial: bool,
+        data: Option<&'static str>,
+        default: Option<usize>,
+        [last, region]: [usize; 2],
+    ) -> Self {
+        Self { name, kind, parent, initial, data, default, last, region }
+    }
+}
+
+impl RowInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        sources: &'static [usize],
+        triggers: &'static [&'static str],
+        guard: Option<&'static str>,
+        actions: &'static [&'static str],
+        target: Option<usize>,
+        line: u32,
+    ) -> Self {
+        Self { sources, triggers, guard, actions, target, line }
+    }
 }

@@ -43,6 +43,7 @@ pub mod __private {
 
     pub use xactor_core::*;
 
+    pub use crate::agenda::raise;
     pub use crate::alone::{Alone, Clock};
     pub use crate::chart::{Offer, Phase, Step};
     pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};

@@ -139,7 +139,7 @@ fn restarts(size: u64, operations: u64) -> Lap {
     let (total, mut system) = (Total::default(), crate::actors::scheduler());
     let names = Vec::from_iter((0..size).map(|_| Name::new()));
     system.spawn(names.iter().fold(
-        Supervisor::new(Strategy::OneForOne).backoff(0, 0).limit(u32::MAX, 0),
+        Supervisor::new(Strategy::OneForOne).backoff(0, 0).restart_limit(u32::MAX, 0),
         |supervisor, name| {
             let total = total.clone();
             supervisor.named_child(name, Restart::OnFailure, move || Clerk::new(&total))

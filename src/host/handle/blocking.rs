@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use futures_lite::future::block_on;
 
 use super::{AskError, Closed, Handle, SendError};
-use crate::{ActorLogic, ActorRef, Ending, Handles, Host, Message, NoAnswer, Report};
+use crate::{ActorLogic, ActorRef, Ending, Handles, Host, Message, NoAnswer, ShutdownReport};
 
 impl<M: Message + Send + 'static> Handle<M> {
     /// [`send`](Self::send), blocking this thread.
@@ -37,15 +37,20 @@ impl<M: Message + Send + 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (mut answer, start) = (pin!(self.ask(to, event, timeout)), Instant::now());
-        let (parker, unparker) = parking::pair();
-        let waker = Waker::from(unparker);
-        loop {
-            if let Poll::Ready(answer) = answer.as_mut().poll(&mut Context::from_waker(&waker)) {
-                return answer;
-            }
-            parker.park_timeout(timeout.checked_sub(start.elapsed()).ok_or(NoAnswer::Timeout)?);
-        }
+        block_for(timeout, self.ask(to, event, timeout))
+    }
+
+    /// [`ask_with`](Self::ask_with), blocking this thread. It times out even if the host is stuck.
+    ///
+    /// # Errors
+    /// As `ask`.
+    pub fn blocking_ask_with<P: Handles<E>, E: Into<M>>(
+        &self,
+        to: ActorRef<P>,
+        event: impl FnOnce(ActorRef) -> E + Send + 'static,
+        timeout: Duration,
+    ) -> Result<M, AskError> {
+        block_for(timeout, self.ask_with(to, event, timeout))
     }
 
     /// [`spawn`](Self::spawn), blocking this thread.
@@ -79,7 +84,22 @@ impl<M: Message + Send + 'static> Handle<M> {
     }
 
     /// [`join`](Self::join), blocking this thread.
-    pub fn blocking_join(&self) -> Report {
+    pub fn blocking_join(&self) -> ShutdownReport {
         block_on(self.join())
+    }
+}
+
+fn block_for<M>(
+    timeout: Duration,
+    answer: impl Future<Output = Result<M, AskError>>,
+) -> Result<M, AskError> {
+    let (mut answer, start) = (pin!(answer), Instant::now());
+    let (parker, unparker) = parking::pair();
+    let waker = Waker::from(unparker);
+    loop {
+        if let Poll::Ready(answer) = answer.as_mut().poll(&mut Context::from_waker(&waker)) {
+            return answer;
+        }
+        parker.park_timeout(timeout.checked_sub(start.elapsed()).ok_or(NoAnswer::Timeout)?);
     }
 }

@@ -35,6 +35,7 @@ impl<M> fmt::Debug for SendError<M> {
 
 /// Why an `ask` has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum AskError {
     /// The time ran out, or the actor ended.
     #[error(transparent)]

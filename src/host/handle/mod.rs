@@ -12,7 +12,7 @@ use super::ask::{Answer, Withdrawal};
 use super::batch_queue::{Refused, Sender};
 use super::inbox::{Ask, Control, Input};
 use super::shutdown::End;
-use super::{Ending, Host, Report};
+use super::{Ending, Host, ShutdownReport};
 use crate::{ActorLogic, ActorRef, Handles, Message, milliseconds};
 
 /// Reaches a [`Host`] from any thread or task. What one handle sends arrives in order.
@@ -117,7 +117,7 @@ impl<M: Message + 'static> Handle<M> {
         self.shutdown_within(Duration::MAX);
     }
 
-    /// Has the host end at its next step. Its [`Report`] says what it dropped.
+    /// Has the host end at its next step. Its [`ShutdownReport`] says what it dropped.
     pub fn shutdown_now(&self) {
         self.shutdown_within(Duration::ZERO);
     }
@@ -130,7 +130,7 @@ impl<M: Message + 'static> Handle<M> {
     }
 
     /// Waits until the host has ended, and every actor has been dropped.
-    pub async fn join(&self) -> Report {
+    pub async fn join(&self) -> ShutdownReport {
         self.end.report().await
     }
 

@@ -18,6 +18,7 @@ impl<M> Tape<M> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: 'static, L: ActorLogic<M>> ActorLogic<M> for Outlet<M, L> {
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
         let sequence = cause.sequence;

@@ -220,8 +220,8 @@ impl Subject {
             }
             Call::Stop(actor) => return system.stop(at(actor)).map(numbers),
             Call::Fail(actor) => system.fail(at(actor), "planned")?,
-            Call::Reap => system.reap_with(|remains| {
-                shared.record(Line::Reaped(remains.actor.address(), remains.outcome.status()));
+            Call::Reap => system.reap_with(|actor, outcome| {
+                shared.record(Line::Reaped(actor.address(), outcome.status()));
             }),
             Call::Inspect { actor, execution } => shared.record(Line::Inspected {
                 status: system.status_of(at(actor)).map_err(|error| error.kind()),

@@ -1,4 +1,5 @@
-//! What it takes to let actors here stand for actors elsewhere.
+//! What it takes to let actors here stand for actors elsewhere. The hidden calls are only
+//! for `xactor::remote`, and may change with it.
 
 use super::Scheduler;
 use crate::store::directory::Life;
@@ -6,6 +7,7 @@ use crate::{ActorRef, Cause, CorrelationId, Outcome, Result, Status};
 
 impl<M> Scheduler<M> {
     /// Opens a fresh execution, which stays open at least until the cause is dropped.
+    #[doc(hidden)]
     pub fn open_execution(&mut self) -> (CorrelationId, Cause) {
         self.in_fresh_execution(|turn| (turn.correlation(), turn.keep()))
     }
@@ -39,6 +41,7 @@ impl<M> Scheduler<M> {
 
     /// Ends an active actor alone, with [`Outcome::Elsewhere`]. Its watchers are told `status`, in
     /// the named execution or a fresh one. [`Status::Active`] is no end, and does nothing.
+    #[doc(hidden)]
     pub fn end_as(
         &mut self,
         actor: ActorRef,
@@ -66,11 +69,13 @@ impl<M> Scheduler<M> {
     }
 
     /// The sequence number of the last message that entered any mailbox.
+    #[doc(hidden)]
     pub fn last_sequence(&self) -> u64 {
         self.turn.mail.last_sequence()
     }
 
     /// The sequence number of the first message in an actor's mailbox.
+    #[doc(hidden)]
     pub fn first_waiting(&mut self, actor: ActorRef) -> Option<u64> {
         let record = &self.turn.records[self.turn.records.find(actor)?];
         (record.life == Life::Queued).then(|| self.turn.mail.first(record).sequence)

@@ -13,8 +13,8 @@ pub use self::inspect::Description;
 use crate::arena::Arena;
 use crate::store::executions::Executions;
 use crate::{
-    ActorLogic, ActorRef, Budgets, CorrelationId, Error, Handles, Message, Notice, Outcome,
-    Remains, Result, Status, Turn,
+    ActorLogic, ActorRef, Budgets, CorrelationId, Error, Handles, Message, Notice, Outcome, Result,
+    Status, Turn,
 };
 
 /// Holds actors that exchange the messages `M`, and gives each one message at a time.
@@ -102,14 +102,14 @@ impl<M> Scheduler<M> {
     ///
     /// A system that runs for ever calls this now and then, and stays in flat memory.
     pub fn reap(&mut self) {
-        self.reap_with(drop);
+        self.reap_with(|_, _| ());
     }
 
     /// [`reap`](Self::reap), handing over each actor's outcome, in the order that they ended.
-    pub fn reap_with(&mut self, mut receive: impl FnMut(Remains<M>)) {
+    pub fn reap_with(&mut self, mut receive: impl FnMut(ActorRef, Outcome<M>)) {
         self.bury();
-        while let Some(remains) = self.turn.forget_next() {
-            receive(remains);
+        while let Some((actor, outcome)) = self.turn.forget_next() {
+            receive(actor, outcome);
         }
         self.turn.release_abandoned_causes();
         self.turn.executions.reap();

@@ -9,7 +9,7 @@ use crate::store::mail::Mail;
 use crate::store::timers::Content;
 use crate::{ActorRef, BoxError, Error, Notice, Result, Status};
 
-/// How an actor ended.
+/// How an actor ended, as [`Scheduler::reap_with`](crate::Scheduler::reap_with) hands it over.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Outcome<M> {
@@ -39,16 +39,6 @@ impl<M> Outcome<M> {
             Self::Elsewhere(status) => *status,
         }
     }
-}
-
-/// An ended actor, as [`Scheduler::reap_with`](crate::Scheduler::reap_with) hands it over.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Remains<M> {
-    /// Who it was.
-    pub actor: ActorRef,
-    /// How it ended.
-    pub outcome: Outcome<M>,
 }
 
 /// The actors that have ended and are not forgotten, in order, and how far each stage has come.
@@ -213,7 +203,7 @@ impl<M> Turn<M> {
 
     /// Forgets the ended actor that has waited longest. All chores must be done.
     #[inline]
-    pub(crate) fn forget_next(&mut self) -> Option<Remains<M>> {
+    pub(crate) fn forget_next(&mut self) -> Option<(ActorRef, Outcome<M>)> {
         let slot = self.endings.next_to_forget()?;
         let actor = self.records.actor(slot);
         let outcome = match self.records[slot].life {
@@ -221,6 +211,6 @@ impl<M> Turn<M> {
             _ => self.outcomes.remove(self.records[slot].place),
         };
         self.families.forget(&mut self.records, slot);
-        Some(Remains { actor, outcome })
+        Some((actor, outcome))
     }
 }

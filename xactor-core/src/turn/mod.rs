@@ -15,7 +15,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 pub use cause::{Cause, RawCause};
-pub use ending::{Outcome, Remains};
+pub use ending::Outcome;
 pub use prepaid::Prepaid;
 pub use spawn::MAX_START_DEPTH;
 

@@ -185,13 +185,6 @@ fn transition<T: Chart>(
     let states = T::INFO.states;
     let source = states.get(source).map_or("_", |state| state.name);
     let target = T::INFO.rows[row].target.map(|target| states[target].name);
-    Transition {
-        actor,
-        chart: T::INFO.name,
-        source,
-        trigger,
-        row,
-        target,
-        table: xactor_core::ChartTable(T::INFO),
-    }
+    let table = xactor_core::ChartTable(T::INFO);
+    Transition::new(actor, [T::INFO.name, source, trigger], row, target, table)
 }

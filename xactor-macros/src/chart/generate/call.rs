@@ -60,7 +60,7 @@ impl Generator<'_> {
             Action::Method(ident) => self.act(case, ident, *returns),
             Action::Raise(word, event) => {
                 let (span, event) = (generated_at(word.span()), self.expression(event));
-                quote_spanned!(span=> { let __raised = #event; __frame.agenda.raise(__raised); })
+                quote_spanned!(span=> { let __raised = #event; __x::raise(__frame.agenda, __raised); })
             }
             Action::Defer(_) | Action::Ignore(_) => TokenStream::new(),
         });

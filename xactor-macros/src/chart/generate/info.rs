@@ -40,10 +40,7 @@ impl Generator<'_> {
         let name = crate::tokens::name(&self.block.name);
         let states = (0..self.tree.root()).map(|id| self.state_info(id));
         let rows = self.table.rows.iter().map(|row| self.row_info(row));
-        quote! {
-            __x::ChartInfo { name: #name, file: ::core::file!(),
-            states: &[#(#states),*], rows: &[#(#rows),*] }
-        }
+        quote!(__x::ChartInfo::new(#name, ::core::file!(), &[#(#states),*], &[#(#rows),*]))
     }
 
     fn state_info(&self, id: StateId) -> TokenStream {
@@ -63,8 +60,8 @@ impl Generator<'_> {
         let default = optional(node.default.map(number));
         let (last, region) = (number(node.span.end.saturating_sub(1).max(id)), number(node.region));
         quote! {
-            __x::StateInfo { name: #name, kind: __x::StateKind::#kind, parent: #parent,
-                initial: #initial, data: #data, default: #default, last: #last, region: #region }
+            __x::StateInfo::new(#name, __x::StateKind::#kind, #parent, #initial, #data, #default,
+                [#last, #region])
         }
     }
 
@@ -81,10 +78,8 @@ impl Generator<'_> {
         let place = if in_editor() { Span::call_site() } else { row.sources[0].span() };
         let line = quote_spanned!(place=> ::core::line!());
         quote! {
-            __x::RowInfo {
-                sources: &[#(#sources),*], triggers: &[#(#triggers),*], guard: #guard,
-                actions: &[#(#actions),*], target: #target, line: #line,
-            }
+            __x::RowInfo::new(&[#(#sources),*], &[#(#triggers),*], #guard, &[#(#actions),*],
+                #target, #line)
         }
     }
 }

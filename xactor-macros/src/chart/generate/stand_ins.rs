@@ -37,7 +37,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
             type Clock = ();
             type Held = ();
             const INFO: &'static __x::ChartInfo =
-                &__x::ChartInfo { name: "", file: "", states: &[], rows: &[] };
+                &__x::ChartInfo::new("", "", &[], &[]);
             const INITIAL: Self::Active = [];
             const MEMORY: () = ();
             fn index(_: #state_enum) -> __x::usize { 0 }
