@@ -13,14 +13,17 @@ thread_local! {
 }
 
 /// Runs `run`, and turns its panic into a violation. Other threads' panics are left alone.
-pub fn contain(is_loud: bool, run: impl FnOnce() -> Result<(), Violation>) -> Option<Violation> {
+pub fn contain(
+    is_loud: bool,
+    run: impl FnOnce() -> Result<(), Box<Violation>>,
+) -> Option<Violation> {
     static HOOK: Once = Once::new();
     HOOK.call_once(install_hook);
     LAST.take();
     let outer = IS_LOUD.replace(Some(is_loud));
     let result = panic::catch_unwind(AssertUnwindSafe(run));
     IS_LOUD.set(outer);
-    result.unwrap_or_else(|_| Err(last())).err()
+    result.map_or_else(|_| Some(last()), |checked| checked.err().map(|violation| *violation))
 }
 
 /// The panic that was caught last.

@@ -73,7 +73,7 @@ pub struct Joined {
 
 /// A [`LogEntry`]: sequence, receiver, sender, execution, whether that is fresh, fuel and variant.
 /// It is the commonest line, so it is short. It is spelled out so that the core's types can change.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Delivery(u64, ActorRef, Option<ActorRef>, u64, bool, u32, usize);
 
 impl From<&LogEntry> for Delivery {

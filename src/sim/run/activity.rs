@@ -39,8 +39,9 @@ impl Activity {
     }
 
     #[inline]
-    pub fn nth_busy(&self, which: usize) -> Option<usize> {
-        (0..self.nodes.len()).filter(|&node| self.nodes[node].is_busy).nth(which)
+    pub fn nth_busy(&self, which: usize) -> usize {
+        let mut busy = self.nodes.iter().enumerate().filter(|(_, seen)| seen.is_busy);
+        busy.nth(which).expect("that many are busy").0
     }
 
     pub fn is_timer_due(&self, node: usize, now: u64) -> bool {

@@ -32,6 +32,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         }
     }
 
+    #[cold]
     pub(super) fn crash(&mut self, index: usize, lasting: u64) {
         if self.world.view.nodes[index].life.is_none() {
             return;
@@ -49,6 +50,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.end_fault_after(lasting, Event::Restart { node: index });
     }
 
+    #[cold]
     pub(super) fn restart(&mut self, node: usize) -> Checked {
         self.tell_cause(|nodes| format!("{} restarts", nodes[node].name));
         let world = &mut self.world;
@@ -57,12 +59,14 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.poll(node)
     }
 
+    #[cold]
     pub(super) fn partition(&mut self, group: u64, lasting: u64) {
         self.tell(|nodes| format!("a partition parts {}", sides(nodes, group)));
         self.partitions.push(group);
         self.end_fault_after(lasting, Event::Heal { group });
     }
 
+    #[cold]
     pub(super) fn heal(&mut self, group: u64) {
         self.tell(|nodes| format!("the partition of {} heals", sides(nodes, group)));
         if let Some(place) = self.partitions.iter().position(|&other| other == group) {
@@ -76,6 +80,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     /// Holds back inputs and reliable links' frames while they cannot arrive.
+    #[cold]
     pub(super) fn hold_lanes(&mut self) {
         for to in 0..self.size() {
             self.agenda.hold(self.input_lane(to), self.world.view.nodes[to].life.is_none());

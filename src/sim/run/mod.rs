@@ -95,7 +95,8 @@ struct Run<'a, 'b, M: Message + 'static> {
     outcome: &'a mut Outcome,
 }
 
-type Checked = Result<(), Violation>;
+/// Boxed, so that a step that passes returns in a register.
+type Checked<T = ()> = Result<T, Box<Violation>>;
 
 pub fn run<M: Message + Debug + 'static>(
     build: &dyn Fn(&mut World<M>),
@@ -130,7 +131,7 @@ pub fn run<M: Message + Debug + 'static>(
             outcome: &mut outcome,
         };
         run.begin()?;
-        while run.step()? {}
+        run.proceed()?;
         run.end()
     });
     if let Some(choices) = chooser.log.take() {
@@ -160,9 +161,15 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.introduce_nodes()
     }
 
+    #[inline(never)]
+    fn proceed(&mut self) -> Checked {
+        while self.step()? {}
+        Ok(())
+    }
+
     /// Does one thing, and says whether the run goes on.
-    #[inline]
-    fn step(&mut self) -> Result<bool, Violation> {
+    #[inline(always)]
+    fn step(&mut self) -> Checked<bool> {
         let (turns, events) = (self.activity.busy(), self.agenda.release(self.world.view.now));
         if turns + events == 0 {
             if self.poll_the_rest()? {
@@ -177,12 +184,11 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let chosen =
             self.chooser.within(Question::Order { tie: self.ties }, &(0..=highest)) as usize;
         self.count_step()?;
-        match self.activity.nth_busy(chosen) {
-            Some(node) => self.take_turn(node)?,
-            None => {
-                let event = self.agenda.take(chosen - turns);
-                self.happen(event)?;
-            }
+        if chosen < turns {
+            self.take_turn(self.activity.nth_busy(chosen))?;
+        } else {
+            let event = self.agenda.take(chosen - turns);
+            self.happen(event)?;
         }
         Ok(true)
     }
@@ -190,7 +196,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     fn count_step(&mut self) -> Checked {
         let limit = self.world.rules.step_limit;
         self.outcome.steps += 1;
-        if self.outcome.steps > limit { Err(Violation::Restless(limit)) } else { Ok(()) }
+        if self.outcome.steps > limit { Err(Violation::Restless(limit).into()) } else { Ok(()) }
     }
 
     /// `None` at the end of the run. Heartbeats alone do not keep it going.
@@ -249,7 +255,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     fn check_invariants(&mut self) -> Checked {
         for invariant in &mut self.world.invariants {
             if !(invariant.holds)(&self.world.view) {
-                return Err(Violation::Invariant(invariant.name.clone()));
+                return Err(Violation::Invariant(invariant.name.clone()).into());
             }
         }
         Ok(())

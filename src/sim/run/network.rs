@@ -91,7 +91,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     /// Polls each node that has news, before time moves. Says whether there was one.
-    pub(super) fn poll_the_rest(&mut self) -> Result<bool, Violation> {
+    pub(super) fn poll_the_rest(&mut self) -> Checked<bool> {
         let mut has_polled = false;
         for node in 0..self.size() {
             if self.world.view.nodes[node].unpolled > 0 {
@@ -139,7 +139,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             trace.follow_executions(protocol);
         }
         let known = node.incidents.len();
-        node.incidents.extend(std::iter::from_fn(|| protocol.next_incident()));
+        while let Some(incident) = protocol.next_incident() {
+            node.incidents.push(incident);
+        }
         for place in known..node.incidents.len() {
             self.report(index, place)?;
         }
@@ -158,7 +160,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             Refused { .. } | Unsendable { .. } | Overflow { .. }
                 if !(self.world.rules.allows)(&incident) =>
             {
-                Err(Violation::Mail { node, incident: Box::new(incident) })
+                Err(Violation::Mail { node, incident: Box::new(incident) }.into())
             }
             _ => Ok(()),
         }

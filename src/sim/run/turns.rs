@@ -32,15 +32,14 @@ impl<'a> Witness<'a> {
         if self.trace.is_some() {
             scheduler.run_one(self);
         } else {
-            // An observer has the scheduler look at each delivery twice.
+            // Quicker with no observer. Taking stock fetches the notices.
             scheduler.run_one(&mut ());
-            FifoDriver::new(scheduler).run_turn(0, self);
         }
     }
 
     /// Whether the last turn left nothing to take stock of, as most do.
     fn has_nothing(&self) -> bool {
-        self.trace.is_none() && self.spawned.is_empty() && self.failed.is_empty()
+        self.spawned.is_empty() && self.failed.is_empty()
     }
 }
 
@@ -78,21 +77,13 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             trace.name_execution(protocol);
         }
         let has_news = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
-        let is_plain = turn.is_ok()
-            && self.witness.has_nothing()
-            && life.workshop.is_closed()
-            && life.tray.is_empty();
-        if is_plain {
-            self.activity.update(node, Some(&life.scheduler));
-        } else {
-            self.witness.has_seen_panic = false;
-            self.take_stock(node)?;
-            // A panic in a `Drop` is no actor's error.
-            let is_stray = turn.is_err() && !self.witness.has_seen_panic;
-            if let Some(panic) =
-                is_stray.then(panics::last).filter(|it| !(self.world.rules.allows)(it))
-            {
-                return Err(panic);
+        self.witness.has_seen_panic = false;
+        self.take_stock(node)?;
+        // A panic in a `Drop` is no actor's error.
+        if turn.is_err() && !self.witness.has_seen_panic {
+            let panic = panics::last();
+            if !(self.world.rules.allows)(&panic) {
+                return Err(panic.into());
             }
         }
         if has_news {
@@ -131,8 +122,22 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     /// Sees to all that a node's last action left: notices, new charts and jobs, and failures.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_stock(&mut self, index: usize) -> Checked {
+        if self.witness.trace.is_none()
+            && let Some(life) = &mut self.world.view.nodes[index].life
+        {
+            FifoDriver::new(&mut life.scheduler).run_turn(0, &mut self.witness);
+            if self.witness.has_nothing() && life.workshop.is_closed() && life.tray.is_empty() {
+                self.activity.update(index, Some(&life.scheduler));
+                return Ok(());
+            }
+        }
+        self.take_full_stock(index)
+    }
+
+    #[inline(never)]
+    fn take_full_stock(&mut self, index: usize) -> Checked {
         self.focus(index);
         let node = &mut self.world.view.nodes[index];
         let (Some(life), crashes) = (&mut node.life, node.crashes) else { return Ok(()) };
@@ -159,10 +164,10 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 continue;
             }
             if error.is::<Panicked>() {
-                return Err(panics::last());
+                return Err(panics::last().into());
             }
             let (node, error) = (node.name.clone(), error.to_string());
-            return Err(Violation::ActorFailed { node, actor, error });
+            return Err(Violation::ActorFailed { node, actor, error }.into());
         }
         if let Some(jobs) = life.workshop.take_new_jobs() {
             for (taking, job) in jobs {
