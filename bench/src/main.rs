@@ -1,6 +1,6 @@
 //! Runs xactor beside its peers, and prints how many times as fast it is.
 //!
-//! `cargo run --release -- [--tiny] [WORD]…` runs the workloads whose names have one of the words.
+//! `cargo run --release -- [--tiny] [WORD]…` runs the rows and tables whose names have a word.
 //! With `CHART=file.svg` it draws the ratios too.
 
 mod actors;

@@ -66,7 +66,8 @@ impl Plan {
         black_box(if self.tiny { tiny } else { full })
     }
 
-    /// Each side's best time of seven, in nanoseconds for one of `operations`.
+    /// Each side's best time of seven, in nanoseconds for one of `operations`. A debug build is so
+    /// slow that it takes one lap.
     ///
     /// Every lap has a process of its own. Otherwise what one side leaves in the allocator slows
     /// the other down, or spares it page faults.
@@ -74,7 +75,7 @@ impl Plan {
         let race = self.races.replace(self.races.get() + 1);
         let mut best = vec![Duration::MAX; sides.len()];
         let mut agreed = None;
-        for _ in 0..self.size(7, 1) {
+        for _ in 0..if cfg!(debug_assertions) { 1 } else { self.size(7, 1) } {
             for (index, (side, best)) in sides.iter().zip(&mut best).enumerate() {
                 let name = format!("{race}.{index}");
                 let Lap { time, sum } = match &self.only_lap {

@@ -10,6 +10,7 @@ pub struct Table<'a> {
     plan: &'a Plan,
     /// Printed with the first row, if there is one.
     header: Option<String>,
+    is_wanted_whole: bool,
     columns: usize,
     compares: bool,
 }
@@ -30,7 +31,13 @@ impl Plan {
             columns.join(" | "),
             "--:|".repeat(columns.len())
         );
-        Table { plan: self, header: Some(header), columns: columns.len(), compares: false }
+        Table {
+            plan: self,
+            header: Some(header),
+            is_wanted_whole: self.wants(title),
+            columns: columns.len(),
+            compares: false,
+        }
     }
 }
 
@@ -43,7 +50,7 @@ impl Table<'_> {
     /// Measures and prints a row, if it is wanted, and gives its ratio. Less is better in every
     /// figure, and NaN is none.
     pub fn row(&mut self, name: &str, measure: impl FnOnce() -> Vec<f64>) -> Option<f64> {
-        let mut figures = self.plan.wants(name).then(measure)?;
+        let mut figures = (self.is_wanted_whole || self.plan.wants(name)).then(measure)?;
         figures.resize(self.columns, f64::NAN);
         let ratio = self
             .compares
