@@ -185,10 +185,7 @@ impl Records {
 }
 
 pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
-    let mut room = [0; OVERHEAD];
-    to.extend_from_slice(
-        postcard::to_slice(value, &mut room).expect("no header or record is larger"),
-    );
+    postcard::to_io(value, to).expect("a vector has room");
 }
 
 pub fn seal(to: Arc<str>, header: &Header, records: &[u8]) -> Frame {

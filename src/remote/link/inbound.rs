@@ -9,6 +9,8 @@ use crate::remote::wire::Receipt;
 pub struct Inbound {
     /// Never more than the window.
     waiting: BTreeMap<u64, Vec<u8>>,
+    /// The batch after the last one delivered, if it came in order, as most do.
+    next: Option<Vec<u8>>,
     receipt: Receipt,
     /// The last new batch was a second copy.
     is_in_gap: bool,
@@ -27,7 +29,11 @@ impl Inbound {
         {
             return false;
         }
-        self.waiting.insert(number, records.to_vec());
+        if number == *delivered + 1 {
+            (self.next, *received) = (Some(records.to_vec()), number);
+        } else {
+            self.waiting.insert(number, records.to_vec());
+        }
         while self.waiting.contains_key(&(*received + 1)) {
             *received += 1;
         }
@@ -39,7 +45,8 @@ impl Inbound {
     }
 
     pub fn take(&mut self) -> Option<Vec<u8>> {
-        let records = self.waiting.remove(&(self.receipt.delivered + 1))?;
+        let records =
+            self.next.take().or_else(|| self.waiting.remove(&(self.receipt.delivered + 1)))?;
         self.receipt.delivered += 1;
         Some(records)
     }

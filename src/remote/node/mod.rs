@@ -50,6 +50,7 @@ pub struct Node<M> {
     last_refusal: Option<NodeIncident>,
     /// Where messages are encoded.
     scratch: Vec<u8>,
+    spare_sightings: Vec<super::agents::Sighting<M>>,
     /// What a parked message counts for, beside its encoding.
     letter_bytes: usize,
 }
@@ -80,6 +81,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
             incidents: VecDeque::new(),
             last_refusal: None,
             scratch: Vec::new(),
+            spare_sightings: Vec::new(),
             letter_bytes: size_of::<super::agents::Letter<M>>(),
         })
     }

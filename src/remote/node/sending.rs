@@ -31,11 +31,24 @@ type Overflows = BTreeMap<ActorRef, (String, usize)>;
 impl<M: Message + 'static> Node<M> {
     /// Acts on what the stand-ins and sentinels have seen.
     pub(super) fn collect(&mut self, scheduler: &mut Scheduler<M>) {
-        let mut overflows = Overflows::new();
-        for sighting in self.addresses.sightings.take() {
+        if self.addresses.sightings.borrow().is_empty()
+            && self.endings.busy.is_empty()
+            && self.endings.is_empty()
+        {
+            return;
+        }
+        let (mut overflows, mut last) = (Overflows::new(), None);
+        let mut sightings =
+            self.addresses.sightings.replace(std::mem::take(&mut self.spare_sightings));
+        for sighting in sightings.drain(..) {
             match sighting {
                 Sighting::Mail(letter) => {
-                    self.endings.busy.insert(letter.stand_in);
+                    let stand_in = letter.stand_in;
+                    if last.replace(stand_in) != Some(stand_in)
+                        && scheduler.first_waiting(stand_in).is_some()
+                    {
+                        self.endings.busy.insert(stand_in);
+                    }
                     self.post(scheduler, letter, &mut overflows);
                 }
                 Sighting::Gone(stand_in) => {
@@ -56,7 +69,8 @@ impl<M: Message + 'static> Node<M> {
                 }
             }
         }
-        for (stand_in, (node, dropped)) in overflows {
+        self.spare_sightings = sightings;
+        while let Some((stand_in, (node, dropped))) = overflows.pop_first() {
             self.incidents.push_back(NodeIncident::Overflow { node, stand_in, dropped });
         }
         let mut oldest = u64::MAX;
