@@ -205,3 +205,26 @@ fn a_mistake_in_the_world_is_explained() {
     let failure = Simulation::one_node(|world| _ = sink(world, "a")).search(0..1).unwrap_err();
     assert!(failure.to_string().contains("need `Simulation::new`"), "{failure}");
 }
+
+#[test]
+fn an_offloaded_future_may_yield_but_fails_the_run_if_it_waits() {
+    let search = |waits: bool| {
+        let work = move || async move {
+            futures_lite::future::yield_now().await;
+            if waits { std::future::pending().await } else { Msg::Number(1) }
+        };
+        let simulation = Simulation::one_node(|world| {
+            let (node, actor) = world.node("n", move |node| {
+                let offload = node.offload(1..=1);
+                node.spawn(does(move |turn, message| match message {
+                    Msg::Go => Ok(offload.future(turn, work())?),
+                    _ => Ok(()),
+                }))
+            });
+            world.send(0..=0, node, actor, Msg::Go);
+        });
+        simulation.search(0..1).map(|summary| summary.turns).map_err(|failure| failure.to_string())
+    };
+    assert_eq!(search(false), Ok(2));
+    assert!(search(true).unwrap_err().contains("an offloaded future waits"));
+}

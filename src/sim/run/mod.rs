@@ -14,10 +14,9 @@ use self::network::Wire;
 use self::turns::Witness;
 use super::choice::{Choice, Chooser, Question, Script, Source};
 use super::node::SimNode;
-use super::work::Job;
 use super::world::Input;
 use super::{Coverage, Trace, Violation, World, panics};
-use crate::Message;
+use crate::{Message, Work};
 
 /// What to write down beside the outcome.
 pub enum Notes<'a> {
@@ -59,7 +58,7 @@ enum Event<M> {
     Work {
         node: usize,
         crashes: u64,
-        job: Job,
+        job: Work,
     },
     Crash {
         node: usize,

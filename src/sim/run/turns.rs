@@ -6,12 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::{Checked, Event, Run};
 use crate::sim::choice::Question;
 use crate::sim::trace::Place;
-use crate::sim::work::Job;
 use crate::sim::world::{Act, Input};
 use crate::sim::{Coverage, Trace, Violation, panics};
 use crate::{
     ActorRef, ChartInfo, FifoDriver, LogEntry, Message, Notice, Observer, Panicked, Scheduler,
-    Status,
+    Status, Work,
 };
 
 pub struct Witness<'a> {
@@ -113,7 +112,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.take_stock(node)
     }
 
-    pub(super) fn finish_work(&mut self, node: usize, crashes: u64, job: Job) -> Checked {
+    pub(super) fn finish_work(&mut self, node: usize, crashes: u64, job: Work) -> Checked {
         let worker = &mut self.world.view.nodes[node];
         if let Some(life) = worker.life.as_mut().filter(|_| worker.crashes == crashes) {
             life.workshop.finish(job, &mut life.scheduler);
