@@ -77,19 +77,43 @@ mod supervision;
 mod topic;
 #[cfg(feature = "tracing")]
 mod trace;
+#[cfg(feature = "alloc")]
+mod virtual_time;
 
+// Each name is listed, so that rustc can say which feature a missing one needs.
 #[cfg(feature = "host")]
-pub use host::*;
+pub use host::{
+    AskError, Clock, Closed, Ending, Executor, Handle, Host, HostBuilder, Incident, KEPT_ENDINGS,
+    Next, Offload, Outlet, OutletFull, SendError, ShutdownReport, SlowPolicy, ThreadPool, Work,
+    WorkLost,
+};
+#[cfg(feature = "record")]
+pub use host::{Recording, Replay, ReplayError, Replayed};
 #[cfg(feature = "tracing")]
 pub use trace::Tracing;
-pub use xactor_core::*;
-pub use xactor_fsm::*;
+pub use xactor_core::{
+    ActorRef, ChartTable, Ended, Error, ErrorKind, Event, Handles, Message, Only, Open, Panicked,
+    Result, Signal, Status, Timeout, Transition, payload_name,
+};
+#[doc(hidden)]
+pub use xactor_fsm::__private;
+pub use xactor_fsm::{
+    Agenda, Chart, ChartInfo, Delay, Machine, RAISE_LIMIT, RowInfo, STEP_LIMIT, StateInfo,
+    StateKind, WithoutRegions, milliseconds,
+};
 pub use xactor_macros::{Message, actor, state_machine};
 #[cfg(feature = "alloc")]
 pub use {
     request::{NoAnswer, Requests},
     supervision::{Name, Restart, Strategy, Supervisor, TooManyRestarts},
     topic::Topic,
+    virtual_time::VirtualTime,
+    xactor_core::{
+        ActorLogic, BoxError, Budgets, Cause, CorrelationId, Description, Difference, Envelope,
+        EnvelopeLog, FifoDriver, Handled, LogEntry, MAX_START_DEPTH, Notice, Observer, On, Outcome,
+        Prepaid, Scheduler, TestDriver, TimerKey, Turn,
+    },
+    xactor_fsm::HELD_LIMIT,
 };
 
 /// The names that most programs use.
@@ -97,6 +121,7 @@ pub mod prelude {
     #[cfg(feature = "alloc")]
     pub use crate::{
         ActorLogic, Budgets, CorrelationId, Envelope, Handled, On, Requests as _, Scheduler, Turn,
+        VirtualTime as _,
     };
-    pub use crate::{ActorRef, Machine, Message, Status, actor, state_machine};
+    pub use crate::{ActorRef, Chart as _, Machine, Message, Status, actor, state_machine};
 }

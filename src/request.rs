@@ -31,6 +31,8 @@ pub trait Requests<M> {
     /// Sends `event`, and has exactly one message come back: the target's reply as it is, or
     /// what `unanswered` makes of a timeout or of the target's end. It costs four units of fuel.
     ///
+    /// That message has this turn's sender, so a `reply` to it answers whoever caused the request.
+    ///
     /// # Errors
     /// This actor has ended, or the execution cannot pay.
     fn request<P: Handles<E>, E: Into<M>, F: Into<M>>(
@@ -79,8 +81,9 @@ impl<M: 'static> Requests<M> for Turn<M> {
         if self.fuel() < COST {
             return Err(Error::OutOfFuel { needed: COST, left: self.fuel() });
         }
-        let requester = self.me();
-        let deliver = move |turn: &mut Turn<M>, answer| turn.send(requester, outcome(answer));
+        let (requester, sender) = (self.me(), self.sender());
+        let deliver =
+            move |turn: &mut Turn<M>, answer| turn.relay(requester, sender, outcome(answer).into());
         self.spawn_coupled(Asker::new(to.untyped(), |me| event(me).into(), timeout, deliver))
             .map(drop)
     }

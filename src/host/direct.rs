@@ -2,7 +2,7 @@
 
 #[cfg(feature = "record")]
 use super::record::Entry;
-use super::{Host, WorkLost};
+use super::{Host, Incident, WorkLost};
 use crate::{ActorRef, Handles, Message, Result};
 
 impl<M: Message + 'static> Host<M> {
@@ -26,6 +26,14 @@ impl<M: Message + 'static> Host<M> {
         #[cfg(feature = "record")]
         self.tape.write(Entry::Stop(actor.untyped()));
         self.scheduler.stop(actor)
+    }
+
+    pub(super) fn relay(&mut self, to: ActorRef, sender: ActorRef, message: M) {
+        #[cfg(feature = "record")]
+        self.tape.write(Entry::Relay { to, sender, message: &message });
+        if let Err(error) = self.scheduler.relay(to, sender, message) {
+            (self.on_incident)(Incident::Undeliverable(error));
+        }
     }
 
     pub(super) fn lose_work(&mut self, actor: ActorRef) {

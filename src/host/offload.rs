@@ -57,13 +57,20 @@ pub struct WorkLost;
 
 pub type JobId = (ActorRef, u64);
 
-/// The jobs that are out. Dropping a job's sender cancels it.
+struct Job {
+    /// Dropping it cancels the work.
+    _wanted: oneshot::Sender<()>,
+    /// That of the turn that began it.
+    sender: Option<ActorRef>,
+}
+
+/// The jobs that are out.
 #[derive(Clone, Default)]
 pub struct Jobs(Rc<JobTable>);
 
 #[derive(Default)]
 struct JobTable {
-    out: RefCell<BTreeMap<JobId, oneshot::Sender<()>>>,
+    out: RefCell<BTreeMap<JobId, Job>>,
     last_number: Cell<u64>,
 }
 
@@ -92,9 +99,10 @@ impl Jobs {
 /// Lets an actor run blocking work and futures elsewhere. Get it from [`Host::offload`], and give
 /// clones to that host's actors.
 ///
-/// A result comes back to its actor as a message from the host, in a fresh execution. If the actor
-/// ends first, a future is dropped, and a function does not start or has its result dropped. If
-/// the work panics, the actor fails with [`WorkLost`].
+/// A result comes back to its actor in a fresh execution. It has the sender of the turn that began
+/// the work, so a `reply` to it answers whoever asked. If the actor ends first, a future is
+/// dropped, and a function does not start or has its result dropped. If the work panics, the actor
+/// fails with [`WorkLost`].
 pub struct Offload<M> {
     executor: Rc<dyn Executor>,
     jobs: Jobs,
@@ -146,7 +154,7 @@ impl<M: Send + 'static> Offload<M> {
         turn.spend(1)?;
         let (table, (wanted, cancelled)) = (&self.jobs.0, oneshot::channel());
         let job = (turn.me(), table.last_number.replace(table.last_number.get() + 1));
-        table.out.borrow_mut().insert(job, wanted);
+        table.out.borrow_mut().insert(job, Job { _wanted: wanted, sender: turn.sender() });
         Ok((Ticket { job, result: None, control: self.control.clone() }, cancelled))
     }
 }
@@ -181,11 +189,14 @@ impl<M: Message + 'static> Host<M> {
     }
 
     pub(super) fn finish_job(&mut self, job: JobId, result: Option<M>) {
-        let was_wanted = self.jobs.0.out.borrow_mut().remove(&job).is_some();
-        match result {
-            Some(message) => self.deliver(job.0, message),
-            None if was_wanted => self.lose_work(job.0),
-            None => {}
+        let wanted = self.jobs.0.out.borrow_mut().remove(&job);
+        match (result, wanted) {
+            (Some(message), Some(Job { sender: Some(sender), .. })) => {
+                self.relay(job.0, sender, message);
+            }
+            (Some(message), _) => self.deliver(job.0, message),
+            (None, Some(_)) => self.lose_work(job.0),
+            (None, None) => {}
         }
     }
 }

@@ -129,3 +129,10 @@ fn a_machine_is_send_if_its_data_is() {
     let mut boxed: Box<dyn std::any::Any + Send + Sync> = Box::new(Machine::new(Subject));
     assert_eq!(boxed.downcast_mut::<Machine<Subject>>().unwrap().dispatch(Go), Ok(true));
 }
+
+#[test]
+fn a_charts_data_can_be_read_by_its_own_type() {
+    let run = Run::of(|_| Door);
+    assert!(run.system.logic::<Door>(run.actor).is_some());
+    assert!(run.system.logic::<u8>(run.actor).is_none());
+}

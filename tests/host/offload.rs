@@ -114,3 +114,27 @@ fn a_graceful_shutdown_waits_for_work_and_an_immediate_one_counts_it() {
         assert_eq!(handle.blocking_join().cancelled_jobs, usize::from(!waits));
     }
 }
+
+/// Answers each number with its square, worked out elsewhere.
+struct Squarer(Offload<Msg>);
+
+#[actor(message = Msg)]
+impl Squarer {
+    fn ask(&mut self, on: On<Number>) -> xactor::Result<()> {
+        let Number(number) = on.event;
+        self.0.blocking(on.turn, move || order(move |turn| Ok(turn.reply(Number(number.pow(2)))?)))
+    }
+
+    fn result(&mut self, on: On<Do>) -> Handled {
+        on.event.0(on.turn)
+    }
+}
+
+#[test]
+fn a_reply_to_a_result_reaches_whoever_asked_for_the_work() {
+    let (handle, squarer) =
+        Host::on_thread(|host| host.spawn(Squarer(host.offload(ThreadPool)))).unwrap();
+    let ask = |sent| handle.ask(squarer, Number(sent), PATIENCE);
+    let (two, three) = futures_lite::future::block_on(futures_lite::future::zip(ask(2), ask(3)));
+    assert_eq!([number(two.ok()), number(three.ok())], [Some(4), Some(9)]);
+}

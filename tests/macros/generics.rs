@@ -197,6 +197,14 @@ impl<P: Pin> Blinker {
     }
 }
 
+struct Borrowed<'a>(&'a mut bool);
+
+impl Pin for Borrowed<'_> {
+    fn toggle(&mut self) {
+        self.0.toggle();
+    }
+}
+
 struct DynBlinker;
 
 #[state_machine(message = App, context = dyn Pin)]
@@ -216,4 +224,8 @@ fn a_context_may_be_generic_or_a_trait_object() {
     assert!(pin);
     Machine::new(DynBlinker).dispatch_with(&mut pin as &mut dyn Pin, Ping).unwrap();
     assert!(!pin);
+
+    let borrowed: &mut dyn Pin = &mut Borrowed(&mut pin);
+    Machine::new(DynBlinker).dispatch_with(borrowed, Ping).unwrap();
+    assert!(pin);
 }

@@ -317,3 +317,24 @@ fn a_replay_can_be_traced() {
     trace.replay(prepare(SAMPLE, true).unwrap().0).unwrap();
     assert!(trace.to_string().contains("15 ms  Till#1 -> Bystander#7: Total(42)"), "{trace}");
 }
+
+#[test]
+fn a_result_replays_with_its_sender_and_is_shown_as_from_outside() {
+    let ((mut host, handle), file) = (Host::new(), File::new());
+    let Shop { tills: [till, ..], shelf, outlet: _outlet } = shop(&mut host, true);
+    host.record(file.clone()).unwrap();
+    let mut answer = Box::pin(handle.ask(till, Fetch(Some(5)), Duration::MAX));
+    let mut poll = || answer.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop()));
+    assert!(poll().is_pending());
+    step(&mut host, 0);
+    shelf.0.take().into_iter().for_each(|job| job());
+    step(&mut host, 1);
+    assert!(matches!(poll(), std::task::Poll::Ready(Ok(Msg::Total(5)))));
+    assert!(file.text().contains(r#"{"relay":{"to":1,"sender":5,"message":{"Add":5}}}"#));
+
+    let ((replay, _shop), mut trace) = (prepare(&file.text(), true).unwrap(), Trace::default());
+    trace.replay(replay).unwrap();
+    let story = trace.to_string();
+    assert!(story.contains("outside -> Till#1: Add(5)"), "{story}");
+    assert!(story.contains("Till#1 -> Asker#5: Total(5)"), "{story}");
+}

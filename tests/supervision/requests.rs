@@ -2,7 +2,7 @@ use msg::*;
 use xactor::prelude::*;
 use xactor::{Cause, ErrorKind, NoAnswer, Only};
 
-use crate::{Diary, run_until};
+use crate::Diary;
 
 #[derive(Message)]
 enum Msg {
@@ -72,7 +72,6 @@ impl Server {
                 turn.wake_at(time, Late)?;
             }
             How::AskBack(client) => {
-                self.0 = Some(turn.keep());
                 turn.request(client, Question(How::Answer), 100, Unanswered)?;
             }
             How::Stop => turn.stop()?,
@@ -90,7 +89,11 @@ impl Server {
     }
 
     fn answer(&mut self, on: On<Answer>) -> xactor::Result<()> {
-        on.turn.resume(self.0.take().unwrap(), |turn| turn.reply(Answer(on.event.0 + 1)))
+        on.turn.reply(Answer(on.event.0 + 1))
+    }
+
+    fn unanswered(&mut self, on: On<Unanswered>) -> xactor::Result<()> {
+        on.turn.reply(Answer(0))
     }
 }
 
@@ -107,7 +110,7 @@ fn system(fuel: u32) -> (Scheduler<Msg>, Diary) {
 fn outcomes(how: How) -> Vec<String> {
     let (mut system, diary) = system(50);
     system.send(CLIENT, Ask { to: SERVER, how }).unwrap();
-    run_until(&mut system, 1000);
+    system.run_until(1000);
     assert_eq!(system.pending_timers(), 0);
     diary.take()
 }
@@ -134,6 +137,11 @@ fn an_answer_arrives_although_it_took_the_last_fuel() {
 #[test]
 fn two_actors_can_ask_each_other() {
     assert_eq!(outcomes(How::AskBack(CLIENT)), ["8 at 0"]);
+}
+
+#[test]
+fn a_reply_to_a_failed_request_reaches_whoever_caused_it() {
+    assert_eq!(outcomes(How::AskBack(ActorRef::from_address(99))), ["0 at 0"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use msg::*;
 use xactor::prelude::*;
 use xactor::{Name, Restart, Strategy, Supervisor, TooManyRestarts};
 
-use crate::{Diary, run_until};
+use crate::Diary;
 
 #[derive(Message)]
 enum Msg {
@@ -89,7 +89,7 @@ impl Team {
     }
 
     fn until(&mut self, end: u64) -> Vec<String> {
-        run_until(&mut self.system, end);
+        self.system.run_until(end);
         self.diary.take()
     }
 }
@@ -155,7 +155,7 @@ fn a_child_that_always_fails_is_retried_with_growing_delays_and_then_its_supervi
             .into_iter()
             .fold(supervisor, |team, label| team.child(Restart::OnFailure, worker(label, &diary))),
     );
-    run_until(&mut system, 10_000);
+    system.run_until(10_000);
 
     let starts = Vec::from_iter(diary.take().into_iter().filter(|line| line.starts_with('+')));
     let retries = ["+doomed at 10", "+doomed at 30", "+doomed at 70", "+doomed at 120"];
@@ -196,7 +196,7 @@ fn giving_up_escalates_to_the_supervisor_above() {
         Supervisor::new(Strategy::OneForOne).backoff(77, 77).child(Restart::OnFailure, inner),
     );
     system.send(name.get().unwrap(), Fail).unwrap();
-    run_until(&mut system, 1000);
+    system.run_until(1000);
     assert_eq!(diary.take(), ["+a at 0", "-a", "+a at 77"]);
     assert_eq!(system.status_of(name.get().unwrap()), Ok(Status::Active));
 }
@@ -303,10 +303,10 @@ fn a_group_that_fails_all_at_once_takes_linear_memory() {
     let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
     let hire = |team: Supervisor<Msg>, _| team.child(Restart::Always, worker("doomed", &diary));
     system.spawn((0..CHILDREN).fold(Supervisor::new(Strategy::OneForAll), hire));
-    let heap = allocation_counter::measure(|| run_until(&mut system, 9));
+    let heap = allocation_counter::measure(|| _ = system.run_until(9));
     assert!(heap.bytes_max < CHILDREN * 1000, "{heap:?}");
     diary.take();
-    run_until(&mut system, 10);
+    system.run_until(10);
     assert_eq!(diary.take().len() as u64, 2 * CHILDREN, "each starts and ends once");
 }
 
@@ -331,7 +331,7 @@ fn a_child_that_a_dry_execution_asks_for_starts_in_a_fresh_one() {
     );
     for _ in 0..2 {
         system.spawn(Spendthrift(supervisor));
-        run_until(&mut system, 0);
+        system.run_until(0);
         assert_eq!(diary.take(), ["+a at 0"; 2]);
     }
 }
@@ -343,7 +343,7 @@ fn a_child_whose_start_takes_all_the_fuel_only_delays_its_siblings() {
     system.spawn(
         ["greedy", "greedy", "a"].into_iter().fold(Supervisor::new(Strategy::OneForAll), hire),
     );
-    run_until(&mut system, 0);
+    system.run_until(0);
     assert_eq!(diary.take(), ["+greedy at 0", "+greedy at 0", "+a at 0"]);
 }
 
@@ -353,7 +353,7 @@ fn a_budget_that_can_never_start_a_child_fails_the_supervisor() {
     let supervisor = system.spawn(
         Supervisor::new(Strategy::OneForOne).child(Restart::Always, worker("a", &Diary::default())),
     );
-    run_until(&mut system, 0);
+    system.run_until(0);
     assert!(system.error_of(supervisor).unwrap().to_string().starts_with("out of fuel"));
 }
 
@@ -367,8 +367,8 @@ fn a_child_that_is_added_while_its_group_waits_starts_after_the_group() {
             .child_per_message(Restart::Always, move |_| Some(worker("b", &hired))),
     );
     system.send(name.get().unwrap(), Fail).unwrap();
-    run_until(&mut system, 5);
+    system.run_until(5);
     system.send(supervisor, Hire).unwrap();
-    run_until(&mut system, 100);
+    system.run_until(100);
     assert_eq!(diary.take(), ["+a at 0", "-a", "+a at 10", "+b at 10"]);
 }

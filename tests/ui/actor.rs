@@ -43,8 +43,20 @@ impl Table {
     states! { initial A }
 }
 
+struct Bare;
+#[actor(message = Msg)]
+impl Bare {
+    fn push(&mut self, _: Push) {}
+}
+
+struct Deaf;
+#[actor(message = Msg)]
+impl Deaf {}
+
 fn main() {
     let mut system = Scheduler::<Msg>::default();
     let actor = system.spawn(TwoHandlers);
     system.send(actor, Push).unwrap();
+    let deaf = system.spawn(Deaf);
+    system.send(deaf, Push).unwrap();
 }

@@ -102,4 +102,12 @@ impl DataInRegions {
     fn read(&mut self, _a: &u8) {}
 }
 
+struct Forgetful;
+#[state_machine(message = Msg)]
+impl Forgetful {
+    states! { initial A }
+    transitions! { A + Push / log }
+    fn log(_: &mut String) {}
+}
+
 fn main() {}

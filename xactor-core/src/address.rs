@@ -23,12 +23,13 @@ pub struct Only<E>(PhantomData<fn(E)>);
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not handle `{E}`",
     label = "`{Self}` has no row or method for `{E}`",
+    note = "a typed address takes an event's own type, from the enum's module, and not the enum",
     note = "handle `{E}` in `{Self}`, or send to `address.untyped()` to skip the check"
 )]
 pub trait Handles<E> {}
 
-/// Every protocol handles this too. Given one impl alone, rustc would infer the event from it,
-/// and report a wrong send as mismatched types.
+/// Every protocol handles this too, and one with no event also a pair of it. Given one impl alone,
+/// rustc would infer the event from it, and report a wrong send as mismatched types.
 #[doc(hidden)]
 #[derive(Debug)]
 pub enum NoEvent {}

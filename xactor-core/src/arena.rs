@@ -24,7 +24,8 @@ pub trait Arena<M> {
     /// Drops an ended actor's logic.
     fn bury(&mut self, turn: &mut Turn<M>, slot: Slot);
 
-    fn logic(&self, index: u32) -> &dyn Any;
+    /// The logic, and its own data if it is a chart.
+    fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>);
 
     fn describe(&self, index: u32) -> Description;
 }
@@ -98,8 +99,9 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
         Description { logic: core::any::type_name::<L>(), table, states }
     }
 
-    fn logic(&self, index: u32) -> &dyn Any {
-        &self.logics[index as usize]
+    fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>) {
+        let logic = &self.logics[index as usize];
+        (logic, logic.chart_data())
     }
 }
 

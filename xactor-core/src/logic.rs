@@ -50,6 +50,12 @@ pub trait ActorLogic<M, P = Open>: 'static {
         let _ = (turn, me);
     }
 
+    /// A chart's own data.
+    #[doc(hidden)]
+    fn chart_data(&self) -> Option<&dyn core::any::Any> {
+        None
+    }
+
     /// A chart's table, and the names of its active leaves.
     #[doc(hidden)]
     fn chart(&self) -> (crate::ChartTable, alloc::vec::Vec<&'static str>) {

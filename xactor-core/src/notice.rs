@@ -31,6 +31,14 @@ pub enum Notice {
         /// The message's variant.
         payload_index: usize,
     },
+    /// The outcome of a request or of offloaded work was queued. Its sender is that of the turn
+    /// that asked for it, so that a `reply` reaches the same actor.
+    Relayed {
+        /// The message's sequence number.
+        sequence: u64,
+        /// Who really sent it; `None` for the host.
+        by: Option<ActorRef>,
+    },
     /// An actor had no row or method for a message.
     Unhandled {
         /// The receiver.

@@ -145,6 +145,10 @@ where
         })
     }
 
+    fn chart_data(&self) -> Option<&dyn core::any::Any> {
+        Some(&self.data)
+    }
+
     fn chart(&self) -> (ChartTable, alloc::vec::Vec<&'static str>) {
         let names = self.states().map(|state| T::INFO.states[T::index(state)].name);
         (ChartTable(T::INFO), names.collect())

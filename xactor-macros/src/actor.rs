@@ -96,6 +96,9 @@ impl<'a> Actor<'a> {
                 _ => {}
             }
         }
+        if actor.start.is_none() && actor.handlers.is_empty() && actor.fallback.is_none() {
+            report_bare_events(block, errors);
+        }
         actor
     }
 
@@ -226,6 +229,20 @@ impl<'a> Actor<'a> {
             None => call,
         };
         quote!(#setup #call; __x::Ok(()))
+    }
+}
+
+/// In an actor that would do nothing at all, a method that takes a value was meant to handle it.
+fn report_bare_events(block: &Block, errors: &mut Errors) {
+    for method in block.live_methods().filter(|method| method.signature.receiver().is_some()) {
+        let parameters = Parameter::all_of(method, block);
+        if let Some(event) = parameters.iter().find(|parameter| parameter.role == Role::Event) {
+            let name = type_name(event.subject);
+            errors.at(
+                &event.written.ty,
+                format!("this actor handles nothing: a handler takes `On<{name}>`, not `{name}`"),
+            );
+        }
     }
 }
 

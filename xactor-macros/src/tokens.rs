@@ -176,6 +176,11 @@ pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
 
 /// The name by which a type is told from others: its last segment, or all of it if it is no path.
 pub fn type_name(ty: &Type) -> String {
+    if let Type::TraitObject(object) = peel(ty)
+        && let Some(syn::TypeParamBound::Trait(bound)) = object.bounds.first()
+    {
+        return format!("dyn {}", text(&bound.path));
+    }
     last_segment(ty).map_or_else(|| text(peel(ty)), |segment| name(&segment.ident))
 }
 

@@ -32,6 +32,12 @@ pub enum Entry<M> {
         to: ActorRef,
         message: M,
     },
+    /// From outside work that a message from `sender` began.
+    Relay {
+        to: ActorRef,
+        sender: ActorRef,
+        message: M,
+    },
     /// With no message, it was refused before the message was made.
     Ask {
         to: ActorRef,

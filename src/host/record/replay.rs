@@ -124,6 +124,7 @@ impl<M: Message + 'static> Host<M> {
         match input {
             Entry::Time(now) => self.scheduler.advance(now),
             Entry::Send { to, message } => self.deliver(to, message),
+            Entry::Relay { to, sender, message } => self.relay(to, sender, message),
             Entry::Ask { to, timeout, message } => {
                 let message = |_| message.expect("the recorded host refused this ask");
                 self.ask(to, message, timeout, oneshot::channel().0);

@@ -27,6 +27,8 @@ pub struct Camera {
     stirred: Vec<ActorRef>,
     /// Failures whose error has yet to be read, each with its step and its place among the notes.
     unexplained: Vec<(ActorRef, usize, usize)>,
+    /// Who really sent each waiting message that bears another's name, by its sequence number.
+    relayed: BTreeMap<(Place, u64), Option<ActorRef>>,
     /// Whether notices still belong to the last step.
     pub in_step: bool,
 }
@@ -142,7 +144,9 @@ impl<M: Message + Debug> Observer<M> for Trace {
     fn delivered(&mut self, entry: &LogEntry, payload: Option<&M>) {
         let execution = self.camera.nodes.begin_turn(self.camera.place, entry);
         let Some(execution) = execution else { return };
-        let (from, to) = (entry.from.map(|from| self.lifeline(from)), self.lifeline(entry.to));
+        let from = self.camera.relayed.remove(&(self.camera.place, entry.sequence));
+        let (from, to) =
+            (from.unwrap_or(entry.from).map(|from| self.lifeline(from)), self.lifeline(entry.to));
         let fuel = entry.remaining_fuel;
         let text = match payload {
             Some(payload) => format!("{payload:?}"),
@@ -168,6 +172,9 @@ impl<M: Message + Debug> Observer<M> for Trace {
             }
             Notice::Dropped { to, payload_index, .. } => {
                 self.note(to, format!("dropped {}", payload_name(M::NAMES, payload_index)));
+            }
+            Notice::Relayed { sequence, by } => {
+                self.camera.relayed.insert((self.camera.place, sequence), by);
             }
             Notice::Unhandled { actor, .. } => _ = self.note(actor, "unhandled".into()),
             _ => {}

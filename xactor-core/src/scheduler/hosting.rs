@@ -1,6 +1,7 @@
 //! What a host that runs for ever needs, beyond a test's calls.
 
 use super::Scheduler;
+use crate::store::executions::Executions;
 use crate::{ActorRef, BoxError, Result};
 
 impl<M> Scheduler<M> {
@@ -8,6 +9,14 @@ impl<M> Scheduler<M> {
     #[inline]
     pub fn waiting(&self) -> usize {
         self.turn.mail.waiting()
+    }
+
+    /// [`send`](Self::send), with `sender` as the one whom a `reply` reaches.
+    #[doc(hidden)]
+    pub fn relay(&mut self, to: ActorRef, sender: ActorRef, message: M) -> Result<()> {
+        self.turn.report_relay(to, None, |turn| {
+            turn.accept(to, sender.address(), message, Executions::hold_fresh)
+        })
     }
 
     /// Ends an actor alone with this error, as if its logic had returned it.

@@ -156,10 +156,12 @@ impl<M> Scheduler<M> {
         }
     }
 
-    /// An actor's logic, if it is active and of type `L`.
+    /// An actor's logic, if it is active and of type `L`. For a chart, `L` is its `Machine<T>`, or
+    /// `T` for its data alone.
     pub fn logic<L: 'static>(&self, actor: ActorRef<impl Sized>) -> Option<&L> {
         let (arena, logic) = self.active_logic(actor.untyped())?;
-        arena.logic(logic).downcast_ref()
+        let (logic, data) = arena.logic(logic);
+        logic.downcast_ref().or_else(|| data?.downcast_ref())
     }
 
     /// The arena of an active actor's logic, and its index there.

@@ -1,6 +1,6 @@
 //! Putting mail into mailboxes.
 
-use super::{Acting, Turn, sender_at};
+use super::{Turn, sender_at};
 use crate::store::Slot;
 use crate::store::executions::{ExecutionId, Executions};
 use crate::store::mail::Mail;
@@ -14,7 +14,7 @@ impl<M> Turn<M> {
     /// The address names no actor, or the execution is out of fuel.
     #[inline(always)]
     pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
-        self.send_message(to.untyped(), event.into())
+        self.send_message(to.untyped(), self.acting.address, event.into())
     }
 
     /// Sends to the sender of the message being handled.
@@ -23,16 +23,37 @@ impl<M> Turn<M> {
     /// There is no sender, or the execution is out of fuel.
     #[inline(always)]
     pub fn reply(&mut self, event: impl Into<M>) -> Result<()> {
-        self.send_message(self.sender().ok_or(Error::NoSender)?, event.into())
+        self.send_message(self.sender().ok_or(Error::NoSender)?, self.acting.address, event.into())
+    }
+
+    /// [`send`](Self::send), with `sender` as the one whom a `reply` reaches.
+    #[doc(hidden)]
+    pub fn relay(&mut self, to: ActorRef, sender: Option<ActorRef>, message: M) -> Result<()> {
+        self.report_relay(to, Some(self.me()), |turn| {
+            turn.send_message(to, sender.map_or(0, ActorRef::address), message)
+        })
+    }
+
+    pub(crate) fn report_relay(
+        &mut self,
+        to: ActorRef,
+        by: Option<ActorRef>,
+        send: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        send(self)?;
+        if self.notices.is_some() && self.is_alive(to) {
+            self.notify(|turn| Notice::Relayed { sequence: turn.mail.last_sequence(), by });
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
+    fn send_message(&mut self, to: ActorRef, from: u64, message: M) -> Result<()> {
         let Some((slot, record)) = self.records.find_active(to) else {
             // Moving it into a new value keeps `message` itself in registers.
-            return self.send_to_nobody(to, Mail::Message(message));
+            return self.send_to_nobody(to, from, Mail::Message(message));
         };
-        let Acting { address: from, execution, .. } = self.acting;
+        let execution = self.acting.execution;
         self.executions.get_mut(execution).pay_into_holds(1)?;
         if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
             self.mail.fit_queue(&mut self.records);
@@ -42,10 +63,10 @@ impl<M> Turn<M> {
 
     #[cold]
     #[inline(never)]
-    fn send_to_nobody(&mut self, to: ActorRef, mail: Mail<M>) -> Result<()> {
+    fn send_to_nobody(&mut self, to: ActorRef, from: u64, mail: Mail<M>) -> Result<()> {
         self.locate(to)?;
         self.spend(1)?;
-        self.report_dropped_mail(to, self.acting.address, self.acting.execution, &mail);
+        self.report_dropped_mail(to, from, self.acting.execution, &mail);
         Ok(())
     }
 

@@ -26,7 +26,9 @@ impl<T, E> Fallible<T> for Result<T, E> {
     message = "this state can be entered without a value, and `{Self}` has no `Default`",
     label = "needs `Default`",
     note = "implement `Default` for `{Self}`, or have every row that enters the state return one \
-            from an action; the start and a history enter states without a value"
+            from an action",
+    note = "the start and a history enter states without a value: a history does not bring old \
+            data back, so keep what must survive in the chart's own fields"
 )]
 pub trait EnteredByDefault {
     fn by_default() -> Self;

@@ -178,8 +178,9 @@ impl Block {
             _ if self.scope.message_borrows => TokenStream::new(),
             None => handles(quote!(__Event), Some(quote!(__Event))),
             Some(events) => {
-                let events =
-                    events.into_iter().map(ToTokens::to_token_stream).chain([quote!(__x::NoEvent)]);
+                let second = events.is_empty().then(|| quote!([__x::NoEvent; 2]));
+                let events = events.into_iter().map(ToTokens::to_token_stream);
+                let events = events.chain([quote!(__x::NoEvent)]).chain(second);
                 events.map(|event| handles(event, None)).collect()
             }
         }

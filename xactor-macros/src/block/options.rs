@@ -5,7 +5,7 @@ use std::fmt;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
-use syn::{Path, Type, Visibility, parse_quote};
+use syn::{Path, Type, TypeParamBound, Visibility, parse_quote};
 
 use crate::errors::Errors;
 use crate::tokens::text;
@@ -82,7 +82,9 @@ impl Options {
                 }
             }
             ("error", Macro::StateMachine) => self.error = Some(option.value()?.parse()?),
-            ("context", Macro::StateMachine) => self.context = Some(option.value()?.parse()?),
+            ("context", Macro::StateMachine) => {
+                self.context = Some(lendable(option.value()?.parse()?))
+            }
             ("exhaustive", Macro::StateMachine) => {
                 if option.input.peek(syn::Token![=]) {
                     return Err(
@@ -106,4 +108,14 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// A bare `dyn Trait` would be `'static`, though a context is only lent.
+fn lendable(mut context: Type) -> Type {
+    if let Type::TraitObject(object) = &mut context
+        && !object.bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_)))
+    {
+        object.bounds.push(parse_quote!('_));
+    }
+    context
 }

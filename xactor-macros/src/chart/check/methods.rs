@@ -45,6 +45,17 @@ fn parameter_mistake(
         (role, _) if earlier.iter().any(|other| other.role == role) => {
             "this method already takes that; remove one".into()
         }
+        (Role::Event, Access::Mutable)
+            if chart.block.options.context.is_none()
+                && !chart.table.has_event(&type_name(parameter.subject)) =>
+        {
+            format!(
+                "to lend this to a chart that runs alone, add the option `context = {}`; an event \
+                 is taken by value or by `&`, and {}",
+                type_name(parameter.subject),
+                what_methods_take(chart)
+            )
+        }
         (Role::On | Role::Event, Access::Mutable) => {
             format!("an event is taken by value or by `&`; {}", what_methods_take(chart))
         }
