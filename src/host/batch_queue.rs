@@ -204,8 +204,10 @@ impl<T> Receiver<T> {
     /// Wakes the first sender in line. Each wakes the next for as long as there is room.
     fn take_batch(&mut self) {
         let mut state = self.shared.lock();
-        self.batch = mem::replace(&mut state.items, mem::take(&mut self.batch).into()).into();
-        self.batch_end = state.accepted;
+        if !state.items.is_empty() {
+            self.batch = mem::replace(&mut state.items, mem::take(&mut self.batch).into()).into();
+            self.batch_end = state.accepted;
+        }
         let first = state.waiting.pop_first();
         drop(state);
         first.into_iter().for_each(|(_, waker)| waker.wake());
