@@ -32,6 +32,7 @@ pub trait Requests<M> {
     /// what `unanswered` makes of a timeout or of the target's end. It costs four units of fuel.
     ///
     /// That message has this turn's sender, so a `reply` to it answers whoever caused the request.
+    /// If that is this actor itself, as for a timer, it has none.
     ///
     /// # Errors
     /// This actor has ended, or the execution cannot pay.
@@ -81,12 +82,18 @@ impl<M: 'static> Requests<M> for Turn<M> {
         if self.fuel() < COST {
             return Err(Error::OutOfFuel { needed: COST, left: self.fuel() });
         }
-        let (requester, sender) = (self.me(), self.sender());
+        let (requester, sender) = (self.me(), caller(self));
         let deliver =
             move |turn: &mut Turn<M>, answer| turn.relay(requester, sender, outcome(answer).into());
         self.spawn_coupled(Asker::new(to.untyped(), |me| event(me).into(), timeout, deliver))
             .map(drop)
     }
+}
+
+/// Whom a `reply` to the outcome of this turn's request or job reaches. A timer's sender is its own
+/// actor, which would answer itself for ever.
+pub(crate) fn caller<M>(turn: &Turn<M>) -> Option<ActorRef> {
+    turn.sender().filter(|&sender| sender != turn.me())
 }
 
 /// Sends one request, gives its first outcome to `deliver`, and ends.

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::Host;
 use super::batch_queue::Sender;
 use super::inbox::Control;
+use crate::request::caller;
 use crate::{ActorRef, Error, Message, Result, Turn};
 
 /// A future for an [`Executor`].
@@ -154,7 +155,7 @@ impl<M: Send + 'static> Offload<M> {
         turn.spend(1)?;
         let (table, (wanted, cancelled)) = (&self.jobs.0, oneshot::channel());
         let job = (turn.me(), table.last_number.replace(table.last_number.get() + 1));
-        table.out.borrow_mut().insert(job, Job { _wanted: wanted, sender: turn.sender() });
+        table.out.borrow_mut().insert(job, Job { _wanted: wanted, sender: caller(turn) });
         Ok((Ticket { job, result: None, control: self.control.clone() }, cancelled))
     }
 }

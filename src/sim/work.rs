@@ -9,6 +9,9 @@ use std::time::Duration;
 use super::world::Times;
 use crate::{Executor, Host, Message, Offload, Scheduler, Work};
 
+/// A future that yields this often is waiting for something.
+const MOST_POLLS: u32 = 1_000_000;
+
 type Queue = Rc<RefCell<Vec<(Times, Work)>>>;
 
 pub struct Workshop<M: Message + 'static> {
@@ -32,12 +35,13 @@ impl Executor for Shelf {
 fn run_until_stalled(mut work: Work) -> Poll<()> {
     let (parker, unparker) = parking::pair();
     let waker = Waker::from(unparker);
-    loop {
+    for _ in 0..MOST_POLLS {
         let progress = work.as_mut().poll(&mut Context::from_waker(&waker));
         if progress.is_ready() || !parker.park_timeout(Duration::ZERO) {
             return progress;
         }
     }
+    Poll::Pending
 }
 
 impl<M: Message + 'static> Workshop<M> {

@@ -70,3 +70,27 @@ fn an_actor_has_only_what_the_build_has() {
     system.run_until_idle();
     assert_eq!(system.logic::<Worker>(worker).unwrap().0, 1);
 }
+
+struct Muted(u32);
+
+#[actor(message = Msg)]
+impl Muted {
+    #[cfg(not(test))]
+    fn go(&mut self, _: On<msg::Go>) {
+        self.add(1);
+    }
+
+    fn add(&mut self, amount: u32) {
+        self.0 += amount;
+    }
+}
+
+#[test]
+fn an_actor_may_have_every_handler_switched_off() {
+    let (mut system, mut muted) = (Scheduler::<Msg>::default(), Muted(0));
+    muted.add(2);
+    let muted = system.spawn(muted);
+    system.send(muted.untyped(), msg::Go).unwrap();
+    system.run_until_idle();
+    assert_eq!(system.logic::<Muted>(muted).map(|muted| muted.0), Some(2));
+}

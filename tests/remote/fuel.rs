@@ -128,3 +128,69 @@ fn a_balance_lasts_for_the_stated_time_however_many_executions_cross() {
 fn an_execution_that_waits_while_a_crowd_passes_keeps_its_one_balance() {
     assert_eq!(spent_around(Msg::Split, bustle), [28, 0]);
 }
+
+#[test]
+fn a_runaway_in_a_crowd_costs_no_other_execution_its_fuel() {
+    // Jobs go to two nodes in turn, so each of those sees every second execution.
+    let mut net = Net::with(Settings::default(), Budgets::fuel(1000), &["a", "b", "c"]);
+    let client = net.at("a").probe();
+    let servers = ["b", "c"].map(|node| net.at(node).serve("server"));
+    let [to_b, to_c] = ["b", "c"].map(|node| net.at("a").import(node, "server"));
+    let job = |net: &mut Net, to, cost| {
+        net.at("a").run(&client, move |turn| turn.spend(cost).and(turn.send(to, Msg::Number(0))));
+    };
+    let kept = Rc::new(Cell::new(None));
+    for round in 0..30 {
+        job(&mut net, to_b, 999);
+        if round == 10 {
+            let keep = kept.clone();
+            net.at("a").run(&client, move |turn| {
+                keep.set(Some(turn.keep()));
+                turn.send(to_c, Msg::Number(0))
+            });
+        }
+        [to_b, to_c].repeat(1000).into_iter().for_each(|to| job(&mut net, to, 600));
+        net.settle();
+        servers.iter().for_each(|server| drop(server.take()));
+    }
+    let healthy = kept.take().unwrap();
+    net.at("a")
+        .run(&client, move |turn| turn.resume(healthy, |turn| turn.send(to_b, Msg::Echo(7))));
+    net.settle();
+    assert_eq!(client.messages(), [Msg::Number(7)]);
+}
+
+/// Spends most of its first message's fuel, and holds that execution until its second.
+struct Hoarder(Rc<RefCell<Vec<u32>>>, Option<xactor::Cause>);
+
+impl ActorLogic<Msg> for Hoarder {
+    fn handle(&mut self, turn: &mut Turn<Msg>, _: Envelope<Msg>) -> Handled {
+        self.0.borrow_mut().push(turn.fuel());
+        self.1 = (self.0.borrow().len() == 1).then(|| turn.keep());
+        Ok(turn.spend(if self.1.is_some() { 900 } else { 0 })?)
+    }
+}
+
+#[test]
+fn the_stated_time_counts_from_a_message_that_closes_a_long_execution() {
+    let settings = Settings::default().keep_balances(10_000);
+    let (mut net, fuel) = (Net::with(settings, Budgets::fuel(1000), &["a", "b"]), Rc::default());
+    let Site { node, scheduler, .. } = net.at("b");
+    let hoarder: ActorRef = scheduler.spawn(Hoarder(Rc::clone(&fuel), None));
+    node.export(scheduler, "hoarder", hoarder).unwrap();
+    let (client, far) = (net.at("a").probe(), net.at("a").import("b", "hoarder"));
+    let kept = Rc::new(Cell::new(None));
+    for time in [0, 29_900, 30_100] {
+        net.pass(time - net.now);
+        let kept = kept.clone();
+        net.at("a").run(&client, move |turn| {
+            let cause = kept.take().unwrap_or_else(|| turn.keep());
+            turn.resume(cause, |turn| {
+                kept.set(Some(turn.keep()));
+                turn.send(far, Msg::Number(0))
+            })
+        });
+    }
+    net.pass(100);
+    assert_eq!(fuel.take(), [999, 99, 99]);
+}

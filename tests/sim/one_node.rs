@@ -208,9 +208,11 @@ fn a_mistake_in_the_world_is_explained() {
 
 #[test]
 fn an_offloaded_future_may_yield_but_fails_the_run_if_it_waits() {
-    let search = |waits: bool| {
+    let search = |yields: u64, waits: bool| {
         let work = move || async move {
-            futures_lite::future::yield_now().await;
+            for _ in 0..yields {
+                futures_lite::future::yield_now().await;
+            }
             if waits { std::future::pending().await } else { Msg::Number(1) }
         };
         let simulation = Simulation::one_node(|world| {
@@ -225,6 +227,8 @@ fn an_offloaded_future_may_yield_but_fails_the_run_if_it_waits() {
         });
         simulation.search(0..1).map(|summary| summary.turns).map_err(|failure| failure.to_string())
     };
-    assert_eq!(search(false), Ok(2));
-    assert!(search(true).unwrap_err().contains("an offloaded future waits"));
+    assert_eq!(search(3, false), Ok(2));
+    for failure in [search(1, true), search(u64::MAX, false)] {
+        assert!(failure.unwrap_err().contains("an offloaded future waits"));
+    }
 }

@@ -193,3 +193,25 @@ fn an_execution_that_doubles_on_every_hop_still_ends() {
     // Each of two executions may spend its budget on each of two nodes, and a message is two turns.
     assert!((50 * 2 * 30..=50 * (2 + 2 * 2 * 30 * 2)).contains(&summary.turns), "{summary}");
 }
+
+#[test]
+fn a_followed_import_that_is_stopped_is_imported_again_at_once() {
+    let simulation = Simulation::<Msg>::new(|world| {
+        let (server, outlet) = world.node("server", |node| {
+            let outlet = node.outlet();
+            node.export("outlet", outlet);
+            outlet
+        });
+        let (client, (sender, import)) = world.node("client", |node| {
+            let name: Name = node.follow("server", "outlet");
+            let import = name.get().unwrap();
+            let pass =
+                move |turn: &mut Turn<Msg>, message| Ok(turn.send(name.get().unwrap(), message)?);
+            (node.spawn(does(pass)), import)
+        });
+        world.stop(200..=200, client, import);
+        world.send(201..=201, client, sender, Msg::Go);
+        world.at_end("it arrives", move |view| view.outlet(server, outlet).len() == 1);
+    });
+    simulation.search(0..20).unwrap();
+}

@@ -188,3 +188,30 @@ fn a_request_ends_with_its_requester() {
     system.fail(CLIENT, "gone").unwrap();
     assert_eq!(system.next_deadline(), Some(500), "only the server's timer is left");
 }
+
+/// Asks the server from a timer, and notes who seems to have sent the outcome.
+struct Poller(Diary);
+
+#[actor(message = Msg)]
+impl Poller {
+    #[start]
+    fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        turn.wake_after(5, Late)
+    }
+
+    fn poll(&mut self, on: On<Late>) -> xactor::Result<()> {
+        on.turn.request(SERVER, Question(How::Answer), 100, Unanswered)
+    }
+
+    fn answer(&mut self, on: On<Answer>) {
+        self.0.write(format!("{:?}", on.turn.reply(on.event)));
+    }
+}
+
+#[test]
+fn the_outcome_of_a_timers_request_has_nobody_to_reply_to() {
+    let (mut system, diary) = system(50);
+    system.spawn(Poller(diary.clone()));
+    system.run_until(10);
+    assert_eq!(diary.take(), ["Err(NoSender)"]);
+}

@@ -96,7 +96,9 @@ impl<'a> Actor<'a> {
                 _ => {}
             }
         }
-        if actor.start.is_none() && actor.handlers.is_empty() && actor.fallback.is_none() {
+        let does_nothing =
+            actor.start.is_none() && actor.handlers.is_empty() && actor.fallback.is_none();
+        if does_nothing && block.live_methods().count() == block.methods.len() {
             report_bare_events(block, errors);
         }
         actor

@@ -1,10 +1,10 @@
 //! What closed executions had spent, in bounded memory.
 //!
 //! A node numbers its executions in order, and neighbours mostly spend alike. So this is a step
-//! function over their names. It may overstate, but never understates: that would make fuel.
+//! function over their names. It never overstates, which would starve a healthy execution. When it
+//! is full it forgets those that spent least, which are not the runaways.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::mem;
+use std::collections::BTreeMap;
 
 use crate::remote::wire::ExecutionName;
 
@@ -34,31 +34,29 @@ impl Archive {
             self.0.range_mut(first..end).for_each(|(_, step)| *step = spent.max(*step));
         }
         if self.0.len() > STEPS {
-            self.coarsen();
+            self.make_room();
         }
     }
 
-    /// Merges the neighbours that differ least, so a runaway does not starve those beside it.
-    fn coarsen(&mut self) {
-        let mut steps = Vec::from_iter(mem::take(&mut self.0));
-        // Executions that are yet to come lie beyond these.
-        let origins = steps.chunk_by(|one, next| one.0.origin() == next.0.origin());
-        let lasts = BTreeSet::from_iter(origins.filter_map(|steps| Some(steps.last()?.0)));
-        for ignored_bits in 0..=u32::BITS {
-            steps.dedup_by(|(name, spent), (kept_name, kept)| {
-                let merges = u64::from(*spent ^ *kept) >> ignored_bits == 0
-                    && name.origin() == kept_name.origin()
-                    && !lasts.contains(name);
-                if merges {
-                    *kept = (*kept).max(*spent);
+    /// Leaves half of the steps at most: each that is kept may need another to end it.
+    fn make_room(&mut self) {
+        self.merge_equal_steps();
+        let mut ranks = Vec::from_iter(self.0.iter().map(|(&name, &spent)| (spent, name)));
+        if ranks.len() > STEPS / 2 {
+            let forgotten = ranks.len() - STEPS / 4;
+            let least_kept = *ranks.select_nth_unstable(forgotten).1;
+            for (&name, spent) in &mut self.0 {
+                if (*spent, name) < least_kept {
+                    *spent = 0;
                 }
-                merges
-            });
-            if steps.len() <= STEPS / 2 {
-                break;
             }
+            self.merge_equal_steps();
         }
-        self.0 = BTreeMap::from_iter(steps);
+    }
+
+    fn merge_equal_steps(&mut self) {
+        let mut last = 0;
+        self.0.retain(|_, &mut spent| std::mem::replace(&mut last, spent) != spent);
     }
 }
 
@@ -92,14 +90,15 @@ mod tests {
         (archive, truth)
     }
 
-    /// By how much it overstates at most.
-    fn error((archive, truth): (Archive, [Vec<u32>; 3])) -> u32 {
+    /// The most that a forgotten execution had spent.
+    fn most_forgotten((archive, truth): (Archive, [Vec<u32>; 3])) -> u32 {
         let mut most = 0;
         for (node, spends) in (0..).zip(truth) {
             assert_eq!(archive.spent(name(node, spends.len() as u64)), 0);
             for (number, spent) in (0..).zip(spends) {
-                let excess = archive.spent(name(node, number)).checked_sub(spent);
-                most = most.max(excess.expect("it never understates"));
+                let known = archive.spent(name(node, number));
+                assert!(known <= spent, "it never overstates");
+                most = most.max(if known < spent { spent } else { 0 });
             }
         }
         most
@@ -107,18 +106,25 @@ mod tests {
 
     #[test]
     fn it_is_exact_while_it_has_room() {
-        assert_eq!(error(fill(10, |rng| rng.u32(..3))), 0);
+        assert_eq!(most_forgotten(fill(10, |rng| rng.u32(..3))), 0);
     }
 
     #[test]
-    fn a_few_runaways_cost_their_neighbours_little() {
-        assert!(
-            error(fill(40, |rng| if rng.u8(..100) == 0 { 1_000_000 } else { rng.u32(..10) })) < 16
-        );
+    fn neighbours_that_spent_alike_take_no_room() {
+        let (mut archive, names) = (Archive::default(), (1..100_000).map(|number| name(0, number)));
+        names.clone().for_each(|name| archive.note([(name, 7)].into_iter()));
+        assert!(names.into_iter().all(|name| archive.spent(name) == 7));
     }
 
     #[test]
-    fn it_never_understates_however_full() {
-        assert!(error(fill(40, |rng| rng.u32(..))) > 0);
+    fn when_full_it_keeps_the_runaways() {
+        let spend =
+            |rng: &mut fastrand::Rng| if rng.u8(..100) == 0 { 1_000_000 } else { rng.u32(..10) };
+        assert!((1..10).contains(&most_forgotten(fill(40, spend))));
+    }
+
+    #[test]
+    fn it_never_overstates_however_full() {
+        assert!(most_forgotten(fill(40, |rng| rng.u32(..))) > 0);
     }
 }

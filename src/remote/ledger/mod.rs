@@ -87,8 +87,11 @@ impl Ledger {
 
     fn reopen<M>(&mut self, scheduler: &mut Scheduler<M>, name: ExecutionName) -> CorrelationId {
         let held = match self.previous.by_name(name) {
-            // Only a turn can hold it again, so it goes on lingering.
-            Some(&Entry { local, hold: None, .. }) if spent(scheduler, local) > 0 => return local,
+            // Only a turn can hold it again, so it goes on lingering. That turn may close it.
+            Some(&Entry { local, hold: None, .. }) if spent(scheduler, local) > 0 => {
+                self.archives[0].note([(name, spent(scheduler, local))].into_iter());
+                return local;
+            }
             Some(_) => self.previous.take_by_name(name).filter(|entry| entry.hold.is_some()),
             None => None,
         };

@@ -109,7 +109,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         if let Err(error) = given {
             panic!("an input for node `{}` cannot be given: {error}", target.name);
         }
-        self.take_stock(node)
+        let has_news = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
+        self.take_stock(node)?;
+        if has_news { self.consider_polling(node) } else { Ok(()) }
     }
 
     pub(super) fn finish_work(&mut self, node: usize, crashes: u64, job: Work) -> Checked {
