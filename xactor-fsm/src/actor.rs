@@ -34,6 +34,11 @@ impl<M> Host<M> for Turn<M> {
     }
 
     #[inline]
+    fn is_observed(&self) -> bool {
+        self.records_notices()
+    }
+
+    #[inline]
     fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition) {
         self.notify(|turn| Notice::Transition(make(turn.me())));
     }

@@ -41,6 +41,11 @@ impl<M> Host<M> for Alone {
     }
 
     #[inline]
+    fn is_observed(&self) -> bool {
+        false
+    }
+
+    #[inline]
     fn report_transition(&mut self, _: impl FnOnce(ActorRef) -> Transition) {}
 
     #[inline]

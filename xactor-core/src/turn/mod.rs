@@ -149,6 +149,13 @@ impl<M> Turn<M> {
         self.executions.get_mut(self.acting.execution).pay(units)
     }
 
+    /// Whether [`notify`](Self::notify) does anything.
+    #[doc(hidden)]
+    #[inline]
+    pub fn records_notices(&self) -> bool {
+        self.notices.is_some()
+    }
+
     /// Records the notice that `make` gives, if the scheduler records notices.
     ///
     /// This is how a logic reports an unhandled message or a transition.

@@ -17,6 +17,7 @@ pub trait Host<M> {
     fn is_active(&self) -> bool;
     fn arm(&mut self, clock: &mut impl Timeouts, id: u32, delay: u64) -> Result<()>;
     fn cancel(&mut self, clock: &mut impl Timeouts, id: u32);
+    fn is_observed(&self) -> bool;
     fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition);
     fn report_auxiliary<T: Chart>(&mut self, row: usize);
     fn report_unhandled(&mut self, index: usize);
@@ -140,10 +141,9 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     where
         M: Message,
     {
-        let index = self.index;
-        self.host.report_transition(move |actor| {
-            transition::<T>(actor, row, source, payload_name(M::NAMES, index))
-        });
+        if self.host.is_observed() {
+            report_message::<T, M>(self.host, row, source, self.index);
+        }
     }
 
     /// Fires a row that only changes the active leaf, if there is one: its row, source and target.
@@ -174,6 +174,20 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     pub fn fires_auxiliary(&mut self, row: usize) {
         self.host.report_auxiliary::<T>(row);
     }
+}
+
+/// Not a closure, whose captures would be written to memory even with nobody watching.
+#[cold]
+#[inline(never)]
+fn report_message<T: Chart, M: Message>(
+    host: &mut impl Host<M>,
+    row: usize,
+    source: usize,
+    index: usize,
+) {
+    host.report_transition(|actor| {
+        transition::<T>(actor, row, source, payload_name(M::NAMES, index))
+    });
 }
 
 fn transition<T: Chart>(
