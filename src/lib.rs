@@ -79,6 +79,8 @@ mod topic;
 mod trace;
 #[cfg(feature = "alloc")]
 mod virtual_time;
+#[cfg(feature = "remote")]
+mod wording;
 
 // Each name is listed, so that rustc can say which feature a missing one needs.
 #[cfg(feature = "host")]

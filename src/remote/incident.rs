@@ -2,6 +2,7 @@
 
 use super::wire::PROTOCOL_VERSION;
 use crate::ActorRef;
+use crate::wording::counted;
 
 /// Something that a node's owner should hear of.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -84,7 +85,7 @@ pub enum NodeIncident {
 }
 
 fn messages(count: usize) -> String {
-    format!("{count} message{}", if count == 1 { "" } else { "s" })
+    counted(count as u64, "message")
 }
 
 /// Why input was not accepted.

@@ -102,6 +102,12 @@ impl<M: Message + 'static> NodeSetup<M> {
         self.tray.outlet(&mut self.scheduler)
     }
 
+    /// Whether its protocol has something to poll for.
+    #[inline]
+    pub(super) fn has_news(&self) -> bool {
+        self.protocol.as_ref().is_some_and(Node::has_news)
+    }
+
     /// As [`Node::export`].
     #[track_caller]
     pub fn export<P>(&mut self, name: &str, actor: ActorRef<P>) {

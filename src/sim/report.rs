@@ -6,6 +6,7 @@ use super::origin::Origin;
 use super::{Coverage, Reach, StepDifference, Trace};
 use crate::ActorRef;
 use crate::remote::NodeIncident;
+use crate::wording::counted;
 
 /// A failure prints the end of a longer story. Its trace has the rest.
 const STORY_STEPS: usize = 100;
@@ -200,10 +201,6 @@ impl fmt::Display for Size {
             counted(self.faults as u64, "fault")
         )
     }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl fmt::Display for Summary {

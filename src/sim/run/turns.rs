@@ -75,7 +75,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         if let (Some(trace), Some(protocol)) = (&mut self.witness.trace, &life.protocol) {
             trace.name_execution(protocol);
         }
-        let has_news = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
+        let has_news = life.has_news();
         self.witness.has_seen_panic = false;
         self.take_stock(node)?;
         // A panic in a `Drop` is no actor's error.
@@ -109,7 +109,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         if let Err(error) = given {
             panic!("an input for node `{}` cannot be given: {error}", target.name);
         }
-        let has_news = life.protocol.as_ref().is_some_and(|protocol| protocol.has_news());
+        let has_news = life.has_news();
         self.take_stock(node)?;
         if has_news { self.consider_polling(node) } else { Ok(()) }
     }

@@ -14,9 +14,9 @@ impl<M> Scheduler<M> {
     /// [`send`](Self::send), with `sender` as the one whom a `reply` reaches.
     #[doc(hidden)]
     pub fn relay(&mut self, to: ActorRef, sender: ActorRef, message: M) -> Result<()> {
-        self.turn.report_relay(to, None, |turn| {
-            turn.accept(to, sender.address(), message, Executions::hold_fresh)
-        })
+        self.turn.accept(to, sender.address(), message, Executions::hold_fresh)?;
+        self.turn.report_relay(to, None);
+        Ok(())
     }
 
     /// Ends an actor alone with this error, as if its logic had returned it.

@@ -29,22 +29,16 @@ impl<M> Turn<M> {
     /// [`send`](Self::send), with `sender` as the one whom a `reply` reaches.
     #[doc(hidden)]
     pub fn relay(&mut self, to: ActorRef, sender: Option<ActorRef>, message: M) -> Result<()> {
-        self.report_relay(to, Some(self.me()), |turn| {
-            turn.send_message(to, sender.map_or(0, ActorRef::address), message)
-        })
+        self.send_message(to, sender.map_or(0, ActorRef::address), message)?;
+        self.report_relay(to, Some(self.me()));
+        Ok(())
     }
 
-    pub(crate) fn report_relay(
-        &mut self,
-        to: ActorRef,
-        by: Option<ActorRef>,
-        send: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        send(self)?;
-        if self.notices.is_some() && self.is_alive(to) {
+    /// Says who really sent the message that was just queued, unless that was dropped.
+    pub(crate) fn report_relay(&mut self, to: ActorRef, by: Option<ActorRef>) {
+        if self.records_notices() && self.is_alive(to) {
             self.notify(|turn| Notice::Relayed { sequence: turn.mail.last_sequence(), by });
         }
-        Ok(())
     }
 
     #[inline(always)]

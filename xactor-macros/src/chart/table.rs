@@ -131,6 +131,21 @@ impl<'a> Table<'a> {
         table
     }
 
+    /// Whether these cases name each of the table's events, and whether one of them has `_`.
+    pub fn events_named_by<'c>(
+        &self,
+        cases: impl Iterator<Item = &'c Case<'c>>,
+    ) -> (Vec<bool>, bool) {
+        let (mut named, mut has_any) = (vec![false; self.events.len()], false);
+        for case in cases {
+            match case.on {
+                On::Event(event) => named[event] = true,
+                on => has_any |= on == On::Any,
+            }
+        }
+        (named, has_any)
+    }
+
     pub fn has_event(&self, name: &str) -> bool {
         self.event_ids.contains_key(name)
     }

@@ -125,13 +125,7 @@ pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors
             .line(leaf)
             .flat_map(|state| table.of(state))
             .filter(|case| case.row.guard.is_none());
-        let (mut covered, mut covers_any) = (vec![false; table.events.len()], false);
-        for case in unguarded {
-            match case.on {
-                On::Event(event) => covered[event] = true,
-                on => covers_any |= on == On::Any,
-            }
-        }
+        let (covered, covers_any) = table.events_named_by(unguarded);
         let is_covered =
             |event: usize| covered[event] || covers_any && table.events[event].0 != "Ended";
         let missing = (0..table.events.len()).filter(|&event| !is_covered(event));

@@ -4,7 +4,6 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Generator;
-use crate::chart::table::On;
 use crate::chart::tree::{StateId, Tree};
 use crate::tokens::{number, replace_self};
 
@@ -130,13 +129,8 @@ impl Generator<'_> {
     }
 
     fn parked_type(&self) -> Option<TokenStream> {
-        let (mut deferred, mut defers_any) = (vec![false; self.table.events.len()], false);
-        for case in self.table.cases.iter().filter(|case| case.row.defers()) {
-            match case.on {
-                On::Event(event) => deferred[event] = true,
-                on => defers_any |= on == On::Any,
-            }
-        }
+        let deferrals = self.table.cases.iter().filter(|case| case.row.defers());
+        let (deferred, defers_any) = self.table.events_named_by(deferrals);
         let message = &self.block.options.message;
         let events = self.table.events.iter().zip(deferred).filter(|(_, deferred)| *deferred);
         let events = Vec::from_iter(events.map(|((_, ty), _)| *ty));
