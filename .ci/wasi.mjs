@@ -6,11 +6,5 @@ import { WASI } from "node:wasi";
 const args = process.argv.slice(2);
 const wasi = new WASI({ version: "preview1", args, returnOnExit: true });
 
-/** @type {() => never} */
-const noThreads = () => {
-  throw new Error("wasm32-wasip1 has no threads");
-};
-const env = { pthread_join: noThreads, pthread_detach: noThreads };
-
-const { instance } = await WebAssembly.instantiate(await readFile(args[0]), { ...wasi.getImportObject(), env });
+const { instance } = await WebAssembly.instantiate(await readFile(args[0]), wasi.getImportObject());
 process.exitCode = wasi.start(instance);

@@ -67,8 +67,6 @@ mod host;
 mod manual;
 #[cfg(feature = "remote")]
 pub mod remote;
-#[cfg(feature = "alloc")]
-mod request;
 #[cfg(feature = "sim")]
 pub mod sim;
 #[cfg(feature = "alloc")]
@@ -94,7 +92,7 @@ pub use host::{Recording, Replay, ReplayError, Replayed};
 #[cfg(feature = "tracing")]
 pub use trace::Tracing;
 pub use xactor_core::{
-    ActorRef, ChartTable, Ended, Error, ErrorKind, Event, Handles, Message, Only, Open, Panicked,
+    ActorRef, Ended, Error, ErrorKind, Event, Handles, Message, Metadata, Only, Open, Panicked,
     Result, Signal, Status, Timeout, Transition, payload_name,
 };
 #[doc(hidden)]
@@ -106,14 +104,14 @@ pub use xactor_fsm::{
 pub use xactor_macros::{Message, actor, state_machine};
 #[cfg(feature = "alloc")]
 pub use {
-    request::{NoAnswer, Requests},
-    supervision::{Name, Restart, Strategy, Supervisor, TooManyRestarts},
+    supervision::{Restart, Strategy, Supervisor, TooManyRestarts},
     topic::Topic,
     virtual_time::VirtualTime,
     xactor_core::{
-        ActorLogic, BoxError, Budgets, Cause, CorrelationId, Description, Difference, Envelope,
-        EnvelopeLog, FifoDriver, Handled, LogEntry, MAX_START_DEPTH, Notice, Observer, On, Outcome,
-        Prepaid, Scheduler, TestDriver, TimerKey, Turn,
+        ActorLogic, BoxError, Budgets, Cause, CorrelationId, DeadLetter, Deferred, Description,
+        Difference, Envelope, EnvelopeLog, FailureContext, FifoDriver, Handled, Job, LogEntry,
+        MAX_START_DEPTH, Name, NoAnswer, Notice, Observer, On, Outcome, Prepaid, Recipient,
+        Requests, Scheduler, TestDriver, TimerKey, Turn, Undelivered,
     },
     xactor_fsm::HELD_LIMIT,
 };

@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 use core::fmt;
 
-use crate::{ActorRef, Error, Handles, Only, Result, Turn};
+use crate::{ActorRef, Handles, Only, Result, Turn};
 
 /// The subscribers to one event. An actor keeps it as part of its state.
 ///
@@ -37,7 +37,7 @@ impl<E> Topic<E> {
     /// Sends a clone to each live subscriber, for one unit of fuel each, and says how many.
     ///
     /// # Errors
-    /// The execution cannot pay for all of them. None is sent.
+    /// As [`Turn::check_sends`]. None is sent.
     pub fn publish<M>(&mut self, turn: &mut Turn<M>, event: E) -> Result<usize>
     where
         E: Clone + Into<M>,
@@ -62,10 +62,7 @@ impl<E> Topic<E> {
         let receivers =
             self.subscribers.iter().filter(|subscriber| Some(subscriber.untyped()) != except);
         let count = receivers.clone().count();
-        let needed = u32::try_from(count).unwrap_or(u32::MAX);
-        if needed > turn.fuel() {
-            return Err(Error::OutOfFuel { needed, left: turn.fuel() });
-        }
+        turn.check_sends(count)?;
         for (&subscriber, event) in receivers.zip(core::iter::repeat_n(event, count)) {
             turn.send(subscriber, event)?;
         }

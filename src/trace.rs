@@ -21,7 +21,7 @@ impl<M: Message> Observer<M> for Tracing {
             from = entry.from.map(|from| from.address()),
             sequence = entry.sequence,
             execution = %entry.correlation,
-            fuel = entry.remaining_fuel,
+            fuel = Some(entry.remaining_fuel).filter(|&fuel| fuel != u32::MAX),
             "turn"
         );
     }
@@ -46,7 +46,7 @@ impl<M: Message> Observer<M> for Tracing {
             Notice::Unhandled { actor, payload_index } => {
                 debug!(target: "xactor", actor = actor.address(), event = name(payload_index), "unhandled");
             }
-            Notice::AuxiliaryRow { .. } => {}
+            Notice::AuxiliaryRow { .. } | Notice::Requested { .. } => {}
             _ => debug!(target: "xactor", ?notice),
         }
     }

@@ -38,9 +38,9 @@ fn a_host_emits_turns_and_transitions() {
     printed.read_to_string(&mut text).unwrap();
     let expected = [
         r#"DEBUG xactor: spawned actor=1"#,
-        r#"TRACE xactor: turn event="Flip" to=1 sequence=1 execution=fresh-2 fuel=1000000"#,
+        r#"TRACE xactor: turn event="Flip" to=1 sequence=1 execution=fresh-2"#,
         r#"DEBUG xactor: transition actor=1 chart="Switch" source="Off" trigger="Flip" row=0 target="Lit""#,
-        r#"TRACE xactor: turn event="Flip" to=1 sequence=2 execution=fresh-3 fuel=1000000"#,
+        r#"TRACE xactor: turn event="Flip" to=1 sequence=2 execution=fresh-3"#,
         r#"DEBUG xactor: unhandled actor=1 event="Flip""#,
         r#"DEBUG xactor: ended actor=1 status=stopped"#,
     ];

@@ -1,31 +1,22 @@
 //! The host's side of an `ask`, and withdrawing one that nobody waits for.
 
-use std::rc::Rc;
-
 use super::Host;
 use super::batch_queue::{Position, Sender};
-use super::inbox::Control;
-use crate::request::Asker;
-use crate::{ActorRef, Message, NoAnswer, Status, Turn};
+use super::inbox::{Control, Target};
+use crate::{ActorRef, Message, NoAnswer, Status};
 
 pub type Answer<M> = oneshot::Sender<Result<M, NoAnswer>>;
 
-/// The actors that wait on callers' behalf.
+/// Which of the scheduler's asks belongs to which caller.
 #[derive(Default)]
-pub struct Askers {
-    /// Each that has no outcome yet holds a clone.
-    waiting: Rc<()>,
-    /// In the order that their `ask`s had in the inbox. Some have ended.
+pub struct Asks {
+    /// Their addresses, in the order that they had in the inbox. Some are over.
     by_position: Vec<(Position, ActorRef)>,
     /// Those whose callers have given up.
     withdrawn: Vec<ActorRef>,
 }
 
-impl Askers {
-    pub fn any_waits(&self) -> bool {
-        Rc::strong_count(&self.waiting) > 1
-    }
-
+impl Asks {
     pub fn any_is_withdrawn(&self) -> bool {
         !self.withdrawn.is_empty()
     }
@@ -55,51 +46,48 @@ impl<M: Message + 'static> Host<M> {
     pub(super) fn ask_for(
         &mut self,
         answer: Answer<M>,
-        to: ActorRef,
+        to: Target,
         message: impl FnOnce(ActorRef) -> M + 'static,
         timeout: u64,
     ) {
-        self.forget_ended_askers();
+        self.forget_finished_asks();
         // A withdrawal can overtake its `ask` in the inbox.
         let has_given_up = answer.is_closed();
-        let asker = self.ask(to, message, timeout, answer);
-        self.askers.by_position.push((self.inbox.inputs.last_taken(), asker));
-        self.askers.withdrawn.extend(has_given_up.then_some(asker));
+        let ask = self.ask(to, message, timeout, answer);
+        self.asks.by_position.push((self.inbox.inputs.last_taken(), ask));
+        self.asks.withdrawn.extend(has_given_up.then_some(ask));
     }
 
-    fn forget_ended_askers(&mut self) {
-        let (any_waits, askers) = (self.askers.any_waits(), &mut self.askers.by_position);
-        if !any_waits {
-            askers.clear();
-        } else if askers.len() == askers.capacity() {
-            askers.retain(|&(_, asker)| self.scheduler.status_of(asker) == Ok(Status::Active));
-            askers.reserve(askers.len());
+    fn forget_finished_asks(&mut self) {
+        let asks = &mut self.asks.by_position;
+        if self.scheduler.pending_asks() == 0 {
+            asks.clear();
+            asks.shrink_to(1024);
+        } else if asks.len() == asks.capacity() {
+            asks.retain(|&(_, ask)| self.scheduler.status_of(ask) == Ok(Status::Active));
+            asks.reserve(asks.len());
         }
     }
 
     /// Called after a step's turns, since an `ask` that they answered needs no stop.
     pub(super) fn stop_withdrawn(&mut self) {
-        while let Some(asker) = self.askers.withdrawn.pop() {
-            if self.scheduler.status_of(asker) == Ok(Status::Active) {
-                drop(self.stop(asker));
+        while let Some(ask) = self.asks.withdrawn.pop() {
+            if self.scheduler.status_of(ask) == Ok(Status::Active) {
+                drop(self.stop(ask));
             }
         }
     }
 
     pub(super) fn ask(
         &mut self,
-        to: ActorRef,
+        to: Target,
         message: impl FnOnce(ActorRef) -> M + 'static,
         timeout: u64,
         answer: Answer<M>,
     ) -> ActorRef {
         #[cfg(feature = "record")]
-        let message = self.tape.asked(to, timeout, message);
-        let counted = self.askers.waiting.clone();
-        self.scheduler.spawn(Asker::new(to, message, timeout, move |_: &mut Turn<M>, outcome| {
-            // The caller may have given up.
-            drop((answer.send(outcome), counted));
-            Ok(())
-        }))
+        let message = self.tape.asked(crate::Recipient::mailbox(&to), timeout, message);
+        // The caller may have given up.
+        self.scheduler.ask(to, message, timeout, move |outcome| drop(answer.send(outcome)))
     }
 }

@@ -49,6 +49,7 @@ impl HostBuilder {
     pub fn build<M: Message + 'static>(self) -> (Host<M>, Handle<M>) {
         let mut scheduler = Scheduler::new(self.budgets);
         scheduler.shield_starts(|start| drop(catch_unwind(AssertUnwindSafe(start))));
+        scheduler.keep_dead_letters(true);
         let (inbox, inputs) = inbox::open(self.inbox);
         let (finale, end) = Finale::new();
         let handle = Handle::new(inputs, inbox.control(), end);
@@ -62,8 +63,8 @@ impl HostBuilder {
             records_notices: false,
             on_incident: Box::new(|incident| incident.print()),
             endings: Default::default(),
-            jobs: Default::default(),
-            askers: Default::default(),
+            dead_letters: Default::default(),
+            asks: Default::default(),
             slow: Default::default(),
             stage: Stage::Open,
             finale,

@@ -2,20 +2,32 @@
 
 #[cfg(feature = "record")]
 use super::record::Entry;
-use super::{Host, Incident, WorkLost};
-use crate::{ActorRef, Handles, Message, Result};
+use super::{Host, WorkLost};
+use crate::{ActorRef, Error, Handles, Job, Message, Name, Open, Recipient, Result};
 
 impl<M: Message + 'static> Host<M> {
     /// Queues a message in a fresh execution. Step afterwards.
     ///
     /// # Errors
-    /// The address names no actor.
+    /// As [`Scheduler::send`](crate::Scheduler::send).
     #[inline]
-    pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
-        let (to, message) = (to.untyped(), event.into());
+    pub fn send<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: E,
+    ) -> Result<()> {
+        let message = event.into();
+        let Some(to) = to.mailbox() else { return Err(self.refuse_unnamed(message)) };
         #[cfg(feature = "record")]
         self.tape.write(Entry::Send { to, message: &message });
         self.scheduler.send::<_, M>(to, message)
+    }
+
+    /// Has the scheduler make a dead letter of a message for a name that has no mailbox.
+    #[cold]
+    fn refuse_unnamed(&mut self, message: M) -> Error {
+        _ = self.scheduler.send::<Open, M>(Name::new(), message);
+        Error::Unnamed
     }
 
     /// Stops an actor and its descendants, and gives those that were active. Step afterwards.
@@ -28,11 +40,15 @@ impl<M: Message + 'static> Host<M> {
         self.scheduler.stop(actor)
     }
 
-    pub(super) fn relay(&mut self, to: ActorRef, sender: ActorRef, message: M) {
-        #[cfg(feature = "record")]
-        self.tape.write(Entry::Relay { to, sender, message: &message });
-        if let Err(error) = self.scheduler.relay(to, sender, message) {
-            (self.on_incident)(Incident::Undeliverable(error));
+    pub(super) fn finish_job(&mut self, job: Job, result: Option<M>) {
+        match result {
+            Some(message) => {
+                #[cfg(feature = "record")]
+                self.tape.write(Entry::Job { job, message: &message });
+                self.scheduler.finish_job(job, message);
+            }
+            None if self.scheduler.is_pending(job) => self.lose_work(job.actor()),
+            None => {}
         }
     }
 

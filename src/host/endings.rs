@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use super::{Host, Incident};
-use crate::{ActorRef, Message, Outcome, Status};
+use crate::{ActorRef, FailureContext, Message, Outcome, Status};
 
 /// How many ends a host remembers for a [`wait`](crate::Handle::wait) that comes late: this many
 /// stops, and as many outputs and errors.
@@ -21,12 +21,18 @@ pub struct Ending<M> {
     pub output: Option<M>,
     /// What it failed with.
     pub error: Option<Arc<dyn Error + Send + Sync>>,
+    /// What it was, and what it was doing, if it failed.
+    pub context: Option<FailureContext>,
 }
 
 impl<M> Ending<M> {
     fn hand_over(&mut self, waiter: oneshot::Sender<Self>) -> bool {
-        let ending =
-            Self { status: self.status, output: self.output.take(), error: self.error.clone() };
+        let ending = Self {
+            status: self.status,
+            output: self.output.take(),
+            error: self.error.clone(),
+            context: self.context.clone(),
+        };
         waiter.send(ending).map_err(|refused| self.output = refused.into_inner().output).is_ok()
     }
 }
@@ -46,19 +52,22 @@ impl<M> Default for Endings<M> {
 
 impl<M> Endings<M> {
     /// Reports an incident, if it failed and no handle took its error.
-    fn record(&mut self, actor: ActorRef, outcome: Outcome<M>, report: impl FnOnce(Incident)) {
+    fn record(&mut self, actor: ActorRef, outcome: Outcome<M>, mut report: impl FnMut(Incident)) {
         let (status, mut watched) = (Some(outcome.status()), false);
-        let mut ending = Ending { status, output: None, error: None };
+        let mut ending = Ending { status, output: None, error: None, context: None };
         match outcome {
             Outcome::Done(output) => ending.output = Some(output),
-            Outcome::Error { error, watched: told, .. } => {
-                (ending.error, watched) = (Some(error.into()), told)
+            Outcome::Error { error, context, watched: told, .. } => {
+                (ending.error, ending.context, watched) = (Some(error.into()), Some(*context), told)
+            }
+            Outcome::StopFailed { error, context, .. } => {
+                report(Incident::StopFailed { actor, error: error.into(), context: *context });
             }
             _ => {}
         }
         let waiters = self.waiters.remove(&actor).into_iter().flatten();
         let takers = waiters.filter_map(|waiter| ending.hand_over(waiter).then_some(())).count();
-        let error = ending.error.clone().filter(|_| takers == 0);
+        let failure = ending.error.clone().zip(ending.context.clone()).filter(|_| takers == 0);
         // Dropped after the report, because an output's `Drop` may panic.
         let _forgotten = if status == Some(Status::Stopped) {
             remember(&mut self.stopped, actor);
@@ -66,8 +75,8 @@ impl<M> Endings<M> {
         } else {
             remember(&mut self.others, (actor, ending))
         };
-        if let Some(error) = error {
-            report(Incident::Failed { actor, error, watched });
+        if let Some((error, context)) = failure {
+            report(Incident::Failed { actor, error, context, watched });
         }
     }
 }
@@ -89,7 +98,6 @@ impl<M: Message + 'static> Host<M> {
 
     fn reap_until_panic(&mut self) {
         self.scheduler.reap_with(|actor, outcome| {
-            self.jobs.cancel_those_of(actor);
             self.slow.forget(actor);
             self.endings.record(actor, outcome, &mut self.on_incident);
         });
@@ -109,7 +117,7 @@ impl<M: Message + 'static> Host<M> {
             ending.hand_over(waiter);
         } else {
             let status = stopped.contains(&actor).then_some(Status::Stopped);
-            Ending { status, output: None, error: None }.hand_over(waiter);
+            Ending { status, output: None, error: None, context: None }.hand_over(waiter);
         }
     }
 }

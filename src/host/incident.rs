@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::ActorRef;
+use crate::{ActorRef, FailureContext, Undelivered};
 
 /// Something that a host's owner should hear of. By default it is printed on standard error.
 #[derive(Clone, Debug)]
@@ -16,8 +16,32 @@ pub enum Incident {
         actor: ActorRef,
         /// Why.
         error: Arc<dyn Error + Send + Sync>,
+        /// What it was, and what it was doing.
+        context: FailureContext,
         /// Whether a watcher, such as its supervisor, was told. A watcher never sees the error.
         watched: bool,
+    },
+    /// An actor's `#[stop]` method failed or panicked.
+    #[non_exhaustive]
+    StopFailed {
+        /// Who.
+        actor: ActorRef,
+        /// Why.
+        error: Arc<dyn Error + Send + Sync>,
+        /// What it was.
+        context: FailureContext,
+    },
+    /// Messages became dead letters. This comes at most once a second, and describes the last.
+    #[non_exhaustive]
+    DeadLetters {
+        /// How many there were since the last report.
+        count: u64,
+        /// The last one's variant.
+        message: &'static str,
+        /// Its receiver, if it had one.
+        to: Option<ActorRef>,
+        /// Why it was not handled.
+        reason: Undelivered,
     },
     /// An actor has used up the strikes of its [`SlowPolicy`](crate::SlowPolicy).
     Slow {
@@ -28,7 +52,8 @@ pub enum Incident {
         /// Whether the host stopped it.
         stopped: bool,
     },
-    /// A handle sent to an address that names no actor.
+    /// The one dead letter since the last report is a message from outside that was refused, as one
+    /// is for an address that names no actor.
     Undeliverable(crate::Error),
     /// Something happened between this node and another.
     #[cfg(feature = "remote")]
@@ -48,10 +73,19 @@ impl Incident {
 impl fmt::Display for Incident {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Failed { actor, error, .. } => {
-                write!(f, "actor {actor} failed: {error}")?;
-                std::iter::successors(error.source(), |&cause| cause.source())
-                    .try_for_each(|cause| write!(f, ": {cause}"))
+            Self::Failed { actor, error, context, .. } => {
+                write!(f, "actor {actor} failed: {} ({context})", Causes(&**error))
+            }
+            Self::StopFailed { actor, error, context } => {
+                write!(f, "actor {actor} failed to stop cleanly: {} ({context})", Causes(&**error))
+            }
+            Self::DeadLetters { count, message, to, reason } => {
+                match count {
+                    1 => write!(f, "a dead letter: {message}")?,
+                    _ => write!(f, "{count} dead letters, the last one: {message}")?,
+                }
+                to.map_or(Ok(()), |to| write!(f, " to {to}"))?;
+                write!(f, ": {reason}")
             }
             Self::Slow { actor, took, stopped } => {
                 write!(
@@ -66,5 +100,16 @@ impl fmt::Display for Incident {
             #[cfg(feature = "remote")]
             Self::Node(incident) => incident.fmt(f),
         }
+    }
+}
+
+/// An error, followed by its sources.
+struct Causes<'a>(&'a dyn Error);
+
+impl fmt::Display for Causes<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0)?;
+        std::iter::successors(self.0.source(), |&cause| cause.source())
+            .try_for_each(|cause| write!(f, ": {cause}"))
     }
 }

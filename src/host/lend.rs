@@ -4,12 +4,11 @@ use std::mem;
 
 use super::Host;
 use super::inbox::Control;
-use crate::{Message, Scheduler, Status};
+use crate::{Message, Scheduler};
 
 impl<M: Message + 'static> Host<M> {
     /// Runs offloaded `work` here and now, as if `scheduler` were this host's.
     pub(crate) fn work_for(&mut self, scheduler: &mut Scheduler<M>, work: impl FnOnce()) {
-        self.jobs.retain(|actor| scheduler.status_of(actor) == Ok(Status::Active));
         work();
         mem::swap(&mut self.scheduler, scheduler);
         while let Some(Control::Finished(job, result)) = self.inbox.controls.take() {

@@ -4,6 +4,7 @@ mod ask;
 mod batch_queue;
 mod build;
 mod clock;
+mod dead_letters;
 mod direct;
 mod endings;
 mod handle;
@@ -59,8 +60,8 @@ pub struct Host<M: Message + 'static> {
     records_notices: bool,
     on_incident: Box<dyn FnMut(Incident)>,
     endings: endings::Endings<M>,
-    jobs: offload::Jobs,
-    askers: ask::Askers,
+    dead_letters: dead_letters::DeadLetters<M>,
+    asks: ask::Asks,
     slow: slow::Referee,
     stage: shutdown::Stage,
     finale: shutdown::Finale,

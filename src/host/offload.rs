@@ -1,7 +1,5 @@
 //! Work that runs off the scheduler's thread, and comes back as a message.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::fmt;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -9,8 +7,7 @@ use std::rc::Rc;
 use super::Host;
 use super::batch_queue::Sender;
 use super::inbox::Control;
-use crate::request::caller;
-use crate::{ActorRef, Error, Message, Result, Turn};
+use crate::{Job, Message, Result, Turn};
 
 /// A future for an [`Executor`].
 pub type Work = Pin<Box<dyn Future<Output = ()> + Send>>;
@@ -56,57 +53,15 @@ impl Executor for tokio::runtime::Handle {
 #[non_exhaustive]
 pub struct WorkLost;
 
-pub type JobId = (ActorRef, u64);
-
-struct Job {
-    /// Dropping it cancels the work.
-    _wanted: oneshot::Sender<()>,
-    /// That of the turn that began it.
-    sender: Option<ActorRef>,
-}
-
-/// The jobs that are out.
-#[derive(Clone, Default)]
-pub struct Jobs(Rc<JobTable>);
-
-#[derive(Default)]
-struct JobTable {
-    out: RefCell<BTreeMap<JobId, Job>>,
-    last_number: Cell<u64>,
-}
-
-impl Jobs {
-    pub fn len(&self) -> usize {
-        self.0.out.borrow().len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    #[cfg(feature = "sim")]
-    pub fn retain(&self, is_wanted: impl Fn(ActorRef) -> bool) {
-        self.0.out.borrow_mut().retain(|&(actor, _), _| is_wanted(actor));
-    }
-
-    pub fn cancel_those_of(&self, actor: ActorRef) {
-        let mut out = self.0.out.borrow_mut();
-        while let Some((&job, _)) = out.range((actor, 0)..=(actor, u64::MAX)).next() {
-            out.remove(&job);
-        }
-    }
-}
-
 /// Lets an actor run blocking work and futures elsewhere. Get it from [`Host::offload`], and give
 /// clones to that host's actors.
 ///
 /// A result comes back to its actor in a fresh execution. It has the sender of the turn that began
 /// the work, so a `reply` to it answers whoever asked. If the actor ends first, a future is
-/// dropped, and a function does not start or has its result dropped. If the work panics, the actor
+/// dropped, and a function does not start or its result is a dead letter. If the work panics, the actor
 /// fails with [`WorkLost`].
 pub struct Offload<M> {
     executor: Rc<dyn Executor>,
-    jobs: Jobs,
     control: Sender<Control<M>>,
 }
 
@@ -114,7 +69,7 @@ impl<M: Send + 'static> Offload<M> {
     /// Runs a function that may block, for one unit of fuel.
     ///
     /// # Errors
-    /// This actor has ended, or the execution is out of fuel.
+    /// As [`Turn::start_job`].
     pub fn blocking<E: Into<M>>(
         &self,
         turn: &mut Turn<M>,
@@ -132,7 +87,7 @@ impl<M: Send + 'static> Offload<M> {
     /// Runs a future, for one unit of fuel.
     ///
     /// # Errors
-    /// This actor has ended, or the execution is out of fuel.
+    /// As [`Turn::start_job`].
     pub fn future<E: Into<M>>(
         &self,
         turn: &mut Turn<M>,
@@ -149,20 +104,16 @@ impl<M: Send + 'static> Offload<M> {
     }
 
     fn open_job(&self, turn: &mut Turn<M>) -> Result<(Ticket<M>, oneshot::Receiver<()>)> {
-        if !turn.is_active() {
-            return Err(Error::AlreadyEnded(turn.me()));
-        }
-        turn.spend(1)?;
-        let (table, (wanted, cancelled)) = (&self.jobs.0, oneshot::channel());
-        let job = (turn.me(), table.last_number.replace(table.last_number.get() + 1));
-        table.out.borrow_mut().insert(job, Job { _wanted: wanted, sender: caller(turn) });
+        // Dropping `wanted` cancels the work.
+        let (wanted, cancelled) = oneshot::channel::<()>();
+        let job = turn.start_job(wanted)?;
         Ok((Ticket { job, result: None, control: self.control.clone() }, cancelled))
     }
 }
 
 /// Reports a job when it is dropped, so that the host hears of it however the work ends.
 struct Ticket<M> {
-    job: JobId,
+    job: Job,
     result: Option<M>,
     control: Sender<Control<M>>,
 }
@@ -186,34 +137,18 @@ impl<M: Message + 'static> Host<M> {
         let executor: Rc<dyn Executor> = Rc::new(executor);
         #[cfg(feature = "record")]
         let executor = self.tape.executor(executor);
-        Offload { executor, jobs: self.jobs.clone(), control: self.inbox.control() }
-    }
-
-    pub(super) fn finish_job(&mut self, job: JobId, result: Option<M>) {
-        let wanted = self.jobs.0.out.borrow_mut().remove(&job);
-        match (result, wanted) {
-            (Some(message), Some(Job { sender: Some(sender), .. })) => {
-                self.relay(job.0, sender, message);
-            }
-            (Some(message), _) => self.deliver(job.0, message),
-            (None, Some(_)) => self.lose_work(job.0),
-            (None, None) => {}
-        }
+        Offload { executor, control: self.inbox.control() }
     }
 }
 
 impl<M> Clone for Offload<M> {
     fn clone(&self) -> Self {
-        Self {
-            executor: self.executor.clone(),
-            jobs: self.jobs.clone(),
-            control: self.control.clone(),
-        }
+        Self { executor: self.executor.clone(), control: self.control.clone() }
     }
 }
 
 impl<M> fmt::Debug for Offload<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Offload").field("jobs", &self.jobs.len()).finish_non_exhaustive()
+        f.debug_struct("Offload").finish_non_exhaustive()
     }
 }

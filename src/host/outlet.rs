@@ -67,10 +67,13 @@ struct Forwarder<M> {
 #[diagnostic::do_not_recommend]
 impl<M: 'static> ActorLogic<M> for Forwarder<M> {
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
+        // A message that is deferred becomes a dead letter when the actor ends.
         if self.messages.len() >= self.capacity {
+            _ = turn.defer(Some(cause.payload));
             return Err(OutletFull.into());
         }
-        if let Err(TrySendError::Closed(_)) = self.messages.try_send(cause.payload) {
+        if let Err(TrySendError::Closed(message)) = self.messages.try_send(cause.payload) {
+            _ = turn.defer(Some(message));
             turn.stop()?;
         }
         Ok(())

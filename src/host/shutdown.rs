@@ -6,7 +6,7 @@ use async_channel::{Receiver, Sender};
 
 use super::Host;
 use super::inbox::Input;
-use crate::{ActorRef, Message, Notice, Observer, payload_name};
+use crate::{ActorRef, Message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -75,19 +75,6 @@ impl End {
     }
 }
 
-/// Collects the messages that stopping every actor drops.
-struct Dropped<'a>(&'a mut Vec<(ActorRef, &'static str)>);
-
-impl<M: Message> Observer<M> for Dropped<'_> {
-    fn noticed(&mut self, notice: &Notice) {
-        if let Notice::Dropped { to, payload_index, .. } = *notice
-            && payload_index < M::COUNT
-        {
-            self.0.push((to, payload_name(M::NAMES, payload_index)));
-        }
-    }
-}
-
 impl<M: Message + 'static> Host<M> {
     /// Stops every actor, and tells the handles.
     pub(super) fn finish(&mut self) {
@@ -100,25 +87,31 @@ impl<M: Message + 'static> Host<M> {
         let controls = self.inbox.controls.close();
         let mut report = ShutdownReport {
             cancelled_timers: self.scheduler.pending_timers(),
-            cancelled_jobs: self.jobs.len(),
+            cancelled_jobs: self.scheduler.pending_jobs(),
             ..ShutdownReport::default()
         };
         #[cfg(feature = "remote")]
         self.shielded(Self::leave);
-        self.shielded(|host| host.run_observed(0, &mut ()));
-        self.scheduler.record_notices(true);
+        self.collect_dead_letters(|_, _| ());
+        self.report_dead_letters(u64::MAX);
         self.shielded(|host| host.scheduler.stop_all());
         self.reap();
-        self.shielded(|host| host.run_observed(0, &mut Dropped(&mut report.dropped)));
-        for input in &inputs {
+        self.shielded(|host| host.run_observed(0, &mut ()));
+        let mut calls = Vec::new();
+        for input in inputs {
+            // Every actor has ended, so each of these becomes a dead letter.
             match input {
-                Input::Send(to, message) => report.dropped.push((*to, M::NAMES[message.index()])),
-                Input::Ask(ask) => report.dropped.push((ask.to, M::NAMES[ask.message.index()])),
-                Input::Call(_) => report.dropped_calls += 1,
+                Input::Send(to, message) => _ = self.scheduler.send(to, message),
+                Input::SendByName(to, message) => _ = self.scheduler.send(to, message),
+                Input::Ask(ask) => _ = self.scheduler.send(ask.to, ask.message),
+                Input::Call(call) => calls.push(call),
             }
         }
+        report.dropped_calls = calls.len();
+        self.collect_dead_letters(|to, variant| report.dropped.push((to, variant)));
+        self.report_dead_letters(u64::MAX);
         // One at a time, because a second panic during the first would abort.
-        inputs.into_iter().for_each(|input| _ = self.shielded(|_| drop(input)));
+        calls.into_iter().for_each(|call| _ = self.shielded(|_| drop(call)));
         controls.into_iter().for_each(|control| _ = self.shielded(|_| drop(control)));
         self.finale.report.get_or_init(|| report);
         self.finale.running.close();

@@ -4,11 +4,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::{Poll, Waker};
 use std::time::Instant;
 
+use super::Host;
 use super::inbox::{Ask, Control, Input};
 use super::shutdown::Stage;
 use super::slow::Receiver;
-use super::{Host, Incident};
-use crate::{ActorRef, FifoDriver, Message, Observer};
+use crate::{FifoDriver, Message, Observer};
+
+/// While this many messages wait for restarts, the host takes in no more.
+const MOST_WAITING_FOR_RESTART: usize = 65_536;
 
 /// When to call [`Host::step`] again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +39,7 @@ impl<M: Message + 'static> Host<M> {
         self.follow_observers();
         #[cfg(feature = "record")]
         self.tape.stepped(now);
-        self.scheduler.advance(now);
+        self.shielded(|host| host.scheduler.advance(now));
         for _ in 0..self.turns_per_step {
             let Some(control) = self.inbox.controls.take() else { break };
             self.shielded(|host| host.obey(control));
@@ -54,6 +57,8 @@ impl<M: Message + 'static> Host<M> {
             #[cfg(feature = "remote")]
             self.shielded(Self::send_frames);
             self.reap();
+            self.collect_dead_letters(|_, _| ());
+            self.report_dead_letters(now);
         }
         let next = if self.stage.is_overdue(now) { Next::Never } else { self.plan(now, waker) };
         #[cfg(feature = "remote")]
@@ -76,7 +81,7 @@ impl<M: Message + 'static> Host<M> {
         match control {
             Control::Finished(job, result) => self.finish_job(job, result),
             Control::Stop(actor) => drop(self.stop(actor)),
-            Control::Withdraw(ask) => self.askers.withdraw(ask),
+            Control::Withdraw(ask) => self.asks.withdraw(ask),
             Control::ShutDown(grace) => {
                 self.stage.close_by(self.scheduler.now().saturating_add(grace))
             }
@@ -86,8 +91,7 @@ impl<M: Message + 'static> Host<M> {
     /// Takes no more than the next turns can handle, so that a full inbox pushes back instead of
     /// spilling into mailboxes. A busy system still takes one input for each round of its mail.
     fn take_in(&mut self) {
-        #[cfg(feature = "remote")]
-        if self.is_congested() {
+        if self.is_backed_up() {
             return;
         }
         let waiting = self.scheduler.waiting();
@@ -97,7 +101,9 @@ impl<M: Message + 'static> Host<M> {
             // The round is fixed now, or mail that keeps growing would never let it end.
             self.turns_until_intake = waiting;
             match input {
-                Input::Send(to, message) => self.deliver(to, message),
+                // What is refused is reported as a dead letter.
+                Input::Send(to, message) => _ = self.send(to, message),
+                Input::SendByName(to, message) => _ = self.send(to, message),
                 Input::Ask(ask) => {
                     let Ask { to, message, timeout, answer } = *ask;
                     self.ask_for(answer, to, |_| message, timeout);
@@ -107,11 +113,13 @@ impl<M: Message + 'static> Host<M> {
         }
     }
 
-    #[inline]
-    pub(super) fn deliver(&mut self, to: ActorRef, message: M) {
-        if let Err(error) = self.send(to, message) {
-            (self.on_incident)(Incident::Undeliverable(error));
+    /// Whether intake has to wait, so that the inbox pushes back.
+    fn is_backed_up(&self) -> bool {
+        #[cfg(feature = "remote")]
+        if self.is_congested() {
+            return true;
         }
+        self.scheduler.waiting_for_restart() >= MOST_WAITING_FOR_RESTART
     }
 
     fn run_turns(&mut self) {
@@ -144,7 +152,7 @@ impl<M: Message + 'static> Host<M> {
     }
 
     fn plan(&mut self, now: u64, waker: &Waker) -> Next {
-        if !self.scheduler.is_idle() || self.askers.any_is_withdrawn() {
+        if !self.scheduler.is_idle() || self.asks.any_is_withdrawn() {
             return Next::Now;
         }
         let deadline = self.scheduler.next_deadline();
@@ -154,20 +162,25 @@ impl<M: Message + 'static> Host<M> {
             return Next::Now;
         }
         let is_open = match self.inbox.inputs.poll_waiting(waker) {
-            #[cfg(feature = "remote")]
-            Poll::Ready(true) if self.is_congested() => true,
+            Poll::Ready(true) if self.is_backed_up() => true,
             Poll::Ready(true) => return Next::Now,
             waiting => waiting.is_pending(),
         };
-        let is_owed = || !self.jobs.is_empty() || self.askers.any_waits();
+        let scheduler = &self.scheduler;
+        let is_owed = || {
+            scheduler.pending_jobs() + scheduler.pending_asks() + scheduler.waiting_for_restart()
+                > 0
+        };
+        // These are worth waking for, and not worth staying for.
+        let upkeep = self.dead_letters.due().into_iter().chain(scheduler.next_shrink()).min();
         match (self.stage, deadline) {
             (Stage::Closing { .. }, _) if !is_owed() => Next::Never,
             (Stage::Closing { by: u64::MAX }, None) => Next::WhenWoken,
             (Stage::Closing { by }, _) => {
                 Next::At(deadline.map_or(by, |deadline| deadline.min(by)))
             }
-            (_, Some(deadline)) => Next::At(deadline),
-            (_, None) if is_open || is_owed() => Next::WhenWoken,
+            (_, Some(deadline)) => Next::At(upkeep.map_or(deadline, |time| time.min(deadline))),
+            (_, None) if is_open || is_owed() => upkeep.map_or(Next::WhenWoken, Next::At),
             (_, None) => Next::Never,
         }
     }

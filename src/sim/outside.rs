@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::NodeId;
-use crate::request::Asker;
 use crate::{ActorLogic, ActorRef, AskError, Envelope, Handled, NoAnswer, Scheduler, Turn};
 
 /// Names a [`World::ask`](super::World::ask), for [`View::answer`](super::View::answer).
@@ -65,10 +64,9 @@ impl<M: 'static> Tray<M> {
     pub fn ask(&mut self, scheduler: &mut Scheduler<M>, to: ActorRef, ask: Ask<M>) {
         let (Ask { id, message, timeout }, pieces) = (ask, self.0.get_or_insert_default().clone());
         pieces.borrow_mut().push(Piece::Ask(id, None));
-        scheduler.spawn(Asker::new(to, message, timeout, move |_: &mut Turn<M>, outcome| {
+        scheduler.ask(to, message, timeout, move |outcome| {
             pieces.borrow_mut().push(Piece::Ask(id, Some(outcome)));
-            Ok(())
-        }));
+        });
     }
 
     #[inline]

@@ -1,16 +1,14 @@
 //! Restarting actors that end.
 
 mod child;
-mod name;
 
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
 use core::fmt;
 
 use self::child::{Child, START_COST};
-pub use self::name::Name;
 use crate::{
-    ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Notice, Prepaid, Result, Signal,
+    ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Name, Notice, Prepaid, Result, Signal,
     Status, Timeout, Turn,
 };
 
@@ -37,8 +35,7 @@ pub enum Restart {
 }
 
 /// The error with which a supervisor gives up. Its own supervisor then takes over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the supervised actor {actor} ended again after {restarts} restarts in a row")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TooManyRestarts {
     /// The child's last address.
@@ -47,8 +44,17 @@ pub struct TooManyRestarts {
     pub restarts: u32,
 }
 
-/// An actor that starts children in order, and restarts them when they end. When it ends, they
-/// are stopped.
+impl fmt::Display for TooManyRestarts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { actor, restarts } = self;
+        write!(f, "the supervised actor {actor} ended again after {restarts} restarts in a row")
+    }
+}
+
+impl core::error::Error for TooManyRestarts {}
+
+/// An actor that starts children in order, and restarts them when they end. A child's mail waits
+/// for its successor. When the supervisor ends, its children are stopped in reverse order.
 ///
 /// Times are in the host's unit.
 pub struct Supervisor<M> {
@@ -57,6 +63,8 @@ pub struct Supervisor<M> {
     longest_delay: u64,
     restart_limit: u32,
     stable_after: u64,
+    /// Whether an end on a message from elsewhere counts towards the limit.
+    counts_every_end: bool,
     recruit: Option<Recruit<M>>,
     /// By rank: the order in which they were added.
     children: BTreeMap<u64, Child<M>>,
@@ -90,6 +98,9 @@ type Recruit<M> = Box<dyn FnMut(M) -> Option<Child<M>>>;
 impl<M> Supervisor<M> {
     /// A supervisor with no children. It waits 10 before a restart, and twice as long each time up
     /// to 10,000. It gives up after 5 restarts in a row; a child that lives for 30,000 starts anew.
+    ///
+    /// An end on a message from elsewhere costs the first wait, and does not count. So no client
+    /// can make it give up.
     pub fn new(strategy: Strategy) -> Self {
         Self {
             strategy,
@@ -97,6 +108,7 @@ impl<M> Supervisor<M> {
             longest_delay: 10_000,
             restart_limit: 5,
             stable_after: 30_000,
+            counts_every_end: false,
             recruit: None,
             children: BTreeMap::new(),
             next_rank: 0,
@@ -118,10 +130,12 @@ impl<M> Supervisor<M> {
     }
 
     /// Fails with [`TooManyRestarts`] when a child ends after this many restarts in a row. An actor
-    /// that lives for `stable_after` breaks the row.
+    /// that lives for `stable_after` breaks the row. With this call every end counts, even one on a
+    /// bad message.
     #[must_use]
     pub fn restart_limit(mut self, restarts: u32, stable_after: u64) -> Self {
         (self.restart_limit, self.stable_after) = (restarts, stable_after);
+        self.counts_every_end = true;
         self
     }
 
@@ -176,7 +190,7 @@ impl<M> Supervisor<M> {
         if let Some(rank) = self.due.pop_first()
             && let Some(child) = self.children.get_mut(&rank)
         {
-            self.running.insert(child.start(turn)?, rank);
+            self.running.insert(child.start(turn, rank)?, rank);
         }
         Ok(())
     }
@@ -187,7 +201,7 @@ impl<M> Supervisor<M> {
             self.start_next(turn)?;
         }
         match self.catch_up.take_if(|_| !self.due.is_empty()) {
-            Some(prepaid) => turn.redeem(prepaid, |turn| turn.arm_timeout(CATCH_UP, 0)),
+            Some(prepaid) => turn.redeem(prepaid, |turn| turn.signal_after(0, CATCH_UP)),
             None => Ok(()),
         }
     }
@@ -198,16 +212,23 @@ impl<M> Supervisor<M> {
         let Some(last) = child.stop(turn, self.stable_after)? else { return Ok(()) };
         if child.restart == Restart::OnFailure && ended.status != Some(Status::Error) {
             self.children.remove(&rank);
+            turn.release_mail(ended.actor);
             return Ok(());
         }
-        if child.attempts >= self.restart_limit {
-            return Err(TooManyRestarts { actor: ended.actor, restarts: self.restart_limit }.into());
+        let mut doublings = 0;
+        if self.counts_every_end || !ended.on_mail {
+            if child.attempts >= self.restart_limit {
+                let restarts = self.restart_limit;
+                return Err(TooManyRestarts { actor: ended.actor, restarts }.into());
+            }
+            doublings = child.attempts;
+            child.attempts += 1;
+            child.reset_uptime();
         }
         let backoff = self
             .first_delay
-            .saturating_mul(2_u64.saturating_pow(child.attempts))
+            .saturating_mul(2_u64.saturating_pow(doublings))
             .min(self.longest_delay);
-        child.attempts += 1;
 
         let (timer, delay) = match self.strategy {
             Strategy::OneForOne => {
@@ -219,7 +240,7 @@ impl<M> Supervisor<M> {
             Strategy::RestForOne => (RESTART_GROUP, self.stop_group(turn, rank, backoff)?),
         };
         // Even a delay of 0 takes a timer, so that the restart has an execution of its own.
-        Ok(turn.redeem(last.restart_timer, |turn| turn.arm_timeout(timer, delay))?)
+        Ok(turn.redeem(last.restart_timer, |turn| turn.signal_after(delay, timer))?)
     }
 
     /// Stops the children from `first` on, youngest first, and says how long the group waits.
@@ -233,6 +254,7 @@ impl<M> Supervisor<M> {
                 && let Some(last) = child.stop(turn, self.stable_after)?
             {
                 self.running.remove(&last.actor);
+                child.reset_uptime();
             }
         }
         let deadline = turn.now().saturating_add(backoff).max(stopped.deadline);
@@ -266,12 +288,22 @@ impl<M> Supervisor<M> {
 impl<M: Message + 'static> ActorLogic<M> for Supervisor<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         self.catch_up = Some(turn.prepay()?);
+        self.children.values().for_each(|child| child.reserve_name(turn));
         Ok(self.start_due(turn)?)
     }
 
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
+        let Some(recruit) = &mut self.recruit else {
+            turn.unhandled(cause.payload);
+            return Ok(());
+        };
+        // A flood of messages must cost those messages, and not the supervisor.
+        if let Err(error) = turn.check_spawn() {
+            turn.decline(cause.payload, error);
+            return Ok(());
+        }
         let payload_index = cause.payload.index();
-        let Some(child) = self.recruit.as_mut().and_then(|recruit| recruit(cause.payload)) else {
+        let Some(child) = recruit(cause.payload) else {
             turn.notify(|turn| Notice::Unhandled { actor: turn.me(), payload_index });
             return Ok(());
         };

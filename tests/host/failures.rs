@@ -17,9 +17,9 @@ fn a_panic_ends_one_actor_and_is_reported_like_an_error() {
     assert_eq!(rig.settle(0), Next::WhenWoken);
     assert_eq!(rig.numbers.take(), [1]);
     let expected = [
+        "actor 2 failed: the actor panicked (host::rig::Puppet, on Do)",
         "a message from a handle was dropped: address 99 names no actor",
-        "actor 2 failed: the actor panicked",
-        "actor 3 failed: no",
+        "actor 3 failed: no (host::rig::Puppet, on Do)",
     ];
     assert_eq!(rig.incidents.take(), expected);
 }
@@ -57,7 +57,7 @@ fn a_panic_in_a_childs_start_spares_its_parent() {
         )
         .unwrap();
     assert_eq!(rig.settle(0), Next::WhenWoken);
-    assert_eq!(rig.incidents.take(), ["actor 2 failed: the actor panicked"]);
+    assert_eq!(rig.incidents.take(), ["actor 2 failed: the actor panicked (host::failures::Bomb)"]);
     assert_eq!(rig.host.scheduler().status_of(rig.puppet), Ok(Status::Active));
 }
 
@@ -66,7 +66,7 @@ fn a_panic_in_a_drop_hides_no_error_and_stops_no_shutdown() {
     let (mut rig, handle) = Rig::new(HostBuilder::new());
     rig.host.spawn(Bomb { in_start: false });
     assert_eq!(rig.settle(5), Next::WhenWoken);
-    assert_eq!(rig.incidents.take(), ["actor 2 failed: first"]);
+    assert_eq!(rig.incidents.take(), ["actor 2 failed: first (host::failures::Bomb, on Spin)"]);
 
     (0..3).for_each(|_| _ = rig.host.spawn(Bomb { in_start: false }));
     handle.shutdown_now();
@@ -95,7 +95,10 @@ fn strikes_follow_each_actors_own_policy() {
     let verdicts = Vec::from_iter(
         incidents.iter().map(|text| (&text[..15], text.ends_with("so it was stopped"))),
     );
-    assert_eq!(verdicts, [("actor 2 is slow", true), ("actor 3 is slow", false)]);
+    assert_eq!(
+        verdicts,
+        [("actor 2 is slow", true), ("actor 3 is slow", false), ("2 dead letters,", false)]
+    );
     assert_eq!(
         [stopped, reported, exempt].map(|actor| rig.host.scheduler().status_of(actor).is_ok()),
         [false, true, true]

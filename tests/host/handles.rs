@@ -126,10 +126,9 @@ fn an_outlet_carries_mail_out_until_it_overflows_or_is_dropped() {
         [small.try_recv(), small.blocking_recv(), small.blocking_recv()].map(number),
         [Some(1), Some(2), None]
     );
-    assert_eq!(
-        rig.incidents.take(),
-        ["actor 2 failed: an outlet's reader fell behind by more than its capacity"]
-    );
+    let [failure, lost] = &rig.incidents.take()[..] else { panic!("two incidents were expected") };
+    assert!(failure.starts_with("actor 2 failed: an outlet's reader fell behind"), "{failure}");
+    assert_eq!(lost, "a dead letter: Number to 2: its receiver has ended");
     assert!(rig.host.scheduler().status_of(abandoned).is_err(), "it has been stopped and reaped");
 }
 

@@ -36,13 +36,24 @@ impl ActorLogic<Msg> for Meter {
 
 #[test]
 fn a_reply_comes_back_in_the_same_execution_with_both_sends_paid() {
-    let (mut net, _, _, far) = pair();
+    let [(first, before), (second, after)] = round_trip(Budgets::fuel(30));
+    assert_eq!((second, after), (first, before - 3));
+}
+
+#[test]
+fn default_budgets_keep_no_balances() {
+    let [(first, before), (second, after)] = round_trip(Budgets::default());
+    assert_ne!(first, second, "the first execution was held open");
+    assert_eq!([before, after], [u32::MAX; 2]);
+}
+
+fn round_trip(budgets: Budgets) -> [(CorrelationId, u32); 2] {
+    let (mut net, _, _, far) = pair_in(Net::with(Settings::default(), budgets, &["a", "b"]));
     let turns = Rc::default();
     let meter: ActorRef = net.at("a").scheduler.spawn(Meter(Rc::clone(&turns)));
     net.at("a").send(meter, [Msg::Meet(far)]);
     net.settle();
-    let [(first, before), (second, after)] = turns.borrow()[..] else { panic!("two turns") };
-    assert_eq!((second, after), (first, before - 3));
+    turns.take().try_into().expect("two turns")
 }
 
 #[test]

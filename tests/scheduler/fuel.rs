@@ -66,7 +66,7 @@ fn guarantee_09_fuel_reads_the_same_inside_and_outside() {
     assert_eq!(system.act(a, |turn| turn.spend(3).map(|()| turn.fuel())), Ok(7));
     assert_eq!([1, 2].map(|name| system.fuel_of(named(name))), [7, 10]);
     assert_eq!(system.limits(), Budgets::fuel(10));
-    assert_eq!(System::default().limits().fuel, 1_000_000);
+    assert_eq!(System::default().limits().fuel, u32::MAX);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn running_out_names_both_remedies() {
     let (mut system, [a]) = stage(1);
     let error = system.act(a, |turn| turn.spend(2)).unwrap_err();
     assert_eq!(error.kind().to_string(), "resource_limit");
-    for words in ["needs 2", "has 1 left", "Turn::keep", "wake_after(0"] {
+    for words in ["needs 2", "has 1 left", "Budgets::fuel", "Budgets::default()"] {
         assert!(error.to_string().contains(words), "{error}");
     }
 }

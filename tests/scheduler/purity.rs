@@ -10,10 +10,13 @@ fn assert_the_core_has_no_way_out() {
     let root = include_str!("../../xactor-core/src/lib.rs");
     assert!(root.contains("\n#![no_std]\n") && root.contains("\n#![forbid(unsafe_code)]\n"));
     assert!(!root.contains("extern crate std"));
+    let unwind = include_str!("../../xactor-core/src/unwind.rs");
+    let uses = Vec::from_iter(unwind.lines().filter(|line| line.contains("std::")));
+    assert_eq!(uses, ["use std::panic::{AssertUnwindSafe, catch_unwind};"]);
     let manifest = include_str!("../../xactor-core/Cargo.toml");
     let table = manifest.split("[dependencies]\n").nth(1).unwrap();
     for dependency in table.lines().take_while(|line| !line.is_empty()) {
-        assert!(["thiserror", "serde"].iter().any(|name| dependency.starts_with(name)));
+        assert!(["hashbrown", "serde", "slab"].iter().any(|name| dependency.starts_with(name)));
     }
 }
 

@@ -9,10 +9,11 @@ fn the_hosts_spawn_starts_the_actor_in_a_fresh_execution() {
     let (mut system, [a]) = stage(10);
     system.spawn(puppet().starting(move |turn| {
         assert_eq!((turn.me(), turn.sender(), turn.parent()), (at(2), None, None));
-        assert_eq!(turn.reply(Note(0)), Err(Error::NoSender));
+        assert_eq!(turn.reply(Note(0)), Ok(()));
         Ok(turn.send(a, Note(1))?)
     }));
-    assert_eq!(lines(&system.run_logged()), ["#1 Note to 1 from 2, execution fresh-2, fuel 9"]);
+    assert_eq!(lines(&system.run_logged()), ["#1 Note to 1 from 2, execution fresh-2, fuel 8"]);
+    assert_eq!(system.dead_letter_count(), 1);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_trace_shows_one_arrow_and_one_execution_across_nodes() {
         world.links(Link::reliable(2..=2));
         world.send(0..=0, near, relay, Msg::Number(5));
     });
-    let trace = simulation.trace(0);
+    let trace = simulation.budgets(xactor::Budgets::fuel(100)).trace(0);
     let expected = [
         "   1.     0 ms  outside -> near/Does#2: Number(5)",
         "   2.     2 ms  near/Does#2 -> far/Does#1: Number(5)",

@@ -53,7 +53,7 @@ impl Till {
             on.turn.watch(on.event.0)?;
             return on.turn.wake_after(10, on.event);
         }
-        on.turn.send(on.event.0, Total(self.total))
+        if self.answers { on.turn.send(on.event.0, Total(self.total)) } else { Ok(()) }
     }
 
     fn panic(&mut self, _: On<Panic>) {
@@ -173,6 +173,10 @@ fn replay(text: &str) -> Result<xactor::Replayed<Msg>, ReplayError> {
     prepare(text, true)?.0.run()
 }
 
+fn turns(log: &EnvelopeLog) -> Vec<(ActorRef, Option<ActorRef>, usize)> {
+    Vec::from_iter(log.entries().iter().map(|turn| (turn.to, turn.from, turn.payload_index)))
+}
+
 #[test]
 fn every_kind_of_input_replays_to_the_same_log() {
     let (text, log) = session();
@@ -192,8 +196,11 @@ fn every_kind_of_input_replays_to_the_same_log() {
 #[test]
 fn the_sample_of_version_1_still_replays() {
     let recording = Recording::<Msg>::open("tests/sim/samples/version-1.jsonl").unwrap();
-    assert_eq!(recording.log(), session().1);
-    assert_eq!(replay(SAMPLE).unwrap().log, recording.log());
+    // Its two asks were actors, with turns of their own.
+    let mut recorded = turns(&recording.log());
+    recorded.retain(|(to, ..)| ![5, 6].contains(&to.address()));
+    assert_eq!(turns(&session().1), recorded);
+    assert_eq!(turns(&replay(SAMPLE).unwrap().log), recorded);
 }
 
 #[test]
@@ -204,21 +211,22 @@ fn a_changed_actor_gives_the_first_difference() {
     };
     assert_eq!(difference.left.unwrap().payload_index, Msg::Total(0).index());
     assert!(SAMPLE.lines().nth(line - 1).unwrap().starts_with("{\"turn\""));
-    assert!(error.to_string().contains("Total to 5 from 1"), "{error}");
+    assert!(error.to_string().contains("Total to 4 from 1"), "{error}");
 }
 
 #[test]
 fn a_recording_cut_at_any_byte_replays_up_to_the_cut() {
-    let (header, whole) = (SAMPLE.find('\n').unwrap(), replay(SAMPLE).unwrap().log);
+    let (text, whole) = session();
+    let header = text.find('\n').unwrap();
     for cut in 0..header - 1 {
-        assert!(matches!(replay(&SAMPLE[..cut]), Err(ReplayError::NotARecording)));
+        assert!(matches!(replay(&text[..cut]), Err(ReplayError::NotARecording)));
     }
-    for cut in header..SAMPLE.trim_end().len() {
-        let replayed = replay(&SAMPLE[..cut]).unwrap();
+    for cut in header..text.trim_end().len() {
+        let replayed = replay(&text[..cut]).unwrap();
         assert!(replayed.is_cut_short && replayed.to_string().contains("cut short"));
-        assert_eq!(replayed.log.entries(), &whole.entries()[..SAMPLE[..cut].matches("]}").count()]);
+        assert_eq!(replayed.log.entries(), &whole.entries()[..text[..cut].matches("]}").count()]);
     }
-    assert!(replay(&format!("{}\0\0\0", &SAMPLE[..header + 1])).unwrap().is_cut_short);
+    assert!(replay(&format!("{}\0\0\0", &text[..header + 1])).unwrap().is_cut_short);
 }
 
 #[test]
@@ -257,7 +265,7 @@ fn a_call_on_the_scheduler_is_named_as_the_likely_cause() {
 #[test]
 fn a_recording_that_cannot_go_on_is_reported_once_and_the_host_goes_on() {
     for (room, message, reason) in
-        [(150, Msg::Add(0), "write"), (usize::MAX, Msg::Secret, "Secret")]
+        [(220, Msg::Add(0), "write"), (usize::MAX, Msg::Secret, "Secret")]
     {
         let ((mut host, _handle), file) = (Host::new(), File(Rc::default(), room));
         let (till, incidents) = (shop(&mut host, true).tills[0], Rc::new(RefCell::new(Vec::new())));
@@ -271,7 +279,10 @@ fn a_recording_that_cannot_go_on_is_reported_once_and_the_host_goes_on() {
         }
         assert_eq!(host.scheduler().logic::<Till>(till).unwrap().total, 3);
         drop(host);
-        assert!(matches!(&incidents.take()[..], [only] if only.contains(reason)));
+        let mut incidents = incidents.take();
+        // The till has no method for the secret.
+        incidents.retain(|incident| !incident.starts_with("a dead letter: Secret"));
+        assert!(matches!(&incidents[..], [only] if only.contains(reason)), "{incidents:?}");
         assert!(replay(&file.text()).unwrap().is_cut_short);
     }
 }
@@ -330,11 +341,11 @@ fn a_result_replays_with_its_sender_and_is_shown_as_from_outside() {
     shelf.0.take().into_iter().for_each(|job| job());
     step(&mut host, 1);
     assert!(matches!(poll(), std::task::Poll::Ready(Ok(Msg::Total(5)))));
-    assert!(file.text().contains(r#"{"relay":{"to":1,"sender":5,"message":{"Add":5}}}"#));
 
     let ((replay, _shop), mut trace) = (prepare(&file.text(), true).unwrap(), Trace::default());
     trace.replay(replay).unwrap();
     let story = trace.to_string();
+    assert!(story.contains("Ask#5 -> Till#1: Fetch"), "{story}");
     assert!(story.contains("outside -> Till#1: Add(5)"), "{story}");
-    assert!(story.contains("Till#1 -> Asker#5: Total(5)"), "{story}");
+    assert!(story.contains("answered Total"), "{story}");
 }

@@ -213,5 +213,6 @@ fn the_outcome_of_a_timers_request_has_nobody_to_reply_to() {
     let (mut system, diary) = system(50);
     system.spawn(Poller(diary.clone()));
     system.run_until(10);
-    assert_eq!(diary.take(), ["Err(NoSender)"]);
+    assert_eq!(diary.take(), ["Ok(())"]);
+    assert_eq!(system.dead_letter_count(), 1);
 }

@@ -75,11 +75,11 @@ impl Team {
     fn new(strategy: Strategy, restart: Restart) -> Self {
         let (mut system, diary, names) =
             (Scheduler::new(Budgets::fuel(101)), Diary::default(), <[Name<Worker>; 3]>::default());
+        let strict = Supervisor::new(strategy).restart_limit(5, 30_000);
         let hire = |team: Supervisor<Msg>, (name, label)| {
             team.named_child(name, restart, worker(label, &diary))
         };
-        let supervisor =
-            system.spawn(names.iter().zip(["a", "b", "c"]).fold(Supervisor::new(strategy), hire));
+        let supervisor = system.spawn(names.iter().zip(["a", "b", "c"]).fold(strict, hire));
         assert_eq!(diary.take(), ["+a at 0", "+b at 0", "+c at 0"]);
         Self { system, supervisor, names, diary }
     }

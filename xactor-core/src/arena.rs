@@ -18,13 +18,17 @@ pub trait Arena<M> {
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled;
 
-    /// Moves every logic of `nursery`, which has this arena's type, into this one.
-    fn adopt(&mut self, nursery: &mut dyn Any, records: &mut Directory, kind: u16);
+    fn on_stop(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled;
+
+    /// Moves every logic of `staged`, which has this arena's type, into this one.
+    fn take_over(&mut self, staged: &mut dyn Any, records: &mut Directory, kind: u16);
 
     /// Drops an ended actor's logic.
-    fn bury(&mut self, turn: &mut Turn<M>, slot: Slot);
+    fn remove(&mut self, records: &mut Directory, slot: Slot);
 
-    /// The logic, and its own data if it is a chart.
+    fn shrink(&mut self);
+
+    /// The logic, and the value inside it.
     fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>);
 
     fn describe(&self, index: u32) -> Description;
@@ -36,7 +40,7 @@ pub enum Pause {
     For(u16),
     /// No plain message is next.
     BetweenTurns,
-    /// The last turn is still open: it left chores, or no more are allowed.
+    /// The last turn is still open: it needs cleanup, or no more are allowed.
     InTurn,
 }
 
@@ -47,10 +51,10 @@ struct Logics<L, P> {
 }
 
 /// Logics that were spawned during this turn, when their arena may be in use.
-type Nursery<L> = Vec<(Slot, L)>;
+type Staged<L> = Vec<(Slot, L)>;
 
-/// A nursery that one busy turn grew past this is shrunk again.
-const NURSERY_ROOM: usize = 256;
+/// A staging vector that one busy turn grew past this is shrunk again.
+const STAGING_ROOM: usize = 256;
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
@@ -74,44 +78,52 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
         self.logics[logic as usize].signal(turn, signal)
     }
 
-    fn adopt(&mut self, nursery: &mut dyn Any, records: &mut Directory, kind: u16) {
-        let nursery = typed::<L>(nursery);
-        for (slot, logic) in nursery.drain(..) {
+    fn on_stop(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled {
+        self.logics[logic as usize].on_stop(turn)
+    }
+
+    fn take_over(&mut self, staged: &mut dyn Any, records: &mut Directory, kind: u16) {
+        let staged = typed::<L>(staged);
+        for (slot, logic) in staged.drain(..) {
             append(&mut self.owners, slot);
             let record = &mut records[slot];
             (record.kind, record.logic) = (kind, append(&mut self.logics, logic));
         }
-        nursery.shrink_to(NURSERY_ROOM);
+        staged.shrink_to(STAGING_ROOM);
     }
 
-    fn bury(&mut self, turn: &mut Turn<M>, slot: Slot) {
-        let index = core::mem::replace(&mut turn.records[slot].logic, NONE);
-        let mut logic = self.logics.swap_remove(index as usize);
+    fn remove(&mut self, records: &mut Directory, slot: Slot) {
+        let index = core::mem::replace(&mut records[slot].logic, NONE);
+        let _dropped_last = self.logics.swap_remove(index as usize);
         self.owners.swap_remove(index as usize);
         if let Some(&moved) = self.owners.get(index as usize) {
-            turn.records[moved].logic = index;
+            records[moved].logic = index;
         }
-        logic.abandon(turn, turn.records.actor(slot));
+    }
+
+    fn shrink(&mut self) {
+        self.logics.shrink_to_fit();
+        self.owners.shrink_to_fit();
     }
 
     fn describe(&self, index: u32) -> Description {
-        let (table, states) = self.logics[index as usize].chart();
+        let (table, states) = self.logics[index as usize].describe_states();
         Description { logic: core::any::type_name::<L>(), table, states }
     }
 
     fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>) {
         let logic = &self.logics[index as usize];
-        (logic, logic.chart_data())
+        (logic, logic.inner_value())
     }
 }
 
 #[inline]
-fn typed<L: 'static>(nursery: &mut dyn Any) -> &mut Nursery<L> {
-    nursery.downcast_mut().expect("a kind has one type of logic")
+fn typed<L: 'static>(staged: &mut dyn Any) -> &mut Staged<L> {
+    staged.downcast_mut().expect("a kind has one type of logic")
 }
 
-/// A nursery for each type of logic that has been spawned. Its index is the type's *kind*.
-pub struct Nurseries<M> {
+/// A staging vector for each type of logic that has been spawned. Its index is the type's *kind*.
+pub struct Staging<M> {
     kinds: Vec<Kind<M>>,
     by_type: BTreeMap<TypeId, u16>,
     /// The kind that was spawned last, which is most often the next.
@@ -121,48 +133,48 @@ pub struct Nurseries<M> {
 
 struct Kind<M> {
     logics: TypeId,
-    nursery: Box<dyn Any>,
+    staged: Box<dyn Any>,
     new_arena: fn() -> Box<dyn Arena<M>>,
 }
 
-impl<M> Nurseries<M> {
+impl<M> Staging<M> {
     pub const fn new() -> Self {
         Self { kinds: Vec::new(), by_type: BTreeMap::new(), latest: 0, occupied: Vec::new() }
     }
 
     #[inline]
-    pub fn admit<L: ActorLogic<M, P>, P: 'static>(&mut self, slot: Slot, logic: L) {
+    pub fn push<L: ActorLogic<M, P>, P: 'static>(&mut self, slot: Slot, logic: L) {
         let logics = TypeId::of::<Logics<L, P>>();
         if self.kinds.get(usize::from(self.latest)).is_none_or(|kind| kind.logics != logics) {
-            self.select(logics, || Box::new(Nursery::<L>::new()), new_arena::<M, L, P>);
+            self.select(logics, || Box::new(Staged::<L>::new()), new_arena::<M, L, P>);
         }
-        let nursery = typed::<L>(&mut *self.kinds[usize::from(self.latest)].nursery);
-        if nursery.is_empty() {
+        let staged = typed::<L>(&mut *self.kinds[usize::from(self.latest)].staged);
+        if staged.is_empty() {
             self.occupied.push(self.latest);
         }
-        nursery.push((slot, logic));
+        staged.push((slot, logic));
     }
 
     fn select(
         &mut self,
         logics: TypeId,
-        nursery: fn() -> Box<dyn Any>,
+        staged: fn() -> Box<dyn Any>,
         new_arena: fn() -> Box<dyn Arena<M>>,
     ) {
         self.latest = *self.by_type.entry(logics).or_insert_with(|| {
-            self.kinds.push(Kind { logics, nursery: nursery(), new_arena });
+            self.kinds.push(Kind { logics, staged: staged(), new_arena });
             u16::try_from(self.kinds.len() - 1)
                 .expect("a scheduler has at most 65,536 types of logic")
         });
     }
 
-    /// Moves every newborn logic to its arena.
+    /// Moves every new logic to its arena.
     #[inline]
-    pub fn graduate(&mut self, arenas: &mut Vec<Box<dyn Arena<M>>>, records: &mut Directory) {
+    pub fn flush(&mut self, arenas: &mut Vec<Box<dyn Arena<M>>>, records: &mut Directory) {
         while let Some(kind) = self.occupied.pop() {
             arenas.extend(self.kinds[arenas.len()..].iter().map(|kind| (kind.new_arena)()));
-            let nursery = &mut *self.kinds[usize::from(kind)].nursery;
-            arenas[usize::from(kind)].adopt(nursery, records, kind);
+            let staged = &mut *self.kinds[usize::from(kind)].staged;
+            arenas[usize::from(kind)].take_over(staged, records, kind);
         }
     }
 }

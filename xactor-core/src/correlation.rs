@@ -2,29 +2,6 @@ use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-/// The limits that a scheduler enforces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Budgets {
-    /// What each execution starts with. It is never refilled.
-    pub fuel: u32,
-}
-
-impl Budgets {
-    /// Gives each execution this much fuel.
-    pub const fn fuel(fuel: u32) -> Self {
-        Self { fuel }
-    }
-}
-
-impl Default for Budgets {
-    /// A million units of fuel.
-    fn default() -> Self {
-        Self::fuel(1_000_000)
-    }
-}
-
 /// Names an execution: everything that one input from the host causes.
 ///
 /// The host's own names display as `7`, and those of fresh executions as `fresh-7`.
@@ -45,7 +22,6 @@ impl CorrelationId {
     }
 
     /// A name as a log shows it, to compare with one.
-    #[doc(hidden)]
     pub const fn from_parts(number: u64, fresh: bool) -> Self {
         Self { number, fresh, hint: 0 }
     }

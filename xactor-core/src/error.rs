@@ -6,39 +6,26 @@ use crate::ActorRef;
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// Why a call was refused, or a chart gave up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// No actor has ever had this address.
-    #[error("address {0} names no actor")]
     UnknownActor(ActorRef),
     /// The actor's record is gone.
-    #[error("actor {0} has ended, and `reap` has forgotten how")]
     Forgotten(ActorRef),
-    /// `reply` had nobody to reply to.
-    #[error("there is no sender to reply to: this turn was caused by the host, or is a start")]
+    /// `reply` had nobody to reply to, in an execution that the host named.
     NoSender,
     /// The call needs an active actor.
-    #[error("actor {0} has already ended")]
     AlreadyEnded(ActorRef),
     /// `stop_child` was given some other actor.
-    #[error("address {0} does not name a child of this actor")]
     NotAChild(ActorRef),
     /// A cause was resumed by an actor that did not keep it.
-    #[error("this cause was kept by another actor")]
     ForeignCause,
     /// Nothing handled a message, under `unhandled = fail`.
-    #[error("nothing handles the message `{0}`")]
     Unhandled(&'static str),
     /// A chart was given an event after one of its steps had failed.
-    #[error("the machine has failed, and takes no more events")]
     MachineFailed,
     /// The execution cannot pay.
-    #[error(
-        "out of fuel: this needs {needed} and the execution has {left} left; work that never ends \
-         can act under each job's own cause (`Turn::keep`), or go on in a new execution \
-         (`wake_after(0, event)`)"
-    )]
     OutOfFuel {
         /// What the call costs.
         needed: u32,
@@ -46,20 +33,88 @@ pub enum Error {
         left: u32,
     },
     /// Too many `start`s were running inside each other.
-    #[error("starts are nested {0} deep; spawn the next child from a message instead")]
     StartDepth(u32),
     /// A chart was told to defer one message more than it may hold.
-    #[error(
-        "the chart already holds its limit of {0} deferred messages; see `Machine::with_held_limit`"
-    )]
     HeldLimit(usize),
-    /// A chart that runs alone did not come to rest.
-    #[error("the chart did not settle in {0} steps; look for a cycle of `always` or `raise` rows")]
+    /// A chart did not come to rest.
     StepLimit(u32),
+    /// This actor has helped to fill `Budgets::waiting`.
+    WaitingLimit(usize),
+    /// This actor's family has helped to fill `Budgets::actors`.
+    ActorLimit(usize),
+    /// This actor's family filled a limit by multiplying, and may spawn no more.
+    Runaway,
+    /// A message was sent to a `Name` that no actor has or is about to have.
+    Unnamed,
     /// A chart with no allocator raised more events than can wait.
-    #[error("more than {0} raised events are waiting, which needs the feature `alloc`")]
     RaiseLimit(usize),
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownActor(actor) => write!(f, "address {actor} names no actor"),
+            Self::Forgotten(actor) => {
+                write!(f, "actor {actor} has ended, and `reap` has forgotten how")
+            }
+            Self::NoSender => f.write_str(
+                "there is no sender to reply to: this turn was caused by the host, or is a \
+                 start",
+            ),
+            Self::AlreadyEnded(actor) => write!(f, "actor {actor} has already ended"),
+            Self::NotAChild(actor) => {
+                write!(f, "address {actor} does not name a child of this actor")
+            }
+            Self::ForeignCause => f.write_str("this cause was kept by another actor"),
+            Self::Unhandled(name) => write!(f, "nothing handles the message `{name}`"),
+            Self::MachineFailed => f.write_str("the machine has failed, and takes no more events"),
+            Self::OutOfFuel { needed, left } => write!(
+                f,
+                "out of fuel: this needs {needed} and the execution has {left} left; raise \
+                 `Budgets::fuel`, or use `Budgets::default()`, which never runs dry"
+            ),
+            Self::StartDepth(limit) => write!(
+                f,
+                "starts are nested {limit} deep; spawn the next child from a message instead"
+            ),
+            Self::HeldLimit(limit) => write!(
+                f,
+                "the chart already holds its limit of {limit} deferred messages; see \
+                 `Machine::with_held_limit`"
+            ),
+            Self::StepLimit(limit) => write!(
+                f,
+                "the chart did not settle in {limit} steps; look for a cycle of `always` or \
+                 `raise` rows"
+            ),
+            Self::WaitingLimit(limit) => write!(
+                f,
+                "the limit of {limit} waiting messages, timers and requests is reached, and this \
+                 caller filled it; have it wait for answers before it sends more, or raise \
+                 `Budgets::with_waiting`"
+            ),
+            Self::ActorLimit(limit) => write!(
+                f,
+                "the limit of {limit} live actors is reached, and this caller filled it; stop \
+                 those that are done, or raise `Budgets::with_actors`"
+            ),
+            Self::Runaway => f.write_str(
+                "this actor's family multiplied until it filled a limit, and may spawn no \
+                 more; look for a spawn that has no end",
+            ),
+            Self::Unnamed => f.write_str(
+                "no actor has this name; give it to a supervisor's `named_child`, or call \
+                 `set`",
+            ),
+            Self::RaiseLimit(limit) => write!(
+                f,
+                "more than {limit} raised events are waiting, which needs the feature `alloc`"
+            ),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
 
 /// The two kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,11 +137,15 @@ impl Error {
             | Self::NotAChild(_)
             | Self::ForeignCause
             | Self::Unhandled(_)
+            | Self::Unnamed
             | Self::MachineFailed => ErrorKind::InvalidArgument,
             Self::OutOfFuel { .. }
             | Self::StartDepth(_)
             | Self::HeldLimit(_)
             | Self::StepLimit(_)
+            | Self::WaitingLimit(_)
+            | Self::ActorLimit(_)
+            | Self::Runaway
             | Self::RaiseLimit(_) => ErrorKind::ResourceLimit,
         }
     }
@@ -102,7 +161,14 @@ impl fmt::Display for ErrorKind {
 }
 
 /// The error of an actor whose logic panicked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the actor panicked")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Panicked;
+
+impl fmt::Display for Panicked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the actor panicked")
+    }
+}
+
+impl core::error::Error for Panicked {}

@@ -6,9 +6,9 @@
 #![forbid(unsafe_code)]
 
 mod address;
-mod chart_table;
 mod error;
 mod message;
+mod metadata;
 #[cfg(feature = "serde")]
 mod serial;
 mod signal;
@@ -16,9 +16,9 @@ mod status;
 mod transition;
 
 pub use address::{ActorRef, Handles, NoEvent, Only, Open};
-pub use chart_table::ChartTable;
 pub use error::{Error, ErrorKind, Panicked, Result};
 pub use message::{Event, Message};
+pub use metadata::Metadata;
 pub use signal::{Ended, Signal, Timeout, payload_name};
 pub use status::Status;
 pub use transition::Transition;
@@ -29,6 +29,8 @@ extern crate alloc;
 #[cfg(feature = "alloc")]
 mod arena;
 #[cfg(feature = "alloc")]
+mod budgets;
+#[cfg(feature = "alloc")]
 mod correlation;
 #[cfg(feature = "alloc")]
 mod drivers;
@@ -36,6 +38,8 @@ mod drivers;
 mod log;
 #[cfg(feature = "alloc")]
 mod logic;
+#[cfg(feature = "alloc")]
+mod name;
 #[cfg(feature = "alloc")]
 mod notice;
 #[cfg(feature = "alloc")]
@@ -48,16 +52,23 @@ mod store;
 mod timer_key;
 #[cfg(feature = "alloc")]
 mod turn;
+#[cfg(feature = "std")]
+mod unwind;
 
 #[cfg(feature = "alloc")]
 pub use {
-    correlation::{Budgets, CorrelationId},
+    budgets::Budgets,
+    correlation::CorrelationId,
     drivers::{FifoDriver, TestDriver},
     log::{Difference, EnvelopeLog, LogEntry},
     logic::{ActorLogic, BoxError, Envelope, Handled, On},
+    name::{Name, Recipient},
     notice::Notice,
     observer::Observer,
     scheduler::{Description, Scheduler},
     timer_key::TimerKey,
-    turn::{Cause, MAX_START_DEPTH, Outcome, Prepaid, RawCause, Turn},
+    turn::{
+        Cause, DeadLetter, Deferred, FailureContext, Job, MAX_START_DEPTH, NoAnswer, Outcome,
+        Prepaid, Requests, Turn, Undelivered,
+    },
 };

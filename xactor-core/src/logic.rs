@@ -1,6 +1,7 @@
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
-use crate::{ActorRef, CorrelationId, Open, Signal, Turn};
+use crate::{ActorRef, CorrelationId, Metadata, Open, Signal, Turn};
 
 /// Any error, as an actor ends with it.
 pub type BoxError = Box<dyn core::error::Error + Send + Sync>;
@@ -43,23 +44,24 @@ pub trait ActorLogic<M, P = Open>: 'static {
         Ok(())
     }
 
-    /// Runs just before an ended actor's logic is dropped, so that a chart can give back the
-    /// messages that it holds. `turn` is not this actor's.
-    #[doc(hidden)]
-    fn abandon(&mut self, turn: &mut Turn<M>, me: ActorRef) {
-        let _ = (turn, me);
+    /// Runs when this actor is stopped from outside, before its watchers are told. It has ended
+    /// by then, so it can only send.
+    ///
+    /// # Errors
+    /// An error becomes [`Outcome::StopFailed`](crate::Outcome::StopFailed).
+    fn on_stop(&mut self, turn: &mut Turn<M>) -> Handled {
+        let _ = turn;
+        Ok(())
     }
 
-    /// A chart's own data.
-    #[doc(hidden)]
-    fn chart_data(&self) -> Option<&dyn core::any::Any> {
+    /// A value inside this logic, which [`Scheduler::logic`](crate::Scheduler::logic) finds too.
+    fn inner_value(&self) -> Option<&dyn core::any::Any> {
         None
     }
 
-    /// A chart's table, and the names of its active leaves.
-    #[doc(hidden)]
-    fn chart(&self) -> (crate::ChartTable, alloc::vec::Vec<&'static str>) {
-        (crate::ChartTable::NONE, alloc::vec::Vec::new())
+    /// What tools and failures show of this logic: its structure, and its active states' names.
+    fn describe_states(&self) -> (Metadata, Vec<&'static str>) {
+        (Metadata::NONE, Vec::new())
     }
 }
 
@@ -72,7 +74,7 @@ pub struct Envelope<M> {
     pub to: ActorRef,
     /// The sender: `None` for the host, and the receiver itself for one of its timers.
     pub from: Option<ActorRef>,
-    /// The execution that pays for the turn.
+    /// The execution that the turn belongs to.
     pub correlation: CorrelationId,
     /// Its place, from 1, in the order that messages entered any mailbox.
     pub sequence: u64,

@@ -1,4 +1,4 @@
-use crate::{ActorRef, ChartTable, CorrelationId, Status, Transition};
+use crate::{ActorRef, CorrelationId, Metadata, Status, Transition};
 
 /// Something that happened other than a delivery. See [`Scheduler::record_notices`].
 ///
@@ -20,7 +20,7 @@ pub enum Notice {
         /// How.
         status: Status,
     },
-    /// A message will never be handled, because its receiver has ended.
+    /// A message will never be handled, because its receiver has ended. It is a dead letter.
     Dropped {
         /// The receiver.
         to: ActorRef,
@@ -29,6 +29,20 @@ pub enum Notice {
         /// The message's execution.
         correlation: CorrelationId,
         /// The message's variant.
+        payload_index: usize,
+    },
+    /// A request was given its address, which its target sees as the sender.
+    Requested {
+        /// That address.
+        request: ActorRef,
+        /// The asker; `None` for the host.
+        by: Option<ActorRef>,
+    },
+    /// An actor answered one of the host's asks.
+    Answered {
+        /// Who; `None` for the host.
+        by: Option<ActorRef>,
+        /// The answer's variant.
         payload_index: usize,
     },
     /// The outcome of a request or of offloaded work was queued. Its sender is that of the turn
@@ -55,6 +69,6 @@ pub enum Notice {
         /// The row's place in the table, from 0.
         row: usize,
         /// The chart's whole table.
-        table: ChartTable,
+        table: Metadata,
     },
 }

@@ -6,16 +6,16 @@ use crate::{ActorRef, Message, Status};
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Signal {
-    /// A chart's `after` is due.
+    /// A delay given to `Turn::signal_after` has passed.
     Timeout(Timeout),
     /// A watched actor has ended.
     Ended(Ended),
 }
 
-/// Names one `after` of a chart.
+/// Names one of an actor's timeouts. A chart has one for each `after`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Timeout(#[doc(hidden)] pub u32);
+pub struct Timeout(pub u32);
 
 /// The end of a watched actor. `#[actor]` methods and chart rows take it like an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,10 @@ pub struct Ended {
     pub actor: ActorRef,
     /// How. `None` if it had been reaped before it was watched.
     pub status: Option<Status>,
+    /// Whether it ended while it handled a message from elsewhere, and not in its start or on one
+    /// of its own timers, signals and outcomes.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub on_mail: bool,
 }
 
 const SIGNAL_NAMES: [&str; 2] = ["xactor::Timeout", "xactor::Ended"];

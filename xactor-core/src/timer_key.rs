@@ -7,13 +7,15 @@ use alloc::string::String;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TimerKey(pub(crate) Key);
 
-/// Signals wait under keys of their own, which no user's key can equal.
+/// What finds one of an actor's pending entries. Only the first two are users' keys.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Key {
     Number(u64),
     Name(Cow<'static, str>),
     Timeout(u32),
-    Ended(u64),
+    Watch(u64),
+    Couple(u64),
+    Job(u64),
 }
 
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -29,15 +31,18 @@ impl Key {
     }
 
     /// A hash of an actor's key. No order of events depends on it.
-    pub fn digest(&self, owner: u32) -> u32 {
-        let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(GOLDEN_RATIO);
-        let seed = mix(0, owner.into());
+    pub fn digest(&self, owner: u32) -> u64 {
+        let mix = |hash: u64, word: u64| {
+            let product = u128::from(hash ^ word) * u128::from(GOLDEN_RATIO);
+            (product >> 64) as u64 ^ product as u64
+        };
+        let seed = mix(GOLDEN_RATIO, owner.into());
         let hash = match *self {
-            Self::Number(number) | Self::Ended(number) => mix(seed, number),
+            Self::Number(n) | Self::Watch(n) | Self::Couple(n) | Self::Job(n) => mix(seed, n),
             Self::Timeout(number) => mix(seed, number.into()),
             Self::Name(ref name) => name.bytes().map(u64::from).fold(seed, mix),
         };
-        (mix(hash, 0) >> 32) as u32
+        mix(hash, 0)
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::{ActorRef, ChartTable};
+use crate::{ActorRef, Metadata};
 
 /// One row of a chart, as it fired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,17 +17,17 @@ pub struct Transition {
     /// The row's target, if it has one.
     pub target: Option<&'static str>,
     /// The chart's whole table.
-    pub table: ChartTable,
+    pub table: Metadata,
 }
 
 impl Transition {
-    #[doc(hidden)]
+    /// A transition with these fields, in their order.
     pub const fn new(
         actor: ActorRef,
         [chart, source, trigger]: [&'static str; 3],
         row: usize,
         target: Option<&'static str>,
-        table: ChartTable,
+        table: Metadata,
     ) -> Self {
         Self { actor, chart, source, trigger, row, target, table }
     }

@@ -1,22 +1,21 @@
 //! Running a chart as an actor.
 
 use xactor_core::{
-    ActorLogic, ActorRef, BoxError, ChartTable, Envelope, Error, Handled, Message, Notice,
-    RawCause, Result, Signal, Timeout, Transition, Turn, payload_name,
+    ActorLogic, ActorRef, BoxError, Deferred, Envelope, Error, Handled, Message, Metadata, Notice,
+    Result, Signal, Timeout, Transition, Turn, payload_name,
 };
 
 use crate::alone::Timeouts;
 use crate::chart::{Phase, Step, Tracking};
-use crate::run::Holding;
 use crate::run::failure::{Failure, Stepped};
-use crate::run::frame::{Frame, Host};
+use crate::run::frame::{Frame, Host, check_steps};
 use crate::run::input::Input;
 use crate::{Chart, Machine};
 
 impl<M> Host<M> for Turn<M> {
     #[inline]
-    fn pay_step(&mut self) -> Result<()> {
-        self.spend(1)
+    fn pay_step(&mut self, steps: u32) -> Result<()> {
+        if self.is_metered() { self.spend(1) } else { check_steps(steps) }
     }
 
     #[inline]
@@ -24,13 +23,21 @@ impl<M> Host<M> for Turn<M> {
         Turn::is_active(self)
     }
 
-    fn arm(&mut self, _: &mut impl Timeouts, id: u32, delay: u64) -> Result<()> {
+    fn arm(&mut self, _: &mut impl Timeouts, state: u32, id: u32, delay: u64) -> Result<()> {
         // An action may have ended the actor, and the rest of its step still runs.
-        if self.is_active() { self.arm_timeout(Timeout(id), delay) } else { Ok(()) }
+        if !self.is_active() {
+            return Ok(());
+        }
+        self.in_scope(state, |turn| turn.signal_after(delay, Timeout(id)))
     }
 
-    fn cancel(&mut self, _: &mut impl Timeouts, id: u32) {
-        self.cancel_timeout(Timeout(id));
+    fn close(&mut self, _: &mut impl Timeouts, state: u32, _: &[u32]) {
+        self.close_scope(state);
+    }
+
+    #[inline(always)]
+    fn mark_row(&mut self, row: &'static (&'static str, u32)) {
+        Turn::mark_row(self, row);
     }
 
     #[inline]
@@ -48,36 +55,50 @@ impl<M> Host<M> for Turn<M> {
         self.notify(move |turn| Notice::AuxiliaryRow {
             actor: turn.me(),
             row,
-            table: ChartTable(T::INFO),
+            table: Metadata::new(T::INFO),
         });
     }
 
     #[inline]
-    fn report_unhandled(&mut self, payload_index: usize) {
-        self.notify(move |turn| Notice::Unhandled { actor: turn.me(), payload_index });
+    fn report_unhandled(&mut self, index: usize, input: &mut Input<M>) {
+        report_unhandled(self, index, input.take_message());
     }
 
-    fn keep(&mut self) -> Option<RawCause> {
-        Some(self.keep_raw())
+    fn defer(&mut self, input: &mut Input<M>, raised: bool) -> Option<Deferred> {
+        // A raised event is the chart's own, and no mail.
+        Some(Turn::defer(self, if raised { None } else { input.take_message() }))
     }
 
-    fn replay<R>(
+    fn recall<R, E: From<Error>>(
         &mut self,
-        cause: Option<RawCause>,
-        _: bool,
-        step: impl FnOnce(&mut Self) -> R,
-    ) -> R {
-        match cause {
-            Some(cause) => self.resume_raw(cause, step),
-            None => step(self),
+        deferred: Option<Deferred>,
+        step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
+    ) -> Result<R, E> {
+        match deferred {
+            Some(deferred) => Turn::recall(self, deferred, step),
+            None => step(self, None),
         }
     }
 }
 
-/// What an `#[actor]` does with a message that it has no method for.
+/// A signal has no `message`.
 #[inline]
-pub fn unhandled<M: Message>(turn: &mut Turn<M>, index: usize, fail: bool) -> Handled {
-    turn.report_unhandled(index);
+fn report_unhandled<M>(turn: &mut Turn<M>, payload_index: usize, message: Option<M>) {
+    match message {
+        Some(message) => turn.unhandled(message),
+        None => turn.notify(move |turn| Notice::Unhandled { actor: turn.me(), payload_index }),
+    }
+}
+
+/// What an `#[actor]` does with a message or a signal that it has no method for.
+#[inline]
+pub fn unhandled<M: Message>(
+    turn: &mut Turn<M>,
+    index: usize,
+    message: Option<M>,
+    fail: bool,
+) -> Handled {
+    report_unhandled(turn, index, message);
     if fail { Err(Error::Unhandled(payload_name(M::NAMES, index)).into()) } else { Ok(()) }
 }
 
@@ -132,8 +153,10 @@ where
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         // A machine that has run alone brings its timeouts along.
         while let Some((deadline, id)) = self.core.clock.first(u64::MAX) {
-            self.core.clock.set(id, None);
-            turn.arm_timeout(Timeout(id), deadline.saturating_sub(turn.now()))?;
+            self.core.clock.cancel(id);
+            let (state, delay) =
+                (self.core.clock.state_of(id), deadline.saturating_sub(turn.now()));
+            turn.in_scope(state, |turn| turn.signal_after(delay, Timeout(id)))?;
         }
         self.run_turn(turn, |data, frame| match frame.core.phase.get() {
             Phase::New => frame.start(data),
@@ -150,18 +173,16 @@ where
         })
     }
 
-    fn chart_data(&self) -> Option<&dyn core::any::Any> {
+    fn inner_value(&self) -> Option<&dyn core::any::Any> {
         Some(&self.data)
     }
 
-    fn chart(&self) -> (ChartTable, alloc::vec::Vec<&'static str>) {
+    fn describe_states(&self) -> (Metadata, alloc::vec::Vec<&'static str>) {
         let names = self.states().map(|state| T::INFO.states[T::index(state)].name);
-        (ChartTable(T::INFO), names.collect())
+        (Metadata::new(T::INFO), names.collect())
     }
 
-    fn abandon(&mut self, turn: &mut Turn<M>, me: ActorRef) {
-        if let Some(held) = self.core.held.get_mut() {
-            held.abandon(|cause, index| turn.drop_raw(cause, me, index));
-        }
+    fn on_stop(&mut self, turn: &mut Turn<M>) -> Handled {
+        Step::on_stop(&mut self.data, turn)
     }
 }

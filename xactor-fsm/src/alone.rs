@@ -4,24 +4,21 @@ use xactor_core::{ActorRef, Error, Message, Result, Transition};
 
 use crate::chart::{Offer, Phase, Step, Tracking};
 use crate::run::failure::{Failure, Stepped};
-use crate::run::frame::{Frame, Host};
+use crate::run::frame::{Frame, Host, check_steps};
 use crate::run::input::Input;
 use crate::{Chart, Machine};
 
-/// How many `always` rows, raised events and `done`s one event may cause in a chart that runs
-/// alone. It stands in for fuel.
+/// How many `always` rows, raised events and `done`s one event may cause in a chart. Under
+/// `Budgets::fuel`, fuel is the limit instead.
 pub const STEP_LIMIT: u32 = 1_000_000;
 
 /// The host of a chart that runs alone.
-pub struct Alone {
-    steps: u32,
-}
+pub struct Alone;
 
 impl<M> Host<M> for Alone {
     #[inline]
-    fn pay_step(&mut self) -> Result<()> {
-        self.steps += 1;
-        if self.steps > STEP_LIMIT { Err(Error::StepLimit(STEP_LIMIT)) } else { Ok(()) }
+    fn pay_step(&mut self, steps: u32) -> Result<()> {
+        check_steps(steps)
     }
 
     #[inline]
@@ -30,14 +27,14 @@ impl<M> Host<M> for Alone {
     }
 
     #[inline]
-    fn arm(&mut self, clock: &mut impl Timeouts, id: u32, delay: u64) -> Result<()> {
-        clock.set(id, Some(delay));
+    fn arm(&mut self, clock: &mut impl Timeouts, state: u32, id: u32, delay: u64) -> Result<()> {
+        clock.arm(state, id, delay);
         Ok(())
     }
 
     #[inline]
-    fn cancel(&mut self, clock: &mut impl Timeouts, id: u32) {
-        clock.set(id, None);
+    fn close(&mut self, clock: &mut impl Timeouts, _: u32, timeouts: &[u32]) {
+        timeouts.iter().for_each(|&id| clock.cancel(id));
     }
 
     #[inline]
@@ -52,22 +49,25 @@ impl<M> Host<M> for Alone {
     fn report_auxiliary<T: Chart>(&mut self, _: usize) {}
 
     #[inline]
-    fn report_unhandled(&mut self, _: usize) {}
+    fn report_unhandled(&mut self, _: usize, _: &mut Input<M>) {}
+
+    #[inline]
+    fn mark_row(&mut self, _: &'static (&'static str, u32)) {}
 
     #[cfg(feature = "alloc")]
-    fn keep(&mut self) -> Option<xactor_core::RawCause> {
+    #[inline]
+    fn defer(&mut self, _: &mut Input<M>, _: bool) -> Option<xactor_core::Deferred> {
         None
     }
 
     #[cfg(feature = "alloc")]
-    fn replay<R>(
+    #[inline]
+    fn recall<R, E: From<Error>>(
         &mut self,
-        _: Option<xactor_core::RawCause>,
-        raised: bool,
-        step: impl FnOnce(&mut Self) -> R,
-    ) -> R {
-        // Each dispatched event has a limit of its own; what it raised shares that.
-        if raised { step(self) } else { step(&mut Self { steps: 0 }) }
+        deferred: Option<xactor_core::Deferred>,
+        step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
+    ) -> Result<R, E> {
+        if deferred.is_some() { Err(Error::ForeignCause.into()) } else { step(self, None) }
     }
 }
 
@@ -80,14 +80,21 @@ pub struct Clock<const N: usize> {
     now: u64,
     last_order: u64,
     armed: [Option<Armed>; N],
+    states: [u16; N],
 }
 
 /// A [`Clock`], or `()` for a chart with no `after`.
 pub trait Timeouts: Copy {
     const NEW: Self;
 
-    /// Arms or cancels a timeout.
-    fn set(&mut self, _id: u32, _delay: Option<u64>) {}
+    fn arm(&mut self, _state: u32, _id: u32, _delay: u64) {}
+
+    fn cancel(&mut self, _id: u32) {}
+
+    /// The state that last armed a timeout.
+    fn state_of(&self, _id: u32) -> u32 {
+        0
+    }
 
     /// Moves time, and gives the place in the order of the last timeout armed.
     fn advance(&mut self, _now: u64) -> u64 {
@@ -105,14 +112,22 @@ impl Timeouts for () {
 }
 
 impl<const N: usize> Timeouts for Clock<N> {
-    const NEW: Self = Self { now: 0, last_order: 0, armed: [None; N] };
+    const NEW: Self = Self { now: 0, last_order: 0, armed: [None; N], states: [0; N] };
 
     #[inline]
-    fn set(&mut self, id: u32, delay: Option<u64>) {
-        self.armed[id as usize] = delay.map(|delay| {
-            self.last_order += 1;
-            (self.now.saturating_add(delay), self.last_order)
-        });
+    fn arm(&mut self, state: u32, id: u32, delay: u64) {
+        self.last_order += 1;
+        self.armed[id as usize] = Some((self.now.saturating_add(delay), self.last_order));
+        self.states[id as usize] = state as u16;
+    }
+
+    #[inline]
+    fn cancel(&mut self, id: u32) {
+        self.armed[id as usize] = None;
+    }
+
+    fn state_of(&self, id: u32) -> u32 {
+        self.states[id as usize].into()
     }
 
     fn advance(&mut self, now: u64) -> u64 {
@@ -230,7 +245,7 @@ impl<T: Chart> Machine<T> {
             && deadline <= now
             && self.core.phase.get() == Phase::Running
         {
-            self.core.clock.set(id, None);
+            self.core.clock.cancel(id);
             self.run_alone(context, |data, frame| frame.time_out(data, id))?;
         }
         Ok(())
@@ -255,7 +270,7 @@ impl<T: Chart> Machine<T> {
     {
         let result = Frame::with(
             &mut self.core,
-            &mut Alone { steps: 0 },
+            &mut Alone,
             context,
             #[inline(always)]
             |frame| run(&mut self.data, frame),

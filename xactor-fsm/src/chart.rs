@@ -103,6 +103,12 @@ pub trait Step<M, H, C: ?Sized>: Chart {
         Ok(Offer::Unhandled)
     }
 
+    /// The `#[stop]` method.
+    #[cfg(feature = "alloc")]
+    fn on_stop(&mut self, _: &mut xactor_core::Turn<M>) -> xactor_core::Handled {
+        Ok(())
+    }
+
     /// Stores a deferred payload.
     fn park(_: &mut Self::Memory, _: Input<M>) -> usize {
         unreachable!("the chart has no `defer`")

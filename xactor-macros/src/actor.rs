@@ -1,15 +1,15 @@
 //! `#[actor]`: each method that takes `On<E>` handles `E`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::quote;
 
-use crate::block::method::Method;
+use crate::block::callee::Callee;
+use crate::block::lifecycle::{marked, on_stop};
 use crate::block::options::Macro;
 use crate::block::parameter::{Access, Parameter, Role};
 use crate::block::{Block, HAS_ALLOC};
 use crate::errors::Errors;
-use crate::tokens::{generated_at, squashed, type_name};
+use crate::tokens::type_name;
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -36,27 +36,11 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 struct Actor<'a> {
     block: &'a Block,
     start: Option<Callee<'a>>,
+    stop: Option<Callee<'a>>,
     /// For one event each.
     handlers: Vec<Callee<'a>>,
     /// For the whole message: every event that has no handler.
     fallback: Option<Callee<'a>>,
-}
-
-struct Callee<'a> {
-    method: &'a Method,
-    parameters: Vec<Parameter<'a>>,
-}
-
-impl<'a> Callee<'a> {
-    fn on(&self) -> Option<&Parameter<'a>> {
-        self.parameters.iter().find(|parameter| parameter.role == Role::On)
-    }
-
-    /// What tells its event from others. `xactor::Ended` may stand beside a variant of that name.
-    fn event_name(&self) -> Option<String> {
-        let (event, name) = self.on().map(|on| (on.subject, type_name(on.subject)))?;
-        Some(if name == "Ended" { squashed(event) } else { name })
-    }
 }
 
 impl<'a> Actor<'a> {
@@ -67,33 +51,12 @@ impl<'a> Actor<'a> {
                 "an `#[actor]` has no table; write `#[state_machine(…)]` on this impl",
             );
         }
-        let mut actor = Self { block, start: None, handlers: Vec::new(), fallback: None };
-        for method in block.live_methods() {
-            let callee = Callee { method, parameters: Parameter::all_of(method, block) };
-            match (&method.start, callee.on()) {
-                (Some(mark), _) => {
-                    check(
-                        &callee,
-                        Role::Turn,
-                        "a `#[start]` method has no event; it takes `&mut Turn<…>`, `me: \
-                         ActorRef<Self>`, both or neither",
-                        errors,
-                    );
-                    if let Some(first) = actor.start.replace(callee) {
-                        errors.at(
-                            mark,
-                            format!(
-                                "`{}` is already this actor's start; call one method from the \
-                                 other",
-                                first.method.ident()
-                            ),
-                        );
-                    }
-                }
-                (None, Some(on)) if !on.takes_any_event(method) => {
-                    actor.add_handler(callee, errors)
-                }
-                _ => {}
+        let [start, stop] = ["start", "stop"].map(|word| marked(block, word, errors));
+        let mut actor = Self { block, start, stop, handlers: Vec::new(), fallback: None };
+        for method in block.live_methods().filter(|method| method.marks.is_empty()) {
+            let callee = Callee::new(method, block);
+            if callee.on().is_some_and(|on| !on.takes_any_event(method)) {
+                actor.add_handler(callee, errors);
             }
         }
         let does_nothing =
@@ -107,7 +70,7 @@ impl<'a> Actor<'a> {
     fn add_handler(&mut self, callee: Callee<'a>, errors: &mut Errors) {
         let usage = "a handler takes one `On<Event>`, which has the turn as `.turn`, and may take \
                      `me: ActorRef<Self>`";
-        check(&callee, Role::On, usage, errors);
+        callee.check(Role::On, usage, errors);
         let Some(on) = callee.on() else { return };
         if on.access == Access::Mutable {
             errors.at(
@@ -138,19 +101,23 @@ impl<'a> Actor<'a> {
 
     fn impls(&self) -> TokenStream {
         let (message, fail) = (&self.block.options.message, self.block.options.fails_unhandled);
-        let unhandled = quote!(__x::unhandled::<#message>(__turn, __index, #fail));
+        let unhandled = |input| quote!(__x::unhandled::<#message>(__turn, __index, #input, #fail));
         let payload = quote!(__x::Input::Message(__cause.payload));
         let arms =
             self.handlers.iter().map(|handler| self.arm(handler, &quote!(__index), &payload));
         let otherwise = self
             .fallback
             .as_ref()
-            .map_or(unhandled.clone(), |fallback| self.call(fallback, &quote!(__cause.payload)));
+            .map_or(unhandled(quote!(__x::Some(__cause.payload))), |fallback| {
+                fallback.call(self.block, &quote!(__cause.payload))
+            });
         // Only the types can tell which handler takes xactor's `Ended`. The other arms fold away.
         let (index, input) =
             (quote!(__x::Ended::index::<#message>()), quote!(__x::Input::Ended(__ended)));
         let ended = self.handlers.iter().map(|handler| self.arm(handler, &index, &input));
-        let start = self.start.iter().map(|start| self.call(start, &TokenStream::new()));
+        let start = self.start.iter().map(|start| start.call(self.block, &TokenStream::new()));
+        let (unhandled, stop) =
+            (unhandled(quote!(__x::None)), on_stop(self.block, self.stop.as_ref()));
         let turn = quote!(__turn: &mut __x::Turn<#message>);
         let logic = self.logic_impl(&quote! {
             #[inline]
@@ -167,6 +134,7 @@ impl<'a> Actor<'a> {
             }
 
             #(#[inline] fn start(&mut self, #turn) -> __x::Handled { #start })*
+            #stop
         });
         let events = self.handlers.iter().filter_map(Callee::on).map(|on| on.subject);
         let handles = self.block.handles(self.fallback.is_none().then(|| events.collect()));
@@ -203,34 +171,8 @@ impl<'a> Actor<'a> {
 
     fn arm(&self, handler: &Callee<'_>, index: &TokenStream, input: &TokenStream) -> TokenStream {
         let (message, event) = (&self.block.options.message, handler.on().map(|on| on.subject));
-        let call = self.call(handler, &quote!(__x::extract::<#event, #message, _>(#input)));
+        let call = handler.call(self.block, &quote!(__x::extract::<#event, #message, _>(#input)));
         quote!(if #index == __x::index_of::<#event, #message, _>() { return { #call }; })
-    }
-
-    fn call(&self, callee: &Callee<'_>, event: &TokenStream) -> TokenStream {
-        let mut setup = TokenStream::new();
-        let arguments =
-            Vec::from_iter(callee.parameters.iter().map(|parameter| match parameter.role {
-                Role::On => {
-                    let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
-                    quote!(__x::On { event: #borrow #event, turn: __turn })
-                }
-                Role::Me => {
-                    setup = quote!(let __me = __turn.me().assume(););
-                    quote!(__me)
-                }
-                _ => quote!(__turn),
-            }));
-        let call = callee.method.call(self.block, callee.method.ident(), &arguments);
-        let call = match callee.method.output() {
-            Some(output) => {
-                quote_spanned! {generated_at(output.span())=>
-                    { let __result = #call; __x::Fallible::<()>::result(__result)? }
-                }
-            }
-            None => call,
-        };
-        quote!(#setup #call; __x::Ok(()))
     }
 }
 
@@ -244,19 +186,6 @@ fn report_bare_events(block: &Block, errors: &mut Errors) {
                 &event.written.ty,
                 format!("this actor handles nothing: a handler takes `On<{name}>`, not `{name}`"),
             );
-        }
-    }
-}
-
-/// Allows one parameter in the role `main`, and one `me`.
-fn check(callee: &Callee<'_>, main: Role, usage: &str, errors: &mut Errors) {
-    callee.method.check_callable(errors);
-    let mut open = vec![main, Role::Me];
-    for parameter in &callee.parameters {
-        let is_whole_turn = parameter.role == Role::Turn && parameter.access == Access::Owned;
-        match open.iter().position(|role| *role == parameter.role) {
-            Some(position) if !is_whole_turn => _ = open.remove(position),
-            _ => errors.at(parameter.written, usage),
         }
     }
 }

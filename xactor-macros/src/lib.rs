@@ -31,14 +31,14 @@ pub fn derive_message(item: TokenStream) -> TokenStream {
 ///
 /// A method that takes `On<E>` or `On<&E>` handles the event `E`, and only those events can be sent
 /// to the actor's address. `On<Msg>` takes every message that has no other method, and `On<Ended>`
-/// the end of a watched actor. A method marked `#[start]` runs when the actor is spawned, and may
-/// take `&mut Turn<Msg>`. All may take `me: ActorRef<Self>`, and return `()` or a `Result`, whose
-/// error ends the actor.
+/// the end of a watched actor. A method marked `#[start]` runs when the actor is spawned, and one
+/// marked `#[stop]` when it is stopped from outside; both may take `&mut Turn<Msg>`. All may take
+/// `me: ActorRef<Self>`, and return `()` or a `Result`, whose error ends the actor.
 ///
 /// | Option | Effect |
 /// |---|---|
 /// | `message = Msg` | the message enum, or a type parameter of the impl; required |
-/// | `unhandled = fail` | a message with no method ends the actor, instead of being ignored |
+/// | `unhandled = fail` | a message with no method ends the actor, instead of being a dead letter |
 /// | `crate = path` | where the library is, if not at `::xactor` |
 #[proc_macro_attribute]
 pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -62,7 +62,8 @@ pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
 /// It declares the enum `<Type>State`. A method takes what it needs: the event, `&mut Turn<Msg>`,
 /// both as `On<Event>`, `me: ActorRef<Self>`, `&mut Agenda<Msg>`, the context, or an active state's
 /// data, in a parameter named after the state in snake case. A guard only reads. An action returns
-/// `()`, the data of a state that its row enters, or a `Result` of either.
+/// `()`, the data of a state that its row enters, or a `Result` of either. A method marked
+/// `#[stop]` runs when the chart is an actor and is stopped from outside.
 ///
 /// | Option | Effect |
 /// |---|---|

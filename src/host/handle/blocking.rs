@@ -8,7 +8,10 @@ use std::time::{Duration, Instant};
 use futures_lite::future::block_on;
 
 use super::{AskError, Closed, Handle, SendError};
-use crate::{ActorLogic, ActorRef, Ending, Handles, Host, Message, NoAnswer, ShutdownReport};
+use crate::host::inbox::Target;
+use crate::{
+    ActorLogic, ActorRef, Ending, Handles, Host, Message, NoAnswer, Recipient, ShutdownReport,
+};
 
 impl<M: Message + Send + 'static> Handle<M> {
     /// [`send`](Self::send), blocking this thread.
@@ -18,11 +21,11 @@ impl<M: Message + Send + 'static> Handle<M> {
     #[inline]
     pub fn blocking_send<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        match self.try_send(to, event) {
-            Err(SendError::Full(message)) => block_on(self.send(to.untyped(), message)),
+        match self.try_send(Target::of(&to), event.into()) {
+            Err(SendError::Full(message)) => block_on(self.send(Target::of(&to), message)),
             sent => sent,
         }
     }
@@ -33,7 +36,7 @@ impl<M: Message + Send + 'static> Handle<M> {
     /// As `ask`.
     pub fn blocking_ask<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
@@ -46,7 +49,7 @@ impl<M: Message + Send + 'static> Handle<M> {
     /// As `ask`.
     pub fn blocking_ask_with<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: impl FnOnce(ActorRef) -> E + Send + 'static,
         timeout: Duration,
     ) -> Result<M, AskError> {

@@ -10,10 +10,10 @@ use std::time::Duration;
 pub use self::errors::{AskError, Closed, SendError};
 use super::ask::{Answer, Withdrawal};
 use super::batch_queue::{Refused, Sender};
-use super::inbox::{Ask, Control, Input};
+use super::inbox::{Ask, Control, Input, Target};
 use super::shutdown::End;
 use super::{Ending, Host, ShutdownReport};
-use crate::{ActorLogic, ActorRef, Handles, Message, milliseconds};
+use crate::{ActorLogic, ActorRef, Handles, Message, Recipient, milliseconds};
 
 /// Reaches a [`Host`] from any thread or task. What one handle sends arrives in order.
 ///
@@ -35,10 +35,10 @@ impl<M: Message + 'static> Handle<M> {
     /// The host has shut down. The message is handed back.
     pub async fn send<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let sent = self.inputs.send(Input::Send(to.untyped(), event.into())).await;
+        let sent = self.inputs.send(Target::of(&to).send(event.into())).await;
         sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
     }
 
@@ -49,14 +49,12 @@ impl<M: Message + 'static> Handle<M> {
     #[inline]
     pub fn try_send<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        self.inputs.try_send(Input::Send(to.untyped(), event.into())).map_err(|refused| {
-            match refused {
-                Refused::Full(input) => SendError::Full(message_of(input)),
-                Refused::Closed(input) => SendError::Closed(message_of(input)),
-            }
+        self.inputs.try_send(Target::of(&to).send(event.into())).map_err(|refused| match refused {
+            Refused::Full(input) => SendError::Full(message_of(input)),
+            Refused::Closed(input) => SendError::Closed(message_of(input)),
         })
     }
 
@@ -66,14 +64,15 @@ impl<M: Message + 'static> Handle<M> {
     /// future is dropped, an accepted message is still delivered, and the host stops waiting.
     ///
     /// # Errors
-    /// The time ran out, the actor ended without a reply, or the host shut down.
+    /// The time ran out, the actor does not handle it or ended without a reply, or the host shut
+    /// down.
     pub async fn ask<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, message, timeout) = (to.untyped(), event.into(), patience(timeout));
+        let (to, message, timeout) = (Target::of(&to), event.into(), patience(timeout));
         self.answer_to(|answer| Input::Ask(Box::new(Ask { to, message, timeout, answer }))).await
     }
 
@@ -111,7 +110,8 @@ impl<M: Message + 'static> Handle<M> {
 
     /// Has the host refuse new input, handle what it has accepted, and end.
     ///
-    /// It waits for mail, `ask`s, offloaded work and timers that are due, and for no other timer.
+    /// It waits for mail, restarts that mail waits for, `ask`s,
+    /// offloaded work and timers that are due, and for no other timer.
     /// This call does not wait; [`join`](Self::join) does.
     pub fn shutdown(&self) {
         self.shutdown_within(Duration::MAX);
@@ -161,16 +161,16 @@ impl<M: Message + Send + 'static> Handle<M> {
     /// `event` panicked. The host goes on.
     pub async fn ask_with<P: Handles<E>, E: Into<M>>(
         &self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: impl FnOnce(ActorRef) -> E + Send + 'static,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, timeout) = (to.untyped(), patience(timeout));
+        let (to, timeout) = (Target::of(&to), patience(timeout));
         let (panicked, panic) = oneshot::channel();
         let message = move |me| {
             catch_unwind(AssertUnwindSafe(|| event(me).into())).unwrap_or_else(|panic| {
                 drop(panicked.send(panic));
-                // With no message to send, the actor that asks has to fail too.
+                // With no message to send, there can be no ask.
                 resume_unwind(Box::new(()))
             })
         };
@@ -199,7 +199,7 @@ fn patience(timeout: Duration) -> u64 {
 }
 
 fn message_of<M: Message>(input: Input<M>) -> M {
-    let Input::Send(_, message) = input else {
+    let (Input::Send(_, message) | Input::SendByName(_, message)) = input else {
         unreachable!("a channel hands back what it was given")
     };
     message

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ActorRef, CorrelationId, LogEntry};
+use crate::{ActorRef, Budgets, CorrelationId, Job, LogEntry};
 
 /// The version of the format that this release writes. Later releases will still open it.
 pub const RECORDING_VERSION: u32 = 1;
@@ -20,6 +20,8 @@ pub struct Header {
     pub xactor_recording: u32,
     pub messages: Vec<String>,
     pub fuel: u32,
+    /// Release 0.1.0 wrote none. Its requests were actors, with turns of their own.
+    pub budgets: Option<Budgets>,
 }
 
 /// One thing that the host did to its scheduler. `M` is borrowed to write, and owned once read.
@@ -27,18 +29,23 @@ pub struct Header {
 #[serde(rename_all = "snake_case")]
 pub enum Entry<M> {
     Time(u64),
-    /// From a handle, the host's own thread, or outside work.
+    /// From a handle or the host's own thread, and in 0.1.0 from outside work too.
     Send {
         to: ActorRef,
         message: M,
     },
-    /// From outside work that a message from `sender` began.
+    /// The result of outside work.
+    Job {
+        job: Job,
+        message: M,
+    },
+    /// In 0.1.0, from outside work that a message from `sender` began.
     Relay {
         to: ActorRef,
         sender: ActorRef,
         message: M,
     },
-    /// With no message, it was refused before the message was made.
+    /// In 0.1.0, one with no message was refused before the message was made.
     Ask {
         to: ActorRef,
         timeout: u64,

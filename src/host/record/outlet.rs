@@ -23,7 +23,7 @@ impl<M: 'static, L: ActorLogic<M>> ActorLogic<M> for Outlet<M, L> {
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
         let sequence = cause.sequence;
         if self.tape.is_replaying() {
-            match self.tape.outlet_end(sequence) {
+            match self.tape.outlet_end() {
                 Some(true) => return Err(OutletFull.into()),
                 Some(false) => turn.stop()?,
                 // The test need not read it.

@@ -13,6 +13,8 @@ use crate::{Budgets, EnvelopeLog, Message, Observer};
 /// [`replay`](Self::replay).
 pub struct Recording<M> {
     pub(super) budgets: Budgets,
+    /// Whether it is from 0.1.0, where requests were actors.
+    pub(super) has_request_turns: bool,
     /// Each with its line.
     pub(super) entries: Vec<(usize, Entry<M>)>,
 }
@@ -43,8 +45,10 @@ impl<M: Message + DeserializeOwned> Recording<M> {
             .zip(bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii))
             .filter(|(_, text)| !text.is_empty())
             .peekable();
-        let budgets = read_header::<M>(lines.next().ok_or(ReplayError::NotARecording)?.1)?;
-        let mut recording = Self { budgets, entries: Vec::new() };
+        let header = read_header::<M>(lines.next().ok_or(ReplayError::NotARecording)?.1)?;
+        let budgets = header.budgets.unwrap_or(Budgets::fuel(header.fuel));
+        let mut recording =
+            Self { budgets, has_request_turns: header.budgets.is_none(), entries: Vec::new() };
         while let Some((line, text)) = lines.next() {
             if !recording.is_cut_short() {
                 return Err(ReplayError::BadLine { line, reason: "it follows the end".into() });
@@ -77,7 +81,7 @@ impl<M: Message> Recording<M> {
     }
 }
 
-fn read_header<M: Message>(text: &[u8]) -> Result<Budgets, ReplayError> {
+fn read_header<M: Message>(text: &[u8]) -> Result<Header, ReplayError> {
     let version: Version = serde_json::from_slice(text).or(Err(ReplayError::NotARecording))?;
     if version.xactor_recording != RECORDING_VERSION {
         return Err(ReplayError::Version(version.xactor_recording));
@@ -86,7 +90,7 @@ fn read_header<M: Message>(text: &[u8]) -> Result<Budgets, ReplayError> {
     if header.messages != M::NAMES {
         return Err(ReplayError::OtherMessages { recorded: header.messages, expected: M::NAMES });
     }
-    Ok(Budgets::fuel(header.fuel))
+    Ok(header)
 }
 
 /// Every entry is one object or one string, so no part of one is whole JSON.

@@ -1,9 +1,13 @@
 //! Doing to a new host what a recording says, and comparing its turns.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{Entry, Recording, ReplayError, Tape};
-use crate::{ActorRef, EnvelopeLog, Host, HostBuilder, LogEntry, Message, Observer, Scheduler};
+use crate::host::inbox::Target;
+use crate::{
+    ActorRef, EnvelopeLog, Error, Host, HostBuilder, LogEntry, Message, Observer, Scheduler, Status,
+};
 
 /// A host that takes its inputs from a [`Recording`]. Set its actors up as the recorded host's
 /// were, then [`run`](Self::run) it.
@@ -78,8 +82,9 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
         look: impl Fn(&mut O, &mut Scheduler<M>),
     ) -> Result<Replayed<M>, ReplayError> {
         let Self { mut host, recording, mut on_spawn } = self;
-        let (recorded, is_cut_short) = (recording.log(), recording.is_cut_short());
-        let (mut log, mut unrecorded) = (EnvelopeLog::default(), None);
+        let is_cut_short = recording.is_cut_short();
+        let (mut recorded, mut log) = (EnvelopeLog::default(), EnvelopeLog::default());
+        let (mut unrecorded, mut actors) = (None, BTreeSet::new());
         look(observer, &mut host.scheduler);
         for (line, entry) in recording.entries {
             let mut take_turn = |host: &mut Host<M>| {
@@ -89,7 +94,27 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
             };
             let mut agrees = true;
             match entry {
-                Entry::Turn(turn) => agrees = take_turn(&mut host) == Some(LogEntry::from(turn)),
+                Entry::Turn(turn) => {
+                    let mut expected = LogEntry::from(turn);
+                    host.tape.replay_delivery(expected.sequence);
+                    let LogEntry { to, from, payload_index, .. } = expected;
+                    if recording.has_request_turns {
+                        if !actors.contains(&to) && host.may_be_request(to) {
+                            continue;
+                        }
+                        actors.insert(to);
+                        // Without those turns, the others come in another order.
+                        host.scheduler.choose_next(to, |sender, index| {
+                            sender == from && index.is_none_or(|index| index == payload_index)
+                        });
+                    }
+                    let taken = take_turn(&mut host);
+                    if let Some(taken) = taken.filter(|_| recording.has_request_turns) {
+                        expected = LogEntry { to, from, payload_index, ..taken };
+                    }
+                    recorded.delivered(&expected, None::<&M>);
+                    agrees = taken == Some(expected);
+                }
                 Entry::End { idle: true } => agrees = take_turn(&mut host).is_none(),
                 Entry::Unrecorded => unrecorded = unrecorded.or(Some(line)),
                 Entry::Joined(node) if host.node_name() != Some(&node.name) => {
@@ -120,19 +145,32 @@ impl<M: Message + 'static> Host<M> {
         None
     }
 
+    /// Whether an address has been issued, and shows no sign of being an actor's.
+    fn may_be_request(&self, address: ActorRef) -> bool {
+        let status = self.scheduler.status_of(address);
+        self.scheduler.describe(address).is_none()
+            && matches!(status, Ok(Status::Active | Status::Stopped) | Err(Error::Forgotten(_)))
+    }
+
     fn repeat(&mut self, input: Entry<M>) {
         match input {
             Entry::Time(now) => self.scheduler.advance(now),
-            Entry::Send { to, message } => self.deliver(to, message),
-            Entry::Relay { to, sender, message } => self.relay(to, sender, message),
-            Entry::Ask { to, timeout, message } => {
-                let message = |_| message.expect("the recorded host refused this ask");
-                self.ask(to, message, timeout, oneshot::channel().0);
+            Entry::Send { to, message } => _ = self.send(to, message),
+            Entry::Job { job, message } => self.finish_job(job, Some(message)),
+            Entry::Relay { to, sender, message } => {
+                _ = self.scheduler.inject(to, Some(sender), message, None);
             }
+            Entry::Ask { to, timeout, message: Some(message) } => {
+                self.ask(Target::Address(to), |_| message, timeout, oneshot::channel().0);
+            }
+            Entry::Ask { message: None, .. } => self.scheduler.skip_address(),
             Entry::Stop(actor) => drop(self.stop(actor)),
             Entry::WorkLost(actor) => self.lose_work(actor),
             Entry::Outlet => drop(self.outlet(0)),
-            Entry::Reap => self.reap(),
+            Entry::Reap => {
+                self.reap();
+                self.collect_dead_letters(|_, _| ());
+            }
             #[cfg(feature = "remote")]
             Entry::Frame(frame) => self.repeat_frame(&frame),
             #[cfg(feature = "remote")]
@@ -161,6 +199,7 @@ impl<M: Message + 'static> fmt::Debug for Replayed<M> {
 impl<M: Message + 'static> fmt::Display for Replayed<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let end = if self.is_cut_short { "where the recording was cut short" } else { "the end" };
-        write!(f, "{} turns replayed, up to {end}", self.log.entries().len())
+        let turns = self.log.entries().len();
+        write!(f, "{turns} turn{} replayed, up to {end}", if turns == 1 { "" } else { "s" })
     }
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::format::{Entry, Header, Joined, RECORDING_VERSION};
+use crate::host::inbox::NOBODY;
 use crate::{ActorRef, Budgets, Executor, LogEntry, Message, Observer, Work};
 
 /// Shared, because outlets and asks write to it from inside the scheduler.
@@ -27,6 +28,8 @@ struct Foresight {
     /// For each delivery that ended an outlet, whether it was full.
     outlet_ends: BTreeMap<u64, bool>,
     node: Option<Joined>,
+    /// The recorded number of the delivery that is being replayed.
+    sequence: u64,
 }
 
 struct Writer<M> {
@@ -64,7 +67,12 @@ impl<M> Tape<M> {
             _ => return Err(io::Error::other("a host records once, from before its first step")),
         }
         let messages = M::NAMES.iter().map(ToString::to_string).collect();
-        let header = Header { xactor_recording: RECORDING_VERSION, messages, fuel: budgets.fuel };
+        let header = Header {
+            xactor_recording: RECORDING_VERSION,
+            messages,
+            fuel: budgets.fuel,
+            budgets: Some(budgets),
+        };
         output.write_all((serde_json::to_string(&header)? + "\n").as_bytes())?;
         output.flush()?;
         let encode = |entry: &Entry<&M>| serde_json::to_vec(entry);
@@ -105,17 +113,17 @@ impl<M> Tape<M> {
         self.write(Entry::Spawn(std::any::type_name::<L>().into()));
     }
 
-    /// Records an ask when its message is made, or when it turns out that it never will be.
+    /// Records an ask when its message is made.
     pub fn asked<F: FnOnce(ActorRef) -> M>(
         &self,
-        to: ActorRef,
+        to: Option<ActorRef>,
         timeout: u64,
         make: F,
     ) -> impl FnOnce(ActorRef) -> M + use<F, M> {
-        let mut unsent = UnsentAsk { tape: Some(self.clone()), to, timeout };
-        move |asker| {
-            let message = make(asker);
-            unsent.write(Some(&message));
+        let (tape, to) = (self.clone(), to.unwrap_or(NOBODY));
+        move |address| {
+            let message = make(address);
+            tape.write(Entry::Ask { to, timeout, message: Some(&message) });
             message
         }
     }
@@ -134,9 +142,15 @@ impl<M> Tape<M> {
     }
 
     /// In a replay: whether this delivery ended its outlet, and if so whether that was full.
-    pub fn outlet_end(&self, sequence: u64) -> Option<bool> {
+    pub fn outlet_end(&self) -> Option<bool> {
         let Mode::Replaying(ahead) = &*self.0.borrow() else { return None };
-        ahead.outlet_ends.get(&sequence).copied()
+        ahead.outlet_ends.get(&ahead.sequence).copied()
+    }
+
+    pub fn replay_delivery(&self, sequence: u64) {
+        if let Mode::Replaying(ahead) = &mut *self.0.borrow_mut() {
+            ahead.sequence = sequence;
+        }
     }
 
     #[cfg(feature = "remote")]
@@ -196,26 +210,6 @@ impl<M> Default for Tape<M> {
 impl<M> Clone for Tape<M> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
-    }
-}
-
-struct UnsentAsk<M> {
-    tape: Option<Tape<M>>,
-    to: ActorRef,
-    timeout: u64,
-}
-
-impl<M> UnsentAsk<M> {
-    fn write(&mut self, message: Option<&M>) {
-        if let Some(tape) = self.tape.take() {
-            tape.write(Entry::Ask { to: self.to, timeout: self.timeout, message });
-        }
-    }
-}
-
-impl<M> Drop for UnsentAsk<M> {
-    fn drop(&mut self) {
-        self.write(None);
     }
 }
 

@@ -1,4 +1,4 @@
-//! One balance of fuel for each execution that crosses nodes.
+//! One balance of fuel for each execution that crosses nodes, under `Budgets::fuel`.
 //!
 //! If each message opened an execution with the fuel that it carries, two replies to every message
 //! would double the fuel on every hop.
@@ -49,6 +49,10 @@ impl Ledger {
     pub fn charge<M>(&mut self, scheduler: &mut Scheduler<M>, payer: Payer) -> Charge {
         let Payer { correlation: local, cause } = payer;
         let fuel = scheduler.fuel_of(local);
+        if is_unlimited(scheduler, fuel) {
+            self.last_name.number += 1;
+            return Charge { execution: self.last_name, fuel };
+        }
         if let Some(entry) = self.current.by_local(local) {
             return Charge { execution: entry.name, fuel };
         }
@@ -62,13 +66,21 @@ impl Ledger {
     }
 
     /// The local execution of a record that arrives, left with the smaller of the two balances.
-    pub fn account<M>(&mut self, scheduler: &mut Scheduler<M>, charge: Charge) -> CorrelationId {
+    /// `None` if there is no balance to keep, so that any fresh execution will do.
+    pub fn account<M>(
+        &mut self,
+        scheduler: &mut Scheduler<M>,
+        charge: Charge,
+    ) -> Option<CorrelationId> {
+        if is_unlimited(scheduler, charge.fuel) {
+            return None;
+        }
         let local = match self.current.by_name(charge.execution) {
             Some(entry) => entry.local,
             None => self.reopen(scheduler, charge.execution),
         };
         scheduler.limit_fuel(local, charge.fuel);
-        local
+        Some(local)
     }
 
     #[cfg(feature = "sim")]
@@ -139,6 +151,10 @@ impl Ledger {
             self.lingering += 1;
         }
     }
+}
+
+fn is_unlimited<M>(scheduler: &Scheduler<M>, fuel: u32) -> bool {
+    fuel == u32::MAX && !scheduler.limits().is_metered()
 }
 
 /// What an execution lacks of a whole budget; nothing if it is closed.

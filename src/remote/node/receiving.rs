@@ -184,7 +184,7 @@ impl<M: Message + 'static> Node<M> {
         while let Some(stand_in) = peer.stand_in_for(actor) {
             peer.borrowed.remove(&(actor, stand_in));
             self.addresses.forget(stand_in);
-            let correlation = charge.map(|charge| self.ledger.account(scheduler, charge));
+            let correlation = charge.and_then(|charge| self.ledger.account(scheduler, charge));
             scheduler.end_as(stand_in, status, correlation);
         }
     }

@@ -176,6 +176,18 @@ impl<M: Message + Debug> Observer<M> for Trace {
             Notice::Relayed { sequence, by } => {
                 self.camera.relayed.insert((self.camera.place, sequence), by);
             }
+            Notice::Requested { request, by: Some(asker) } => {
+                self.camera.nodes.add_request(self.camera.place, request, asker);
+            }
+            Notice::Requested { request, by: None } => {
+                let lifeline = self.lifeline(request);
+                self.actors[lifeline].kind = Some("Ask".into());
+            }
+            Notice::Answered { by: Some(actor), payload_index }
+                if !self.camera.nodes.is_agent(self.camera.place, actor) =>
+            {
+                self.note(actor, format!("answered {}", payload_name(M::NAMES, payload_index)));
+            }
             Notice::Unhandled { actor, .. } => _ = self.note(actor, "unhandled".into()),
             _ => {}
         }

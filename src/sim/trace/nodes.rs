@@ -46,6 +46,11 @@ impl Nodes {
         self.unresolved.push((place, actor));
     }
 
+    /// A request is shown as its asker.
+    pub fn add_request(&mut self, place: Place, request: ActorRef, asker: ActorRef) {
+        self.agents.insert((place, request), Some((place, asker)));
+    }
+
     pub fn is_agent(&self, place: Place, actor: ActorRef) -> bool {
         self.agents.contains_key(&(place, actor))
     }

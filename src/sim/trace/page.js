@@ -148,8 +148,9 @@ function drawStep(index) {
       ["From", from === null ? nameOf(from) : filterButton("actor", actors[from])],
       ["To", filterButton("actor", actors[to])],
       ["Execution", filterButton("execution", execution)],
-      ["Fuel", `${fuel}`],
     );
+    // Under the default budgets there is no end to it.
+    if (fuel < 2 ** 32 - 1) facts.push(["Fuel", `${fuel}`]);
   }
   element("facts").replaceChildren(...facts.flatMap(([name, value]) => [make("dt", name), make("dd", value)]));
   element("payload").textContent = text;

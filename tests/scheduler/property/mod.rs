@@ -12,7 +12,7 @@ use subject::Subject;
 use trace::{Call, Line};
 
 const EVEN: Mix = Mix {
-    fuel: 12,
+    fuel: Some(12),
     longest_plan: 6,
     longest_delay: 20,
     keys: 3,
@@ -22,6 +22,8 @@ const EVEN: Mix = Mix {
     ending: 1,
     timing: 2,
     linking: 2,
+    asking: 0,
+    supervising: 0,
 };
 
 #[test]
@@ -31,19 +33,19 @@ fn a_bit_of_everything() {
 
 #[test]
 fn executions_that_run_dry() {
-    agree(Mix { fuel: 2, ..EVEN }, 200, 60);
+    agree(Mix { fuel: Some(2), ..EVEN }, 200, 60);
 }
 
 #[test]
 fn keyed_timers_revoked_in_mailboxes() {
-    let mix = Mix { longest_delay: 4, breeding: 0, linking: 0, timing: 20, fuel: 40, ..EVEN };
+    let mix = Mix { longest_delay: 4, breeding: 0, linking: 0, timing: 20, fuel: Some(40), ..EVEN };
     agree(Mix { keys: 1, ..mix }, 100, 80);
     agree(Mix { keys: 12, longest_plan: 12, ending: 0, ..mix }, 40, 80);
 }
 
 #[test]
 fn thousands_of_timers() {
-    let mix = Mix { fuel: 200, longest_plan: 60, longest_delay: 3000, keys: 40, ..EVEN };
+    let mix = Mix { fuel: Some(200), longest_plan: 60, longest_delay: 3000, keys: 40, ..EVEN };
     let peak = agree(Mix { sending: 1, breeding: 0, ending: 0, linking: 0, ..mix }, 3, 300).timers;
     assert!(peak > 2000, "only {peak} timers were armed at once");
 }
@@ -57,13 +59,28 @@ fn a_ready_queue_that_grows_shrinks_and_has_holes() {
 
 #[test]
 fn families_reaped_over_many_generations() {
-    let mix = Mix { fuel: 300, sending: 1, breeding: 8, ending: 5, timing: 0, linking: 0, ..EVEN };
+    let mix =
+        Mix { fuel: Some(300), sending: 1, breeding: 8, ending: 5, timing: 0, linking: 0, ..EVEN };
     agree(mix, 60, 200);
 }
 
 #[test]
 fn watchers_and_couples() {
-    agree(Mix { fuel: 30, linking: 8, ending: 3, breeding: 3, timing: 1, ..EVEN }, 300, 80);
+    agree(Mix { fuel: Some(30), linking: 8, ending: 3, breeding: 3, timing: 1, ..EVEN }, 300, 80);
+}
+
+#[test]
+fn requests_and_scopes() {
+    let mix = Mix { asking: 3, sending: 2, longest_plan: 8, ..EVEN };
+    agree(Mix { fuel: Some(40), ..mix }, 200, 80);
+    agree(Mix { fuel: None, ..mix }, 200, 80);
+}
+
+#[test]
+fn restarts_with_mail_and_requests_waiting() {
+    let mix = Mix { supervising: 3, asking: 2, breeding: 1, ending: 2, timing: 1, ..EVEN };
+    agree(Mix { fuel: Some(40), ..mix }, 200, 80);
+    agree(Mix { fuel: None, ..mix }, 200, 80);
 }
 
 /// The most that any scenario held at once.
@@ -100,6 +117,7 @@ fn agree(mix: Mix, scenarios: u64, steps: usize) -> Peak {
                 peak = Peak { actors: peak.actors.max(logics), timers: peak.timers.max(timers) };
             }
         }
+        assert_eq!(subject.end_and_list_unaccounted(seed % 2 == 0), [0_usize; 0], "seed {seed}");
         assert_eq!(subject.into_leaks(), 0, "seed {seed}");
     }
     assert!(turns > 500, "only {turns} turns ran");

@@ -4,19 +4,26 @@ use fastrand::Rng;
 
 pub type Seed = u64;
 
-/// Starts and resumed causes hold plans of their own, down to this depth.
+/// Starts, scopes and resumed causes hold plans of their own, down to this depth.
 const DEEPEST: u32 = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
     Send(Who, Seed),
     Reply(Seed),
-    Spawn { start: Seed, coupled: bool },
+    Spawn {
+        start: Seed,
+        coupled: bool,
+    },
     StopChild(Who),
     Finish,
     Stop,
     Fail,
-    Wake { delay: u64, seed: Seed, key: Option<Key> },
+    Wake {
+        delay: u64,
+        seed: Seed,
+        key: Option<Key>,
+    },
     Cancel(Key),
     Spend(u32),
     Watch(Who),
@@ -25,6 +32,21 @@ pub enum Op {
     Keep,
     Resume(Seed),
     DropCause,
+    /// With `converts`, by `request_with`.
+    Request {
+        who: Who,
+        seed: Seed,
+        timeout: u64,
+        converts: bool,
+    },
+    InScope(u32, Seed),
+    CloseScope(u32),
+    /// It succeeds the last supervised child, if that has ended.
+    Supervise {
+        start: Seed,
+        rank: u64,
+    },
+    ReleaseMail,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,10 +76,11 @@ pub enum Key {
     Owned(&'static str),
 }
 
-/// The character of a scenario. The last five fields weigh the kinds of [`Op`].
-#[derive(Clone, Copy, Debug)]
+/// The character of a scenario. The last seven fields weigh the kinds of [`Op`].
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Mix {
-    pub fuel: u32,
+    /// `None` for the default budgets.
+    pub fuel: Option<u32>,
     pub longest_plan: usize,
     pub longest_delay: u64,
     pub keys: usize,
@@ -68,6 +91,8 @@ pub struct Mix {
     pub ending: u32,
     pub timing: u32,
     pub linking: u32,
+    pub asking: u32,
+    pub supervising: u32,
 }
 
 impl Mix {
@@ -77,7 +102,7 @@ impl Mix {
         for _ in 0..rng.usize(..=length) {
             let op = self.op(&mut rng);
             plan.push(op);
-            if matches!(op, Op::Spawn { .. }) {
+            if matches!(op, Op::Spawn { .. } | Op::Supervise { .. }) {
                 plan.push(Op::Send(Who::LastChild, rng.u64(..)));
             }
         }
@@ -106,6 +131,12 @@ impl Mix {
             (self.linking * 4, Op::Watch(who)),
             (self.linking * 2, Op::Unwatch(who)),
             (self.linking, Op::Couple(who)),
+            (self.asking * 4, Op::Request { who, seed, timeout: delay, converts: rng.bool() }),
+            (self.asking * 4, Op::Reply(seed)),
+            (self.asking * 4, Op::InScope(rng.u32(..2), seed)),
+            (self.asking * 2, Op::CloseScope(rng.u32(..2))),
+            (self.supervising * 4, Op::Supervise { start: seed, rank: rng.u64(..3) }),
+            (self.supervising, Op::ReleaseMail),
         ];
         weighted(rng, &choices)
     }

@@ -5,13 +5,15 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use xactor::prelude::*;
-use xactor::{Cause, Error, FifoDriver, LogEntry, Notice, Observer, Signal, TimerKey};
+use xactor::{Cause, Error, FifoDriver, LogEntry, Notice, Observer, Signal, TimerKey, Undelivered};
 
 use super::plan::{Key, Mix, Op, Seed, Who};
-use super::trace::{Call, Execution, Line, Payload};
+use super::trace::{Call, Execution, Line, Payload, Reason, unanswered};
 
 struct Planned {
     seed: Seed,
+    /// Its place in [`Shared::fates`], if it was sent.
+    number: Option<usize>,
     _counted: Rc<()>,
 }
 
@@ -23,11 +25,13 @@ impl Message for Planned {
     }
 }
 
-/// Every logic shares it, so its count of owners counts them.
 struct Shared {
     mix: Mix,
     trace: RefCell<Vec<Line>>,
     payloads: Rc<()>,
+    logics: Rc<()>,
+    /// How often each message that was sent has been handled, or has been a dead letter.
+    fates: RefCell<Vec<u8>>,
 }
 
 impl Shared {
@@ -36,7 +40,17 @@ impl Shared {
     }
 
     fn message(&self, seed: Seed) -> Planned {
-        Planned { seed, _counted: self.payloads.clone() }
+        Planned { seed, number: None, _counted: self.payloads.clone() }
+    }
+
+    fn mail(&self, seed: Seed) -> Planned {
+        let mut fates = self.fates.borrow_mut();
+        fates.push(0);
+        Planned { number: Some(fates.len() - 1), ..self.message(seed) }
+    }
+
+    fn account_for(&self, message: &Planned) {
+        message.number.inspect(|&number| self.fates.borrow_mut()[number] += 1);
     }
 }
 
@@ -62,7 +76,9 @@ struct Player<const KIND: bool> {
     shared: Rc<Shared>,
     start: (Seed, u32),
     last_child: u64,
+    last_supervised: Option<ActorRef>,
     kept: VecDeque<Cause>,
+    _counted: Rc<()>,
 }
 
 impl<const KIND: bool> ActorLogic<Planned> for Player<KIND> {
@@ -71,6 +87,7 @@ impl<const KIND: bool> ActorLogic<Planned> for Player<KIND> {
             (cause.to, cause.from, cause.correlation),
             (turn.me(), turn.sender(), turn.correlation())
         );
+        self.shared.account_for(&cause.payload);
         self.receive(turn, Payload::Message(cause.payload.seed))
     }
 
@@ -86,7 +103,14 @@ impl<const KIND: bool> ActorLogic<Planned> for Player<KIND> {
 
 impl<const KIND: bool> Player<KIND> {
     fn new(shared: &Rc<Shared>, start: Seed, depth: u32) -> Self {
-        Self { shared: shared.clone(), start: (start, depth), last_child: 0, kept: VecDeque::new() }
+        Self {
+            shared: shared.clone(),
+            start: (start, depth),
+            last_child: 0,
+            last_supervised: None,
+            kept: VecDeque::new(),
+            _counted: shared.logics.clone(),
+        }
     }
 
     fn receive(&mut self, turn: &mut Turn<Planned>, payload: Payload) -> Handled {
@@ -116,8 +140,8 @@ impl<const KIND: bool> Player<KIND> {
         let find = |who: Who| ActorRef::from_address(who.address(me, parent, child));
         let shared = &self.shared;
         match op {
-            Op::Send(who, seed) => turn.send(find(who), shared.message(seed))?,
-            Op::Reply(seed) => turn.reply(shared.message(seed))?,
+            Op::Send(who, seed) => turn.send(find(who), shared.mail(seed))?,
+            Op::Reply(seed) => turn.reply(shared.mail(seed))?,
             Op::Spawn { start, coupled } => {
                 let child = match coupled {
                     true => turn.spawn_coupled(Player::<true>::new(shared, start, depth + 1))?,
@@ -139,6 +163,29 @@ impl<const KIND: bool> Player<KIND> {
             Op::Watch(who) => turn.watch(find(who))?,
             Op::Unwatch(who) => turn.unwatch(find(who)),
             Op::Couple(who) => turn.couple(find(who))?,
+            Op::Request { who, seed, timeout, converts } => {
+                let (asks, makes) = (shared.clone(), shared.clone());
+                let instead = move |why| makes.message(unanswered(seed, why));
+                if converts {
+                    let outcome = |got: Result<_, _>| got.unwrap_or_else(instead);
+                    turn.request_with(find(who), move |_| asks.mail(seed), timeout, outcome)?;
+                } else {
+                    turn.request(find(who), shared.mail(seed), timeout, instead)?;
+                }
+            }
+            Op::InScope(scope, seed) => {
+                turn.in_scope(scope, |turn| self.perform(turn, seed, depth + 1))?;
+            }
+            Op::CloseScope(scope) => turn.close_scope(scope),
+            Op::Supervise { start, rank } => {
+                let logic = Player::<false>::new(shared, start, depth + 1);
+                let child = turn.spawn_supervised(logic, rank, self.last_supervised)?;
+                (self.last_child, self.last_supervised) = (child.address(), Some(child));
+                return Ok(vec![self.last_child]);
+            }
+            Op::ReleaseMail => {
+                self.last_supervised.into_iter().for_each(|it| turn.release_mail(it))
+            }
             Op::Keep => self.kept.push_back(turn.keep()),
             Op::DropCause => _ = self.kept.pop_front(),
             Op::Resume(seed) => {
@@ -158,11 +205,18 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(mix: Mix) -> Self {
-        let mut system = Scheduler::new(Budgets::fuel(mix.fuel));
+        let mut system = Scheduler::new(mix.fuel.map_or_else(Budgets::default, Budgets::fuel));
+        system.keep_dead_letters(true);
         system.record_notices(true);
         Self {
             system,
-            shared: Rc::new(Shared { mix, trace: RefCell::default(), payloads: Rc::new(()) }),
+            shared: Rc::new(Shared {
+                mix,
+                trace: RefCell::default(),
+                payloads: Rc::new(()),
+                logics: Rc::new(()),
+                fates: RefCell::default(),
+            }),
         }
     }
 
@@ -170,8 +224,36 @@ impl Subject {
         let answer = self.answer(call).map_err(|error| error.kind());
         let mut trace = self.shared.trace.take();
         trace.push(Line::Returned(answer));
-        trace.extend(self.system.take_notices().into_iter().map(line));
+        trace.extend(self.system.take_notices().into_iter().filter_map(line));
+        trace.extend(self.take_dead_letters());
         trace
+    }
+
+    fn take_dead_letters(&mut self) -> Vec<Line> {
+        let letters = std::iter::from_fn(|| self.system.next_dead_letter());
+        Vec::from_iter(letters.map(|letter| {
+            self.shared.account_for(&letter.payload);
+            let reason = match letter.reason {
+                Undelivered::Ended => Reason::Ended,
+                Undelivered::NoSender => Reason::NoSender,
+                Undelivered::Cancelled => Reason::Cancelled,
+                Undelivered::Refused(_) => Reason::Refused,
+                other => panic!("nothing causes {other:?}"),
+            };
+            let (to, from) = (number(letter.to), number(letter.from));
+            Line::Dead { to, from, seed: letter.payload.seed, reason }
+        }))
+    }
+
+    /// The messages that have had more than one fate. If every actor is stopped first, also those
+    /// that have had none.
+    pub fn end_and_list_unaccounted(&mut self, stops: bool) -> Vec<usize> {
+        if stops {
+            self.system.stop_all();
+            self.take_dead_letters();
+        }
+        let fates = self.shared.fates.borrow();
+        Vec::from_iter((0..fates.len()).filter(|&at| fates[at] > 1 || stops && fates[at] == 0))
     }
 
     pub fn state(&self) -> Line {
@@ -180,7 +262,7 @@ impl Subject {
             idle: self.system.is_idle(),
             timers: self.system.pending_timers(),
             payloads: Rc::strong_count(&self.shared.payloads) - 1,
-            logics: Rc::strong_count(&self.shared) - 1,
+            logics: Rc::strong_count(&self.shared.logics) - 1,
         }
     }
 
@@ -201,9 +283,9 @@ impl Subject {
             Call::Spawn(start) => {
                 return Ok(vec![system.spawn(Player::<true>::new(shared, start, 1)).address()]);
             }
-            Call::Send(to, seed) => system.send(at(to), shared.message(seed))?,
+            Call::Send(to, seed) => system.send(at(to), shared.mail(seed))?,
             Call::Deliver(to, seed, name) => {
-                system.deliver(at(to), shared.message(seed), named(name))?
+                system.deliver(at(to), shared.mail(seed), named(name))?
             }
             Call::Run { limit, observed } => {
                 let mut driver = FifoDriver::new(system);
@@ -233,8 +315,9 @@ impl Subject {
     }
 }
 
-fn line(notice: Notice) -> Line {
-    match notice {
+fn line(notice: Notice) -> Option<Line> {
+    Some(match notice {
+        Notice::Relayed { .. } | Notice::Requested { .. } => return None,
         Notice::Spawned { actor, parent } => {
             Line::Spawned { actor: actor.address(), parent: number(parent) }
         }
@@ -246,7 +329,7 @@ fn line(notice: Notice) -> Line {
             index: payload_index,
         },
         other => panic!("nothing causes {other:?}"),
-    }
+    })
 }
 
 fn timer_key(key: Key) -> TimerKey {

@@ -1,6 +1,6 @@
 //! The host's calls, and what both sides record of them.
 
-use xactor::{ErrorKind, Status};
+use xactor::{ErrorKind, NoAnswer, Status};
 
 use super::plan::Seed;
 
@@ -32,22 +32,41 @@ pub type Answer = Result<Vec<u64>, ErrorKind>;
 pub enum Payload {
     Message(Seed),
     Ended(u64, Option<Status>),
+    /// An outcome that its asker will make a message of.
+    Unanswered(Seed),
 }
 
 impl Payload {
     pub fn index(self) -> usize {
         match self {
-            Self::Message(_) => 0,
+            Self::Message(_) | Self::Unanswered(_) => 0,
             Self::Ended(..) => 2,
         }
     }
 
     pub fn seed(self, me: u64) -> Seed {
         match self {
-            Self::Message(seed) => seed,
+            Self::Message(seed) | Self::Unanswered(seed) => seed,
             Self::Ended(actor, _) => actor << 32 | me,
         }
     }
+}
+
+/// The seed of the message that says why a request has no answer.
+pub fn unanswered(seed: Seed, why: NoAnswer) -> Seed {
+    seed ^ match why {
+        NoAnswer::Ended(status) => status.map_or(5, |status| status as u64),
+        NoAnswer::Timeout => 6,
+        _ => 7,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reason {
+    Ended,
+    NoSender,
+    Cancelled,
+    Refused,
 }
 
 /// Address 0 stands for nobody.
@@ -63,5 +82,6 @@ pub enum Line {
     Spawned { actor: u64, parent: u64 },
     Ended(u64, Status),
     Dropped { to: u64, from: u64, execution: Execution, index: usize },
+    Dead { to: u64, from: u64, seed: Seed, reason: Reason },
     State { now: u64, idle: bool, timers: usize, payloads: usize, logics: usize },
 }

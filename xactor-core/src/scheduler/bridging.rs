@@ -1,5 +1,4 @@
-//! What it takes to let actors here stand for actors elsewhere. The hidden calls are only
-//! for `xactor::remote`, and may change with it.
+//! What it takes to let actors here stand for actors elsewhere.
 
 use super::Scheduler;
 use crate::store::directory::Life;
@@ -7,7 +6,6 @@ use crate::{ActorRef, Cause, CorrelationId, Outcome, Result, Status};
 
 impl<M> Scheduler<M> {
     /// Opens a fresh execution, which stays open at least until the cause is dropped.
-    #[doc(hidden)]
     pub fn open_execution(&mut self) -> (CorrelationId, Cause) {
         self.in_fresh_execution(|turn| (turn.correlation(), turn.keep()))
     }
@@ -16,32 +14,34 @@ impl<M> Scheduler<M> {
     pub fn limit_fuel(&mut self, correlation: CorrelationId, fuel: u32) {
         let executions = &mut self.turn.executions;
         let id = executions.hold_named(correlation);
-        let execution = executions.get_mut(id);
-        execution.replace_fuel(execution.fuel().min(fuel));
+        executions.get_mut(id).limit(fuel);
         executions.release(id);
     }
 
-    /// [`deliver`](Self::deliver), as if `from` had sent the message.
+    /// [`deliver`](Self::deliver), as if `from` had sent the message. With `None` for
+    /// `correlation`, its execution is fresh.
     ///
     /// # Errors
-    /// Either address names no actor.
+    /// As `deliver`, or `from` names no actor.
     pub fn inject(
         &mut self,
         to: ActorRef,
         from: Option<ActorRef>,
         message: M,
-        correlation: CorrelationId,
+        correlation: impl Into<Option<CorrelationId>>,
     ) -> Result<()> {
-        for address in [to].into_iter().chain(from) {
-            self.turn.locate(address)?;
+        let sender = from.map_or(0, ActorRef::address);
+        if let Some(Err(error)) = from.map(|from| self.turn.locate(from)) {
+            return Err(self.turn.refuse(Some(to), 0, message, error));
         }
-        let from = from.map_or(0, ActorRef::address);
-        self.turn.accept(to, from, message, |executions| executions.hold_named(correlation))
+        self.accept(&to, sender, message, |executions| match correlation.into() {
+            Some(name) => executions.hold_named(name),
+            None => executions.hold_fresh(),
+        })
     }
 
     /// Ends an active actor alone, with [`Outcome::Elsewhere`]. Its watchers are told `status`, in
     /// the named execution or a fresh one. [`Status::Active`] is no end, and does nothing.
-    #[doc(hidden)]
     pub fn end_as(
         &mut self,
         actor: ActorRef,
@@ -69,13 +69,11 @@ impl<M> Scheduler<M> {
     }
 
     /// The sequence number of the last message that entered any mailbox.
-    #[doc(hidden)]
     pub fn last_sequence(&self) -> u64 {
         self.turn.mail.last_sequence()
     }
 
     /// The sequence number of the first message in an actor's mailbox.
-    #[doc(hidden)]
     pub fn first_waiting(&mut self, actor: ActorRef) -> Option<u64> {
         let record = &self.turn.records[self.turn.records.find(actor)?];
         (record.life == Life::Queued).then(|| self.turn.mail.first(record).sequence)

@@ -1,8 +1,11 @@
 //! What a host that runs for ever needs, beyond a test's calls.
 
+use alloc::boxed::Box;
+
 use super::Scheduler;
-use crate::store::executions::Executions;
-use crate::{ActorRef, BoxError, Result};
+use crate::store::pending::Asker;
+use crate::turn::Purpose;
+use crate::{ActorRef, BoxError, DeadLetter, Handles, Job, NoAnswer, Recipient, Result};
 
 impl<M> Scheduler<M> {
     /// How many messages wait in all mailboxes. A cancelled timer may still count.
@@ -11,12 +14,93 @@ impl<M> Scheduler<M> {
         self.turn.mail.waiting()
     }
 
-    /// [`send`](Self::send), with `sender` as the one whom a `reply` reaches.
-    #[doc(hidden)]
-    pub fn relay(&mut self, to: ActorRef, sender: ActorRef, message: M) -> Result<()> {
-        self.turn.accept(to, sender.address(), message, Executions::hold_fresh)?;
-        self.turn.report_relay(to, None);
-        Ok(())
+    /// How many messages wait for the successors of supervised actors.
+    pub fn waiting_for_restart(&self) -> usize {
+        self.turn.parked.len()
+    }
+
+    /// Sends a request from outside, in a fresh execution. `event` is given the request's address,
+    /// which is also returned, and `receive` gets its one outcome, between two turns.
+    ///
+    /// [`stop`](Self::stop) with that address withdraws it: `receive` is dropped, and the message
+    /// is still delivered.
+    pub fn ask<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: impl FnOnce(ActorRef) -> E,
+        timeout: u64,
+        receive: impl FnOnce(Result<M, NoAnswer>) + 'static,
+    ) -> ActorRef {
+        self.in_fresh_execution(|turn| {
+            let to = turn.check_room(2, Purpose::Outside(None)).and_then(|()| turn.resolve(&to));
+            let message = event(turn.next_address()).into();
+            turn.open_asks += 1;
+            turn.open_request(to, message, timeout, Asker::Host(Box::new(receive)))
+        })
+    }
+
+    /// How many [`ask`](Self::ask)s have no outcome yet.
+    pub fn pending_asks(&self) -> usize {
+        self.turn.open_asks
+    }
+
+    /// Queues the result of a job for its actor, in a fresh execution. It has the sender of the
+    /// turn that started the job. If the job has been cancelled, the result is a dead letter.
+    pub fn finish_job(&mut self, job: Job, result: M) {
+        let execution = self.turn.executions.hold_fresh();
+        self.turn.finish_job(job, result, execution);
+        self.clean_up_if_needed();
+    }
+
+    /// Whether a job has been neither finished nor cancelled.
+    pub fn is_pending(&self, job: Job) -> bool {
+        self.turn.find_job(job).is_some()
+    }
+
+    /// How many jobs have been neither finished nor cancelled.
+    pub fn pending_jobs(&self) -> usize {
+        self.turn.open_jobs
+    }
+
+    /// Starts or stops keeping dead letters for [`next_dead_letter`](Self::next_dead_letter).
+    /// Those that are not kept are counted, and dropped.
+    pub fn keep_dead_letters(&mut self, keep: bool) {
+        self.turn.dead_letters.are_kept = keep;
+        self.turn.pace.request_cleanup();
+        self.clean_up_if_needed();
+    }
+
+    /// Takes the oldest dead letter that was kept.
+    pub fn next_dead_letter(&mut self) -> Option<DeadLetter<M>> {
+        self.turn.dead_letters.letters.pop_front()
+    }
+
+    /// How many dead letters there have ever been.
+    pub fn dead_letter_count(&self) -> u64 {
+        self.turn.dead_letters.count
+    }
+
+    /// When an [`advance`](Self::advance) would give back the memory that a burst took. A host that
+    /// sleeps wakes for this too.
+    pub fn next_shrink(&self) -> Option<u64> {
+        self.turn.next_shrink()
+    }
+
+    /// Chooses the next turn, for a replay: the first message in this actor's mailbox that `is_it`
+    /// accepts, given its sender and payload index. Says whether there is one.
+    ///
+    /// A request's outcome has no index until its closure has run.
+    pub fn choose_next(
+        &mut self,
+        actor: ActorRef,
+        is_it: impl Fn(Option<ActorRef>, Option<usize>) -> bool,
+    ) -> bool {
+        self.turn.records.find(actor).is_some_and(|slot| self.turn.bring_forward(slot, is_it))
+    }
+
+    /// Uses up the next address, for a replay of a call that took one and did nothing else.
+    pub fn skip_address(&mut self) {
+        self.turn.records.issue();
     }
 
     /// Ends an actor alone with this error, as if its logic had returned it.
@@ -34,9 +118,9 @@ impl<M> Scheduler<M> {
         self.in_fresh_execution(|turn| turn.stop_every_family());
     }
 
-    /// Has every `start` run inside `shield`, which may catch its panic. Then the panic ends the
-    /// new actor alone, and not the one that spawned it too.
+    /// Has every `start` and `on_stop` run inside `shield`, which may catch its panic. Then a panic
+    /// in a start ends the new actor alone, and not the one that spawned it too.
     pub fn shield_starts(&mut self, shield: fn(&mut dyn FnMut())) {
-        self.turn.start_shield = Some(shield);
+        self.turn.shield = shield;
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Scheduler;
-use crate::{ActorRef, ChartTable};
+use crate::{ActorRef, Metadata};
 
 /// What a tool can show of an active actor. See [`Scheduler::describe`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,8 +11,8 @@ use crate::{ActorRef, ChartTable};
 pub struct Description {
     /// The type of its logic, as [`core::any::type_name`] gives it.
     pub logic: &'static str,
-    /// Its table, if it is a chart.
-    pub table: ChartTable,
+    /// Its structure, such as a chart's table.
+    pub table: Metadata,
     /// A chart's active leaves, in declaration order. Other actors have none.
     pub states: Vec<&'static str>,
 }

@@ -1,6 +1,7 @@
 //! The host's side of the system.
 
 mod bridging;
+mod cleanup;
 mod hosting;
 mod inspect;
 mod run;
@@ -11,10 +12,10 @@ use core::fmt;
 
 pub use self::inspect::Description;
 use crate::arena::Arena;
-use crate::store::executions::Executions;
+use crate::store::executions::{ExecutionId, Executions};
 use crate::{
-    ActorLogic, ActorRef, Budgets, CorrelationId, Error, Handles, Message, Notice, Outcome, Result,
-    Status, Turn,
+    ActorLogic, ActorRef, Budgets, CorrelationId, Error, FailureContext, Handles, Message, Notice,
+    Outcome, Recipient, Result, Status, Turn,
 };
 
 /// Holds actors that exchange the messages `M`, and gives each one message at a time.
@@ -42,31 +43,52 @@ impl<M: Message> Default for Scheduler<M> {
 impl<M> Scheduler<M> {
     /// Runs a logic as a new actor. Its `start` runs now, in a fresh execution.
     pub fn spawn<L: ActorLogic<M, P>, P: 'static>(&mut self, logic: L) -> ActorRef<P> {
-        self.in_fresh_execution(|turn| turn.spawn(logic, None, turn.acting.execution))
+        self.in_fresh_execution(|turn| turn.spawn(logic, None, None))
     }
 
-    /// Queues a message in a fresh execution. One for an actor that has ended is dropped.
+    /// Queues a message in a fresh execution. One for an actor that has ended waits for its
+    /// successor, or is a dead letter.
     ///
     /// # Errors
-    /// The address names no actor.
+    /// There is no such actor, or the host has filled the limit on waiting mail. The message is a
+    /// dead letter.
     #[inline]
-    pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
-        self.turn.accept(to.untyped(), 0, event.into(), Executions::hold_fresh)
+    pub fn send<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: E,
+    ) -> Result<()> {
+        self.accept(&to, 0, event.into(), Executions::hold_fresh)
+    }
+
+    #[inline(always)]
+    fn accept<P>(
+        &mut self,
+        to: &impl Recipient<P>,
+        from: u64,
+        message: M,
+        open: impl FnOnce(&mut Executions) -> ExecutionId,
+    ) -> Result<()> {
+        let accepted = match self.turn.resolve(to) {
+            Ok(to) => self.turn.accept(to, from, message, open),
+            Err(error) => Err(self.turn.refuse(None, from, message, error)),
+        };
+        self.clean_up_if_needed();
+        accepted
     }
 
     /// [`send`](Self::send), in the execution of this name. The first use of a name opens its
     /// execution with the whole budget; later ones share what is left.
     ///
     /// # Errors
-    /// The address names no actor.
+    /// As `send`.
     pub fn deliver<P: Handles<E>, E: Into<M>>(
         &mut self,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
         correlation: CorrelationId,
     ) -> Result<()> {
-        self.turn
-            .accept(to.untyped(), 0, event.into(), |executions| executions.hold_named(correlation))
+        self.accept(&to, 0, event.into(), |executions| executions.hold_named(correlation))
     }
 
     /// Moves time to `now`, and releases every timer that is due, each in a fresh execution.
@@ -74,6 +96,8 @@ impl<M> Scheduler<M> {
     /// A keyed timer can still be cancelled or replaced until its turn.
     pub fn advance(&mut self, now: u64) {
         while self.turn.release_timer(now, None) {}
+        self.clean_up_if_needed();
+        self.review_memory();
     }
 
     /// Moves time to `now`, and releases every timer that is due into the named execution.
@@ -84,12 +108,15 @@ impl<M> Scheduler<M> {
     /// Moves time to `now`, and releases the first timer that is due, if any, into the named
     /// execution.
     pub fn release_next(&mut self, now: u64, correlation: CorrelationId) -> bool {
-        self.turn.release_timer(now, Some(correlation))
+        let was_due = self.turn.release_timer(now, Some(correlation));
+        self.clean_up_if_needed();
+        was_due
     }
 
     /// Stops an actor and its descendants, as [`Turn::stop_child`] does.
     ///
-    /// A reaped actor still leads to its living descendants, unless its parent was reaped too.
+    /// Given the address of an [`ask`](Self::ask), it withdraws that. A reaped actor still leads
+    /// to its living descendants, unless its parent was reaped too.
     ///
     /// # Errors
     /// The address names no actor.
@@ -107,12 +134,13 @@ impl<M> Scheduler<M> {
 
     /// [`reap`](Self::reap), handing over each actor's outcome, in the order that they ended.
     pub fn reap_with(&mut self, mut receive: impl FnMut(ActorRef, Outcome<M>)) {
-        self.bury();
+        self.clean_up_if_needed();
         while let Some((actor, outcome)) = self.turn.forget_next() {
             receive(actor, outcome);
         }
         self.turn.release_abandoned_causes();
         self.turn.executions.reap();
+        self.review_memory();
     }
 
     /// Starts or stops recording [`Notice`]s. Stopping discards those that nobody took.
@@ -156,6 +184,14 @@ impl<M> Scheduler<M> {
         }
     }
 
+    /// What an actor was, and what it was doing, if it is [`Status::Error`].
+    pub fn failure_of<P>(&self, actor: ActorRef<P>) -> Option<&FailureContext> {
+        match self.turn.outcome_of(actor.untyped())? {
+            Outcome::Error { context, .. } => Some(context),
+            _ => None,
+        }
+    }
+
     /// An actor's logic, if it is active and of type `L`. For a chart, `L` is its `Machine<T>`, or
     /// `T` for its data alone.
     pub fn logic<L: 'static>(&self, actor: ActorRef<impl Sized>) -> Option<&L> {
@@ -173,7 +209,7 @@ impl<M> Scheduler<M> {
     /// Whether no message is waiting. Timers may still be armed.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.turn.mail.is_empty()
+        self.turn.mail.is_empty() && !self.turn.pace.needs_cleanup()
     }
 
     /// The time that the host brought last; 0 before any.
@@ -183,12 +219,12 @@ impl<M> Scheduler<M> {
 
     /// How many timers are armed.
     pub fn pending_timers(&self) -> usize {
-        self.turn.timers.pending()
+        self.turn.timers.armed()
     }
 
     /// The earliest deadline of an armed timer.
     pub fn next_deadline(&self) -> Option<u64> {
-        self.turn.timers.next_deadline()
+        self.turn.timers.next_deadline(&self.turn.pending)
     }
 
     /// The fuel that an execution has left; the whole budget if it is not open.
@@ -198,7 +234,7 @@ impl<M> Scheduler<M> {
 
     /// The limits that this scheduler was built with.
     pub fn limits(&self) -> Budgets {
-        Budgets::fuel(self.turn.executions.budget())
+        self.turn.limits.budgets
     }
 }
 

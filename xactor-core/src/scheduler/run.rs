@@ -1,12 +1,14 @@
-//! Running turns, and clearing up after them.
+//! Running turns.
 
-use alloc::boxed::Box;
 use core::mem;
 
 use super::Scheduler;
+use super::cleanup::OpenTurn;
 use crate::arena::Pause;
-use crate::store::{NONE, Slot};
-use crate::{Observer, Panicked, Signal, Turn};
+use crate::store::Slot;
+use crate::store::pending::EntryId;
+use crate::turn::Next;
+use crate::{Observer, Signal};
 
 impl<M> Scheduler<M> {
     /// Delivers one message, and says whether there was one.
@@ -31,17 +33,27 @@ impl<M> Scheduler<M> {
         limit: usize,
         observer: &mut (impl Observer<M> + ?Sized),
     ) -> usize {
-        if self.turn.pace.has_chores() {
-            // A `Drop` panicked during the last ones.
-            self.bury();
+        self.clean_up_if_needed();
+        let count = if observer.wants_deliveries() || observer.wants_notices() {
+            self.run_observed(limit, observer)
+        } else {
+            self.run_unobserved(limit)
+        };
+        if count < limit {
+            self.review_memory();
         }
-        if !observer.wants_deliveries() && !observer.wants_notices() {
-            return self.run_unobserved(limit);
-        }
+        count
+    }
+
+    fn run_observed(&mut self, limit: usize, observer: &mut (impl Observer<M> + ?Sized)) -> usize {
         self.hand_notices_to(observer);
         for count in 0..limit {
-            if self.turn.prepare().is_none() {
-                return count;
+            loop {
+                match self.turn.prepare() {
+                    None => return count,
+                    Some(Next::Outcome(id)) => self.convert_outcome(id),
+                    Some(_) => break,
+                }
             }
             if let Some((entry, payload)) = self.turn.preview() {
                 observer.delivered(&entry, payload);
@@ -62,31 +74,35 @@ impl<M> Scheduler<M> {
         self.turn.pace.allow(limit);
         let allowed = self.turn.pace.turns_left();
         while self.turn.pace.turns_left() > 0
-            && let Some((slot, signal)) = self.turn.prepare()
+            && let Some(next) = self.turn.prepare()
         {
-            if let Some(signal) = signal {
-                self.turn.pace.count_turn();
-                self.run_signal(slot, signal);
-                continue;
-            }
-            let mut pause = Pause::For(self.turn.records[slot].kind);
-            let open = OpenTurn(self);
-            while let Pause::For(kind) = pause {
-                pause = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, kind);
-            }
-            mem::forget(open);
-            match pause {
-                Pause::InTurn if self.turn.pace.has_chores() => self.close_turn(),
-                Pause::InTurn => self.turn.executions.release(self.turn.acting.execution),
-                _ => {}
+            match next {
+                Next::Message(slot) => self.run_messages(slot),
+                Next::Signal(slot, signal) => self.run_signal(slot, signal),
+                Next::Outcome(id) => self.convert_outcome(id),
             }
         }
         (allowed - self.turn.pace.turns_left()) as usize
     }
 
+    /// Runs turns for as long as they are plain messages and need no cleanup.
+    #[inline(always)]
+    fn run_messages(&mut self, first: Slot) {
+        let mut pause = Pause::For(self.turn.records[first].kind);
+        let open = OpenTurn(self);
+        while let Pause::For(kind) = pause {
+            pause = open.0.arenas[usize::from(kind)].run(&mut open.0.turn, kind);
+        }
+        mem::forget(open);
+        if let Pause::InTurn = pause {
+            self.close_turn();
+        }
+    }
+
     #[inline(never)]
     fn run_signal(&mut self, slot: Slot, signal: Signal) {
-        self.turn.begin_signal(slot);
+        self.turn.pace.count_turn();
+        self.turn.begin_signal(slot, signal);
         let open = OpenTurn(self);
         let Self { arenas, turn } = &mut *open.0;
         let record = &turn.records[slot];
@@ -97,52 +113,11 @@ impl<M> Scheduler<M> {
         self.close_turn();
     }
 
-    /// Lets the host act as a turn would, so that what it ends or spawns is seen to.
-    #[inline]
-    pub(super) fn in_fresh_execution<T>(&mut self, act: impl FnOnce(&mut Turn<M>) -> T) -> T {
-        self.turn.acting.slot = NONE;
-        self.turn.acting.execution = self.turn.executions.hold_fresh();
+    #[inline(never)]
+    fn convert_outcome(&mut self, id: EntryId) {
         let open = OpenTurn(self);
-        let result = act(&mut open.0.turn);
+        open.0.turn.convert_outcome(id);
         mem::forget(open);
         self.close_turn();
-        result
-    }
-
-    fn close_turn(&mut self) {
-        let turn = &mut self.turn;
-        turn.nurseries.graduate(&mut self.arenas, &mut turn.records);
-        turn.announce_endings(turn.acting.execution);
-        turn.executions.release(turn.acting.execution);
-        self.bury();
-    }
-
-    /// Drops what ended actors leave. If a `Drop` panics, the next call goes on from there.
-    #[inline]
-    pub(super) fn bury(&mut self) {
-        // One by one, since a second panic inside `clear` would abort.
-        while self.turn.discarded.pop_front().is_some() {}
-        while let Some(slot) = self.turn.endings.next_to_bury() {
-            let record = &self.turn.records[slot];
-            // A logic that ended in its `start` may never have reached an arena.
-            if record.logic != NONE {
-                self.arenas[usize::from(record.kind)].bury(&mut self.turn, slot);
-            }
-        }
-        self.turn.pace.finish_chores();
-    }
-}
-
-/// Forgotten when its turn returns, so it is dropped only by a panic.
-struct OpenTurn<'a, M>(&'a mut Scheduler<M>);
-
-impl<M> Drop for OpenTurn<'_, M> {
-    #[cold]
-    fn drop(&mut self) {
-        let slot = self.0.turn.acting.slot;
-        if slot != NONE {
-            self.0.turn.fail(slot, Box::new(Panicked));
-        }
-        self.0.close_turn();
     }
 }

@@ -10,26 +10,26 @@ pub struct Due {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Entry {
+pub struct Deadline {
     pub due: Due,
     pub timer: u32,
 }
 
-impl Entry {
+impl Deadline {
     #[inline]
     fn rank(&self) -> u128 {
         u128::from(self.due.deadline) << 64 | u128::from(self.due.order)
     }
 }
 
-impl Ord for Entry {
+impl Ord for Deadline {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         self.rank().cmp(&other.rank())
     }
 }
 
-impl PartialOrd for Entry {
+impl PartialOrd for Deadline {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -42,9 +42,9 @@ impl PartialOrd for Entry {
 /// it, it is sorted into that run.
 pub struct Deadlines {
     /// Pushed since the last look at the front.
-    unsorted: Vec<Reverse<Entry>>,
-    heap: BinaryHeap<Reverse<Entry>>,
-    run: Vec<Reverse<Entry>>,
+    unsorted: Vec<Reverse<Deadline>>,
+    heap: BinaryHeap<Reverse<Deadline>>,
+    run: Vec<Reverse<Deadline>>,
 }
 
 /// A heap this small is as quick as a sort.
@@ -64,7 +64,7 @@ impl Deadlines {
     }
 
     #[inline]
-    pub fn push(&mut self, entry: Entry) {
+    pub fn push(&mut self, entry: Deadline) {
         self.unsorted.push(Reverse(entry));
     }
 
@@ -76,7 +76,7 @@ impl Deadlines {
     }
 
     #[inline]
-    pub fn peek(&mut self) -> Option<Entry> {
+    pub fn peek(&mut self) -> Option<Deadline> {
         if !self.unsorted.is_empty() {
             self.order();
         }
@@ -85,7 +85,7 @@ impl Deadlines {
 
     /// Removes what [`peek`](Self::peek) gave. Now and then it shows the entries that come soon.
     #[inline]
-    pub fn pop(&mut self, soon: impl FnOnce(&[Reverse<Entry>])) {
+    pub fn pop(&mut self, soon: impl FnOnce(&[Reverse<Deadline>])) {
         if self.heap.peek() > self.run.last() {
             self.heap.pop();
         } else if self.run.pop().is_some() && self.run.len().is_multiple_of(BATCH) {
@@ -93,10 +93,22 @@ impl Deadlines {
         }
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
+    pub fn retain(&mut self, keep: impl Fn(&Deadline) -> bool) {
         self.unsorted.retain(|entry| keep(&entry.0));
         self.heap.retain(|entry| keep(&entry.0));
         self.run.retain(|entry| keep(&entry.0));
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.unsorted.capacity() + self.heap.capacity() + self.run.capacity()
+    }
+
+    /// Gives back spare memory, and renumbers each timer.
+    pub fn shrink(&mut self, mut renumber: impl FnMut(u32) -> u32) {
+        let Self { unsorted, heap, run } = core::mem::replace(self, Self::new());
+        let all = unsorted.iter().chain(&heap).chain(&run);
+        self.unsorted
+            .extend(all.map(|old| Reverse(Deadline { timer: renumber(old.0.timer), ..old.0 })));
     }
 
     fn order(&mut self) {

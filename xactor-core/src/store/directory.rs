@@ -3,35 +3,68 @@ use alloc::vec::Vec;
 use core::mem;
 use core::ops::{Index, IndexMut};
 
-use super::{NONE, Slot, append};
+use super::{NONE, Slot, Usage, append};
 use crate::{ActorRef, Status};
 
 /// All that a turn needs of an actor, in half a cache line.
 pub struct Record {
     /// 0 while the slot is vacant.
     pub address: u64,
-    /// Its logic's index in the arena `kind`.
+    /// Its logic's index in the arena `kind`, or a request's entry.
     pub logic: u32,
-    /// While `Queued`, its position in the ready queue. Once `Done` or `Failed`, its outcome.
+    /// While `Queued`, its position in the ready queue. Once it has ended, its outcome, if any.
     /// While vacant, the next vacant slot.
     pub place: u32,
     /// The newest of the messages behind its first.
     pub backlog: u32,
     /// The first of its timers without a key.
     pub timers: u32,
-    /// The first of its keyed timers.
-    pub keyed: u32,
+    /// The first of its pending entries.
+    pub pending: u32,
     pub kind: u16,
     pub life: Life,
+    flags: u8,
+}
+
+#[derive(Clone, Copy)]
+pub enum Flag {
     /// Neither it nor any descendant is active, so a stop has nothing to find here.
-    pub swept: bool,
+    Swept,
+    /// It was stopped from outside, and its logic has not been told.
+    OwedStop,
+    /// Its descendants stop when it ends.
+    EndsFamily,
+    /// It has spawned supervised children.
+    Supervisor,
+    /// Its mail outlives it.
+    Supervised,
+    /// It ended on a message from elsewhere.
+    EndedOnMail,
+    /// Its family has filled a limit by multiplying.
+    Runaway,
 }
 
 impl Record {
-    /// A timer that has fired may still count.
     #[inline]
-    pub fn may_have_timers(&self) -> bool {
-        self.timers != NONE || self.keyed != NONE
+    pub fn is(&self, flag: Flag) -> bool {
+        self.flags & 1 << flag as u8 != 0
+    }
+
+    /// Says whether the flag was set before.
+    #[inline]
+    pub fn set(&mut self, flag: Flag, on: bool) -> bool {
+        let was = self.is(flag);
+        self.flags = self.flags & !(1 << flag as u8) | u8::from(on) << flag as u8;
+        was
+    }
+
+    /// Whether its end has anything to clear away. A timer that has fired may still count.
+    #[inline]
+    pub fn has_belongings(&self) -> bool {
+        self.life == Life::Queued
+            || self.timers != NONE
+            || self.pending != NONE
+            || self.is(Flag::Supervised)
     }
 }
 
@@ -39,6 +72,8 @@ impl Record {
 pub enum Life {
     Idle,
     Queued,
+    /// No actor, but the address of a request that waits for its answer.
+    Request,
     Done,
     Failed,
     Stopped,
@@ -54,10 +89,16 @@ impl Life {
         matches!(self, Self::Idle | Self::Queued)
     }
 
+    /// Whether its end is still to come.
+    #[inline]
+    pub fn is_alive(self) -> bool {
+        matches!(self, Self::Idle | Self::Queued | Self::Request)
+    }
+
     #[inline]
     pub fn status(self) -> Option<Status> {
         match self {
-            Self::Idle | Self::Queued => Some(Status::Active),
+            Self::Idle | Self::Queued | Self::Request => Some(Status::Active),
             Self::Done => Some(Status::Done),
             Self::Failed => Some(Status::Error),
             Self::Stopped => Some(Status::Stopped),
@@ -76,6 +117,7 @@ pub struct Directory {
     index: Vec<Slot>,
     collided: BTreeMap<u64, Slot>,
     last_address: u64,
+    used: usize,
 }
 
 impl Directory {
@@ -86,22 +128,24 @@ impl Directory {
             index: Vec::new(),
             collided: BTreeMap::new(),
             last_address: 0,
+            used: 0,
         }
     }
 
     #[inline(always)]
-    pub fn create(&mut self) -> Slot {
+    pub fn create(&mut self, life: Life) -> Slot {
         self.last_address += 1;
+        self.used += 1;
         let record = Record {
             address: self.last_address,
             logic: NONE,
             place: NONE,
             backlog: NONE,
             timers: NONE,
-            keyed: NONE,
+            pending: NONE,
             kind: 0,
-            life: Life::Idle,
-            swept: false,
+            life,
+            flags: 0,
         };
         let slot = match self.records.get_mut(self.vacant as usize) {
             Some(place) => mem::replace(&mut self.vacant, mem::replace(place, record).place),
@@ -115,7 +159,9 @@ impl Directory {
 
     #[inline]
     pub fn remove(&mut self, slot: Slot) {
+        self.used -= 1;
         let address = mem::take(&mut self[slot].address);
+        self[slot].life = Life::Forgotten;
         self[slot].place = mem::replace(&mut self.vacant, slot);
         if !is_home(address, slot) {
             let cell = self.cell(address);
@@ -167,6 +213,43 @@ impl Directory {
         (0..self.records.len() as Slot).filter(|&slot| self[slot].address != 0)
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Record> {
+        self.records.iter_mut()
+    }
+
+    /// One more than the last slot.
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn last_address(&self) -> u64 {
+        self.last_address
+    }
+
+    /// Issues an address that has no record.
+    pub fn issue(&mut self) -> ActorRef {
+        self.last_address += 1;
+        ActorRef::from_address(self.last_address)
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage { used: self.used, capacity: self.records.capacity() }
+    }
+
+    /// Gives back the vacant slots at the end. The lowest of the others are used first from now.
+    pub fn shrink(&mut self) {
+        super::trim(&mut self.records, |record| record.address == 0);
+        self.vacant = NONE;
+        for (slot, record) in self.records.iter_mut().enumerate().rev() {
+            if record.address == 0 {
+                record.place = mem::replace(&mut self.vacant, slot as Slot);
+            }
+        }
+        if self.index.len() > self.records.len() * 4 {
+            self.rebuild_index();
+        }
+    }
+
     /// Whether an actor has ever had this address.
     #[inline]
     pub fn was_issued(&self, actor: ActorRef) -> bool {
@@ -183,10 +266,17 @@ impl Directory {
         address as usize & self.index.len().wrapping_sub(1)
     }
 
+    #[inline]
     fn register(&mut self, slot: Slot) {
         if self.index.len() >= self.records.len() * 2 {
-            return self.place(slot);
+            self.place(slot);
+        } else {
+            self.rebuild_index();
         }
+    }
+
+    #[cold]
+    fn rebuild_index(&mut self) {
         self.index = alloc::vec![NONE; (self.records.len() * 2).next_power_of_two()];
         self.collided.clear();
         for slot in 0..self.records.len() as Slot {
@@ -197,6 +287,7 @@ impl Directory {
         }
     }
 
+    #[inline]
     fn place(&mut self, slot: Slot) {
         let address = self[slot].address;
         let cell = self.cell(address);

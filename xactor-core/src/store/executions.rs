@@ -1,7 +1,7 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::{NONE, append};
+use super::{NONE, Usage, append};
 use crate::{CorrelationId, Error, Result};
 
 /// An open execution's place in [`Executions`].
@@ -12,7 +12,9 @@ pub type ExecutionId = u32;
 /// Every waiting message, running turn and kept cause holds its execution. A fresh one is freed
 /// with its last hold; one that the host named stays until it is idle at a reap.
 pub struct Executions {
-    budget: u32,
+    /// `None` if executions never run dry.
+    budget: Option<u32>,
+    used: usize,
     open: Vec<Execution>,
     vacant: ExecutionId,
     last_fresh: u64,
@@ -28,6 +30,8 @@ pub struct Execution {
     /// a turn that sends once updates each of the two once, and neither waits for the other.
     fuel_and_holds: u32,
     fresh: bool,
+    /// Otherwise its fuel only counts its holds, and is refilled when it runs out.
+    is_metered: bool,
     tenure: Tenure,
 }
 
@@ -43,7 +47,18 @@ enum Tenure {
 impl Execution {
     #[inline]
     pub fn fuel(&self) -> u32 {
-        self.fuel
+        if self.is_metered { self.fuel } else { u32::MAX }
+    }
+
+    #[inline]
+    pub fn is_metered(&self) -> bool {
+        self.is_metered
+    }
+
+    /// Lowers its fuel to `fuel`, if it has more. From now on it can run dry.
+    pub fn limit(&mut self, fuel: u32) {
+        self.replace_fuel(self.fuel().min(fuel));
+        self.is_metered = true;
     }
 
     #[inline]
@@ -56,8 +71,25 @@ impl Execution {
     /// Pays, and holds the execution once for each unit.
     #[inline]
     pub fn pay_into_holds(&mut self, needed: u32) -> Result<()> {
-        let left = self.fuel;
-        self.fuel = left.checked_sub(needed).ok_or(Error::OutOfFuel { needed, left })?;
+        if self.fuel < needed {
+            self.refill(needed)?;
+        }
+        self.fuel -= needed;
+        Ok(())
+    }
+
+    /// [`pay_into_holds`](Self::pay_into_holds) for one unit, if that needs no refill.
+    #[inline(always)]
+    pub fn try_pay_into_hold(&mut self) -> bool {
+        self.fuel.checked_sub(1).map(|left| self.fuel = left).is_some()
+    }
+
+    #[cold]
+    fn refill(&mut self, needed: u32) -> Result<()> {
+        if self.is_metered {
+            return Err(Error::OutOfFuel { needed, left: self.fuel });
+        }
+        self.replace_fuel(u32::MAX);
         Ok(())
     }
 
@@ -79,9 +111,10 @@ impl Execution {
 }
 
 impl Executions {
-    pub const fn new(budget: u32) -> Self {
+    pub const fn new(budget: Option<u32>) -> Self {
         Self {
             budget,
+            used: 0,
             open: Vec::new(),
             vacant: NONE,
             last_fresh: 0,
@@ -90,8 +123,20 @@ impl Executions {
         }
     }
 
-    pub fn budget(&self) -> u32 {
-        self.budget
+    pub fn usage(&self) -> Usage {
+        Usage { used: self.used, capacity: self.open.capacity() }
+    }
+
+    /// Gives back the vacant places at the end. The lowest of the others are used first from now.
+    pub fn shrink(&mut self) {
+        super::trim(&mut self.open, |execution| execution.tenure == Tenure::Vacant);
+        self.maybe_idle.shrink_to_fit();
+        self.vacant = NONE;
+        for (id, execution) in self.open.iter_mut().enumerate().rev() {
+            if execution.tenure == Tenure::Vacant {
+                execution.fuel = core::mem::replace(&mut self.vacant, id as ExecutionId);
+            }
+        }
     }
 
     #[inline]
@@ -139,7 +184,7 @@ impl Executions {
     }
 
     pub fn fuel_of(&self, name: CorrelationId) -> u32 {
-        self.find(name).map_or(self.budget, |id| self.get(id).fuel)
+        self.find(name).map_or(self.budget.unwrap_or(u32::MAX), |id| self.get(id).fuel())
     }
 
     /// Forgets the named executions that nothing holds.
@@ -163,10 +208,13 @@ impl Executions {
 
     #[inline]
     fn insert(&mut self, number: u64, fresh: bool, tenure: Tenure) -> ExecutionId {
+        self.used += 1;
+        let fuel = self.budget.unwrap_or(u32::MAX);
         let execution = Execution {
             number,
-            fuel: self.budget,
-            fuel_and_holds: self.budget.wrapping_add(1),
+            fuel,
+            fuel_and_holds: fuel.wrapping_add(1),
+            is_metered: self.budget.is_some(),
             fresh,
             tenure,
         };
@@ -194,6 +242,7 @@ impl Executions {
 
     #[inline]
     fn free(&mut self, id: ExecutionId) {
+        self.used -= 1;
         let next = core::mem::replace(&mut self.vacant, id);
         let execution = self.get_mut(id);
         (execution.tenure, execution.fuel) = (Tenure::Vacant, next);

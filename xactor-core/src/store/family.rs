@@ -1,11 +1,15 @@
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
-use super::directory::{Directory, Life};
+use super::directory::{Directory, Flag, Life};
 use super::{NONE, Slot, append};
 
 /// Who spawned whom. It reaches only as far as the last slot that is in a family.
 pub struct Families {
     kin: Vec<Kin>,
+    /// The place of each active supervised actor in the order of its siblings.
+    pub ranks: BTreeMap<Slot, u64>,
 }
 
 /// Siblings form a ring in spawn order, so the eldest's `elder` is the youngest.
@@ -21,7 +25,7 @@ const ALONE: Kin = Kin { parent: NONE, eldest_child: NONE, elder: NONE, younger:
 
 impl Families {
     pub const fn new() -> Self {
-        Self { kin: Vec::new() }
+        Self { kin: Vec::new(), ranks: BTreeMap::new() }
     }
 
     #[inline]
@@ -42,6 +46,18 @@ impl Families {
     #[inline]
     pub fn has_children(&self, slot: Slot) -> bool {
         self.of(slot).eldest_child != NONE
+    }
+
+    /// In spawn order.
+    pub fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        let eldest = self.of(slot).eldest_child;
+        core::iter::successors(some(eldest), move |&child| {
+            Some(self.of(child).younger).filter(|&younger| younger != eldest)
+        })
+    }
+
+    pub fn shrink(&mut self) {
+        super::trim(&mut self.kin, |kin| kin.parent == NONE && kin.eldest_child == NONE);
     }
 
     #[inline]
@@ -66,36 +82,24 @@ impl Families {
         self.of_mut(younger).elder = slot;
     }
 
-    /// Marks `root` and its descendants as swept, and visits those that were not yet: each after
-    /// its own descendants, siblings in spawn order.
-    pub fn sweep(
-        &self,
-        records: &mut Directory,
-        root: Slot,
-        mut visit: impl FnMut(&Directory, Slot),
-    ) {
-        let mut slot = root;
-        loop {
-            while let Some(child) =
-                some(self.of(slot).eldest_child).filter(|_| !records[slot].swept)
-            {
-                slot = child;
+    /// Marks `root` and its descendants as swept, and gives those that were active: each after its
+    /// own descendants, siblings in spawn order, and a supervisor's children by falling rank.
+    pub fn sweep(&self, records: &mut Directory, root: Slot) -> Vec<Slot> {
+        // Built backwards: each before its descendants, and the last sibling first.
+        let (mut active, mut stack) = (Vec::new(), alloc::vec![root]);
+        while let Some(slot) = stack.pop() {
+            if records[slot].set(Flag::Swept, true) {
+                continue;
             }
-            loop {
-                if !core::mem::replace(&mut records[slot].swept, true) {
-                    visit(records, slot);
-                }
-                if slot == root {
-                    return;
-                }
-                let Kin { parent, younger, .. } = self.of(slot);
-                if younger != self.of(parent).eldest_child {
-                    slot = younger;
-                    break;
-                }
-                slot = parent;
+            active.extend(records[slot].life.is_active().then_some(slot));
+            let first = stack.len();
+            stack.extend(self.children(slot));
+            if records[slot].is(Flag::Supervisor) {
+                stack[first..].sort_by_cached_key(|child| Reverse(self.ranks.get(child)));
             }
         }
+        active.reverse();
+        active
     }
 
     /// Forgets an ended actor, and frees every record that no living actor needs as a link.

@@ -3,7 +3,8 @@ use core::mem;
 
 use super::directory::{Directory, Life, Record};
 use super::executions::ExecutionId;
-use super::{NONE, Slot, append};
+use super::pending::EntryId;
+use super::{NONE, Slot, Usage, append};
 
 /// The least length of the ready queue. A shorter one would reach its checkpoint too often.
 const SHORTEST: usize = 128;
@@ -12,16 +13,20 @@ const SHORTEST: usize = 128;
 /// bits could lap it.
 type Position = u64;
 
+/// In a letter's `from`, marks one of the receiver's own timers, signals and outcomes.
+pub const OWN: u64 = 1 << 63;
+
 pub enum Mail<M> {
     Message(M),
-    /// A keyed timer or a signal. It stays with the timers until its turn, so it can be revoked.
-    Keyed(u32),
+    /// What a pending entry has for its owner. It stays there until its turn, so that it can be
+    /// cancelled.
+    Pending(EntryId),
     Void,
 }
 
 pub struct Letter<M> {
     pub mail: Mail<M>,
-    /// The sender's address; 0 for the host.
+    /// The sender's address, or 0 for the host, perhaps with [`OWN`].
     pub from: u64,
     pub sequence: u64,
     pub execution: ExecutionId,
@@ -98,8 +103,69 @@ impl<M> Mailboxes<M> {
         (self.last_sequence.wrapping_sub(self.head) as usize).wrapping_sub(self.withdrawn)
     }
 
+    #[inline]
     pub fn last_sequence(&self) -> u64 {
         self.last_sequence
+    }
+
+    /// A number that differs from turn to turn.
+    pub fn turn_number(&self) -> u64 {
+        self.head
+    }
+
+    /// An actor's letters, oldest first.
+    pub fn letters(&self, record: &Record) -> impl Iterator<Item = &Letter<M>> {
+        let first = (record.life == Life::Queued)
+            .then(|| &self.queue[record.place as usize & (self.queue.len() - 1)]);
+        let newest = record.backlog;
+        let oldest = self.backlogs.get(newest as usize).map(|letter| letter.link);
+        let backlog = core::iter::successors(oldest, move |&index| {
+            (index != newest).then(|| self.backlogs[index as usize].link)
+        });
+        first.into_iter().chain(backlog.map(|index| &self.backlogs[index as usize]))
+    }
+
+    /// Makes a queued actor's letter at `position` in its mailbox the next of all. Its other letters
+    /// keep their order.
+    pub fn bring_forward(&mut self, records: &mut Directory, slot: Slot, position: usize) {
+        let (place, mut index) = (records[slot].place, records[slot].backlog);
+        for _ in 0..position {
+            index = self.backlogs[index as usize].link;
+            let (first, later) =
+                (at(&mut self.queue, place.into()), &mut self.backlogs[index as usize]);
+            mem::swap(first, later);
+            mem::swap(&mut first.link, &mut later.link);
+        }
+        let Some(other) = self.front().map(|front| front.link) else { return };
+        let mask = self.queue.len() - 1;
+        self.queue.swap(place as usize & mask, self.head as usize & mask);
+        records[other].place = place;
+        records[slot].place = self.head as u32;
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage { used: self.waiting(), capacity: self.queue.capacity() + self.backlogs.capacity() }
+    }
+
+    /// Moves every letter into memory that is just large enough.
+    pub fn shrink(&mut self, records: &mut Directory) {
+        self.rebuild(records, (self.used() * 2).next_power_of_two().max(SHORTEST));
+        self.queue.shrink_to_fit();
+        self.checkpoint = self.head.wrapping_add(self.queue.len() as Position);
+        let mut old = mem::take(&mut self.backlogs);
+        self.vacant = NONE;
+        for record in records.iter_mut().filter(|record| record.backlog != NONE) {
+            let newest = mem::replace(&mut record.backlog, NONE);
+            let mut index = old[newest as usize].link;
+            loop {
+                let letter = old[index as usize].take();
+                let (next, (place, link)) = (letter.link, self.extend_backlog(record));
+                place.fill(Letter { link, ..letter });
+                if mem::replace(&mut index, next) == newest {
+                    break;
+                }
+            }
+        }
     }
 
     /// The letter at the head of the queue, which may be void.
@@ -233,7 +299,7 @@ impl<M> Mailboxes<M> {
     }
 
     /// Lengthens a queue that is nearly full, and shortens one that is nearly empty, so that it
-    /// stays in the cache after a burst. Its memory is kept.
+    /// stays in the cache after a burst.
     #[cold]
     #[inline(never)]
     pub fn fit_queue(&mut self, records: &mut Directory) {

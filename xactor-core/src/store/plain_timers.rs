@@ -12,6 +12,7 @@ pub struct PlainTimers<M> {
     timers: Vec<Timer<M>>,
     vacant: u32,
     spent: usize,
+    armed: usize,
 }
 
 struct Timer<M> {
@@ -24,7 +25,11 @@ struct Timer<M> {
 
 impl<M> PlainTimers<M> {
     pub const fn new() -> Self {
-        Self { timers: Vec::new(), vacant: NONE, spent: 0 }
+        Self { timers: Vec::new(), vacant: NONE, spent: 0, armed: 0 }
+    }
+
+    pub fn armed(&self) -> usize {
+        self.armed
     }
 
     #[inline(always)]
@@ -32,6 +37,7 @@ impl<M> PlainTimers<M> {
         if self.vacant == NONE && self.spent > self.timers.len() / 2 {
             self.free_spent(records);
         }
+        self.armed += 1;
         let first = &mut records[owner].timers;
         let timer = Timer { message: Some(message), order, owner, next: *first };
         *first = match self.timers.get_mut(self.vacant as usize) {
@@ -58,7 +64,7 @@ impl<M> PlainTimers<M> {
     /// Spends an armed timer.
     #[inline]
     pub fn fire(&mut self, id: u32) -> Option<(Slot, M)> {
-        self.spent += 1;
+        (self.spent, self.armed) = (self.spent + 1, self.armed - 1);
         let timer = &mut self.timers[id as usize];
         Some((timer.owner, timer.message.take()?))
     }
@@ -69,10 +75,30 @@ impl<M> PlainTimers<M> {
             let (id, timer) = (record.timers, self.timers.get_mut(record.timers as usize)?);
             record.timers = mem::replace(&mut timer.next, mem::replace(&mut self.vacant, id));
             match timer.message.take() {
-                Some(message) => return Some(message),
+                Some(message) => {
+                    self.armed -= 1;
+                    return Some(message);
+                }
                 None => self.spent -= 1,
             }
         }
+    }
+
+    /// The owner of each armed timer.
+    pub fn owners(&self) -> impl Iterator<Item = Slot> {
+        self.timers.iter().filter(|timer| timer.message.is_some()).map(|timer| timer.owner)
+    }
+
+    /// Empties this store, and gives what it was, for [`move_from`](Self::move_from).
+    pub fn start_anew(&mut self, records: &mut Directory) -> Self {
+        records.iter_mut().for_each(|record| record.timers = NONE);
+        mem::replace(self, Self::new())
+    }
+
+    /// Moves an armed timer here, and gives its new number.
+    pub fn move_from(&mut self, old: &mut Self, id: u32, records: &mut Directory) -> u32 {
+        let Timer { message, order, owner, .. } = &mut old.timers[id as usize];
+        message.take().map_or(NONE, |message| self.insert(records, *owner, *order, message))
     }
 
     /// Links every list anew, without its spent timers. No timer is vacant.

@@ -18,31 +18,29 @@ pub type Abandoned = Rc<RefCell<Vec<ExecutionId>>>;
 /// The execution stays open until the cause is resumed or dropped.
 #[must_use = "a cause does nothing until it is given to `Turn::resume`"]
 pub struct Cause {
-    raw: RawCause,
+    held: Held,
     keeper: ActorRef,
     abandoned: Abandoned,
 }
 
-/// A [`Cause`] that is `Send`, for charts. It must be given back exactly once.
-#[doc(hidden)]
-#[derive(Debug)]
-pub struct RawCause {
-    sender: u64,
-    execution: ExecutionId,
+/// A letter's `from`, and one hold on its execution.
+pub struct Held {
+    pub sender: u64,
+    pub execution: ExecutionId,
 }
 
 impl Cause {
     /// Whom `reply` reaches under this cause.
     pub fn sender(&self) -> Option<ActorRef> {
-        sender_at(self.raw.sender)
+        sender_at(self.held.sender)
     }
 }
 
 impl Drop for Cause {
     #[inline]
     fn drop(&mut self) {
-        if self.raw.execution != NONE {
-            self.abandoned.borrow_mut().push(self.raw.execution);
+        if self.held.execution != NONE {
+            self.abandoned.borrow_mut().push(self.held.execution);
         }
     }
 }
@@ -56,10 +54,14 @@ impl fmt::Debug for Cause {
 impl<M> Turn<M> {
     /// Keeps this turn's sender and execution, for [`resume`](Self::resume). It costs nothing.
     ///
-    /// Store it with a queued job, and the job's own execution pays for the job.
+    /// Store it with a queued job, and the job's answer reaches whoever asked for it.
     pub fn keep(&mut self) -> Cause {
         self.release_abandoned_causes();
-        Cause { raw: self.keep_raw(), keeper: self.me(), abandoned: self.abandoned_causes.clone() }
+        Cause {
+            held: self.hold_cause(),
+            keeper: self.me(),
+            abandoned: self.abandoned_causes.clone(),
+        }
     }
 
     /// Runs `act` under a kept cause: `reply` reaches its sender, and its execution pays. `act`
@@ -75,31 +77,27 @@ impl<M> Turn<M> {
         if cause.keeper != self.me() || !Rc::ptr_eq(&cause.abandoned, &self.abandoned_causes) {
             return Err(Error::ForeignCause.into());
         }
-        let execution = core::mem::replace(&mut cause.raw.execution, NONE);
-        self.resume_raw(RawCause { sender: cause.raw.sender, execution }, act)
+        let execution = core::mem::replace(&mut cause.held.execution, NONE);
+        self.under_cause(Held { sender: cause.held.sender, execution }, act)
     }
 
-    #[doc(hidden)]
-    pub fn keep_raw(&mut self) -> RawCause {
+    pub(super) fn hold_cause(&mut self) -> Held {
         self.executions.get_mut(self.acting.execution).hold();
-        RawCause { sender: self.acting.sender, execution: self.acting.execution }
+        Held { sender: self.acting.sender, execution: self.acting.execution }
     }
 
-    #[doc(hidden)]
-    pub fn resume_raw<T>(&mut self, mut cause: RawCause, act: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn under_cause<T>(
+        &mut self,
+        mut cause: Held,
+        act: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.swap_cause(&mut cause);
         let resumed = Resumed { turn: self, own: cause };
         act(resumed.turn)
     }
 
-    /// Gives back the cause of a message that `to` held and will never handle.
-    #[doc(hidden)]
-    pub fn drop_raw(&mut self, cause: RawCause, to: ActorRef, payload_index: usize) {
-        self.report_dropped(to, cause.sender, cause.execution, payload_index);
-        self.executions.release(cause.execution);
-    }
-
-    fn swap_cause(&mut self, cause: &mut RawCause) {
+    fn swap_cause(&mut self, cause: &mut Held) {
+        self.limits.replied_in = None;
         core::mem::swap(&mut self.acting.sender, &mut cause.sender);
         core::mem::swap(&mut self.acting.execution, &mut cause.execution);
     }
@@ -114,7 +112,7 @@ impl<M> Turn<M> {
 /// Puts the turn's own cause back, even after a panic.
 struct Resumed<'a, M> {
     turn: &'a mut Turn<M>,
-    own: RawCause,
+    own: Held,
 }
 
 impl<M> Drop for Resumed<'_, M> {

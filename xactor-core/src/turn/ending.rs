@@ -1,12 +1,14 @@
 //! How actors end, and what is left of them until they are reaped.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::Turn;
-use crate::store::Slot;
-use crate::store::directory::Life;
+use super::{FailureContext, Turn};
+use crate::store::directory::{Flag, Life};
 use crate::store::mail::Mail;
-use crate::store::timers::Content;
+use crate::store::parked::Loose;
+use crate::store::pending::Awaited;
+use crate::store::{NONE, Slot};
 use crate::{ActorRef, BoxError, Error, Notice, Result, Status};
 
 /// How an actor ended, as [`Scheduler::reap_with`](crate::Scheduler::reap_with) hands it over.
@@ -20,11 +22,21 @@ pub enum Outcome<M> {
     Error {
         /// What its logic returned, or [`Panicked`](crate::Panicked).
         error: BoxError,
-        /// Whether an actor that watched it was told.
+        /// What it was, and what it was doing.
+        context: Box<FailureContext>,
+        /// Whether an actor that watched or asked it was told.
         watched: bool,
     },
     /// It was stopped.
     Stopped,
+    /// It was stopped, and its `on_stop` failed.
+    #[non_exhaustive]
+    StopFailed {
+        /// What that returned, or [`Panicked`](crate::Panicked).
+        error: BoxError,
+        /// What it was.
+        context: Box<FailureContext>,
+    },
     /// It stood for an actor elsewhere, which ended so. The output or error stays there.
     Elsewhere(Status),
 }
@@ -35,7 +47,7 @@ impl<M> Outcome<M> {
         match self {
             Self::Done(_) => Status::Done,
             Self::Error { .. } => Status::Error,
-            Self::Stopped => Status::Stopped,
+            Self::Stopped | Self::StopFailed { .. } => Status::Stopped,
             Self::Elsewhere(status) => *status,
         }
     }
@@ -46,21 +58,30 @@ impl<M> Outcome<M> {
 pub struct Endings {
     slots: Vec<Slot>,
     announced: usize,
-    buried: usize,
+    dropped: usize,
     forgotten: usize,
 }
 
 impl Endings {
     /// The next whose watchers have not been told.
     #[inline]
-    pub fn next_to_announce(&mut self) -> Option<Slot> {
-        step(&self.slots, &mut self.announced)
+    pub fn next_to_announce(&self) -> Option<Slot> {
+        self.slots.get(self.announced).copied()
+    }
+
+    #[inline]
+    pub fn mark_announced(&mut self) {
+        self.announced += 1;
+    }
+
+    pub fn shrink(&mut self) {
+        self.slots.shrink_to_fit();
     }
 
     /// The next whose logic has not been dropped.
     #[inline]
-    pub fn next_to_bury(&mut self) -> Option<Slot> {
-        step(&self.slots, &mut self.buried)
+    pub fn next_to_drop(&mut self) -> Option<Slot> {
+        step(&self.slots, &mut self.dropped)
     }
 
     #[inline]
@@ -68,7 +89,7 @@ impl Endings {
         let next = step(&self.slots, &mut self.forgotten);
         if next.is_none() {
             self.slots.clear();
-            (self.announced, self.buried, self.forgotten) = (0, 0, 0);
+            (self.announced, self.dropped, self.forgotten) = (0, 0, 0);
         }
         next
     }
@@ -103,8 +124,8 @@ impl<M> Turn<M> {
         Ok(())
     }
 
-    /// Stops a child and its descendants, each after its own and siblings in spawn order. Gives
-    /// those that were still active, in that order.
+    /// Stops a child and its descendants, each after its own: siblings in spawn order, and a
+    /// supervisor's children in reverse. Gives those that were still active, in that order.
     ///
     /// # Errors
     /// The address is not that of a child of this actor.
@@ -121,36 +142,35 @@ impl<M> Turn<M> {
     }
 
     pub(crate) fn stop_family(&mut self, root: Slot) -> Vec<ActorRef> {
-        let (mut stopped, mut slots) = (Vec::new(), Vec::new());
-        self.families.sweep(&mut self.records, root, |records, slot| {
-            if records[slot].life.is_active() {
-                stopped.push(records.actor(slot));
-                slots.push(slot);
+        if self.records[root].life == Life::Request {
+            // Only the host's own asks are its to stop.
+            if self.records[root].pending != NONE {
+                let callback = self.cancel(self.records[root].pending);
+                self.discard(callback);
             }
-        });
-        slots.into_iter().for_each(|slot| self.end(slot, Life::Stopped));
-        stopped
-    }
-
-    pub(crate) fn stop_every_family(&mut self) {
-        let mut roots = Vec::from_iter(
-            self.records.slots().filter(|&slot| self.families.parent(slot).is_none()),
-        );
-        roots.sort_unstable_by_key(|&slot| core::cmp::Reverse(self.records[slot].address));
-        roots.into_iter().for_each(|root| _ = self.stop_family(root));
-    }
-
-    /// An actor ends once, so an error after `finish` or `stop` changes nothing.
-    #[cold]
-    pub(crate) fn fail(&mut self, slot: Slot, error: BoxError) {
-        if self.records[slot].life.is_active() {
-            self.end_with(slot, Life::Failed, Outcome::Error { error, watched: false });
+            return Vec::new();
         }
+        let slots = self.families.sweep(&mut self.records, root);
+        let stop = |slot| {
+            self.end(slot, Life::Stopped);
+            self.records[slot].set(Flag::OwedStop, true);
+            self.records.actor(slot)
+        };
+        slots.into_iter().map(stop).collect()
+    }
+
+    /// Asks go first, so that each learns of the shutdown and not of its target's end.
+    pub(crate) fn stop_every_family(&mut self) {
+        let roots = self.records.slots().filter(|&slot| self.families.parent(slot).is_none());
+        let (asks, mut roots): (Vec<_>, Vec<_>) =
+            roots.partition(|&slot| self.records[slot].life == Life::Request);
+        roots.sort_unstable_by_key(|&slot| core::cmp::Reverse(self.records[slot].address));
+        asks.into_iter().chain(roots).for_each(|root| _ = self.stop_family(root));
     }
 
     pub(crate) fn end_with(&mut self, slot: Slot, life: Life, outcome: Outcome<M>) {
         self.end(slot, life);
-        self.records[slot].place = self.outcomes.insert(outcome);
+        self.records[slot].place = self.outcomes.insert(outcome) as u32;
     }
 
     #[inline]
@@ -159,57 +179,107 @@ impl<M> Turn<M> {
             let status = life.status().unwrap_or(Status::Stopped);
             Notice::Ended { actor: turn.records.actor(slot), status }
         });
-        let record = &self.records[slot];
-        if record.life == Life::Queued || record.may_have_timers() {
-            self.discard_mail_and_timers(slot);
+        if self.records[slot].has_belongings() {
+            self.clear_belongings(slot, life);
         }
-        self.records[slot].life = life;
-        self.endings.slots.push(slot);
-        self.pace.add_chores();
+        let on_mail = self.is_on_mail(slot);
+        let record = &mut self.records[slot];
+        (record.life, record.place) = (life, NONE);
+        record.set(Flag::EndedOnMail, on_mail);
+        self.limits.live_actors -= 1;
+        self.list_ending(slot);
     }
 
+    #[inline]
+    pub(super) fn list_ending(&mut self, slot: Slot) {
+        self.endings.slots.push(slot);
+        self.pace.request_cleanup();
+    }
+
+    /// Passes on an ending actor's mail, oldest first, and cancels all that it waits for.
     #[inline(never)]
-    fn discard_mail_and_timers(&mut self, slot: Slot) {
+    fn clear_belongings(&mut self, slot: Slot, life: Life) {
+        let actor = self.records.actor(slot);
+        if self.records[slot].is(Flag::Supervised) {
+            self.park(slot, life.status());
+        }
+        let entries = self.pending.owned_by(&self.records[slot]);
+        let mut in_order = Vec::from_iter(entries.filter_map(|(id, entry)| match entry.awaited {
+            Awaited::Deferred { arrival, .. } => Some((arrival, entry.serial, id)),
+            Awaited::Request(..) => Some((entry.serial, entry.serial, id)),
+            _ => None,
+        }));
+        in_order.sort_unstable();
+        for (_, _, id) in in_order {
+            let awaited = self.cancel(id);
+            self.discard(awaited);
+        }
+
         while self.records[slot].life == Life::Queued {
             let letter = self.withdraw_first(slot);
-            self.report_dropped_mail(
-                self.records.actor(slot),
-                letter.from,
-                letter.execution,
-                &letter.mail,
-            );
-            self.executions.release(letter.execution);
-            if let Mail::Message(message) = letter.mail {
-                self.discard(message);
+            let (from, execution) = (letter.from, letter.execution);
+            let awaited = match letter.mail {
+                Mail::Message(message) => Awaited::Message(message),
+                Mail::Pending(id) => self.pending.remove(&mut self.records, id),
+                Mail::Void => unreachable!("a queued actor has a letter"),
+            };
+            match awaited {
+                Awaited::Message(message) | Awaited::Result(message) => {
+                    self.leave(actor, Loose { message, from, execution });
+                }
+                Awaited::Outcome(convert, Ok(message)) => {
+                    self.leave(actor, Loose { message, from, execution });
+                    self.discard(Awaited::Outcome(convert, Err(crate::NoAnswer::Timeout)));
+                }
+                other => {
+                    self.executions.release(execution);
+                    self.discard(other);
+                }
             }
         }
-        while let Some(content) = self.timers.take_any(&mut self.records[slot]) {
-            if let Content::Message(message) = content {
-                self.discard(message);
+        while let Some(message) = self.timers.take_plain(&mut self.records[slot]) {
+            self.discard(Awaited::Message(message));
+        }
+        while let Some(entry) = self.pending.get(self.records[slot].pending) {
+            // Its leader has ended first, and that has yet to be announced.
+            let has_ended = |leader: Slot| !self.records[leader].life.is_alive();
+            if matches!(entry.awaited, Awaited::Couple) && entry.target().is_some_and(has_ended) {
+                self.records[slot].set(Flag::EndsFamily, true);
             }
+            let awaited = self.cancel(self.records[slot].pending);
+            self.discard(awaited);
         }
     }
 
-    fn discard(&mut self, message: M) {
-        if core::mem::needs_drop::<M>() {
-            self.discarded.push_back(message);
+    /// Leaves what has users' `Drop`s in it for cleanup.
+    fn discard(&mut self, awaited: Awaited<M>) {
+        match awaited {
+            Awaited::Message(_) if !core::mem::needs_drop::<M>() => {}
+            Awaited::Signal(_)
+            | Awaited::Watch
+            | Awaited::Couple
+            | Awaited::Child
+            | Awaited::Nothing => {}
+            _ => {
+                self.discarded.push_back(awaited);
+                self.pace.request_cleanup();
+            }
         }
     }
 
     pub(crate) fn outcome_of(&self, actor: ActorRef) -> Option<&Outcome<M>> {
         let record = &self.records[self.records.find(actor)?];
-        matches!(record.life, Life::Done | Life::Failed).then(|| &self.outcomes[record.place])
+        matches!(record.life, Life::Done | Life::Failed)
+            .then(|| &self.outcomes[record.place as usize])
     }
 
-    /// Forgets the ended actor that has waited longest. All chores must be done.
+    /// Forgets the ended actor that has waited longest. No cleanup may be needed.
     #[inline]
     pub(crate) fn forget_next(&mut self) -> Option<(ActorRef, Outcome<M>)> {
         let slot = self.endings.next_to_forget()?;
         let actor = self.records.actor(slot);
-        let outcome = match self.records[slot].life {
-            Life::Stopped => Outcome::Stopped,
-            _ => self.outcomes.remove(self.records[slot].place),
-        };
+        let place = self.records[slot].place as usize;
+        let outcome = self.outcomes.try_remove(place).unwrap_or(Outcome::Stopped);
         self.families.forget(&mut self.records, slot);
         Some((actor, outcome))
     }

@@ -1,12 +1,21 @@
 //! The turn. It is the whole of a scheduler but the logics, so a logic can borrow it mutably.
 
 mod cause;
+mod dead_letter;
+mod defer;
 mod delivery;
 mod ending;
+mod entries;
+mod failure;
+mod job;
+mod limits;
+mod memory;
 mod pace;
 mod post;
 mod prepaid;
+mod request;
 mod spawn;
+mod succession;
 mod time;
 mod watch;
 
@@ -14,43 +23,68 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use cause::{Cause, RawCause};
+pub use cause::Cause;
+pub use dead_letter::{DeadLetter, Undelivered};
+pub use defer::Deferred;
+pub use delivery::Next;
 pub use ending::Outcome;
+pub use failure::FailureContext;
+pub use job::Job;
+pub use limits::Purpose;
 pub use prepaid::Prepaid;
+pub use request::{NoAnswer, Requests};
+use slab::Slab;
 pub use spawn::MAX_START_DEPTH;
 
-use crate::arena::Nurseries;
+use crate::arena::Staging;
 use crate::store::directory::Directory;
 use crate::store::executions::{ExecutionId, Executions};
 use crate::store::family::Families;
-use crate::store::links::Links;
-use crate::store::mail::Mailboxes;
-use crate::store::slab::Slab;
+use crate::store::mail::{Mailboxes, OWN};
+use crate::store::parked::Parked;
+use crate::store::pending::{Awaited, Callback, Pending};
 use crate::store::timers::Timers;
 use crate::store::{NONE, Slot};
 use crate::{ActorRef, Budgets, CorrelationId, Error, Message, Notice, Result};
 
 /// Everything that an actor can do while it handles one message.
 ///
-/// A call that fails changes nothing. What a call costs is paid by the execution of the message.
+/// A call that fails has no effect on any actor. Under [`Budgets::fuel`], what a call costs is paid
+/// by the execution of the message.
 pub struct Turn<M> {
     pub(crate) acting: Acting,
     pub(crate) pace: pace::Pace,
+    pub(crate) limits: limits::Limits,
+    scope: Option<u32>,
+    recalled: Option<defer::Recalled>,
+    start_depth: u32,
+    now: u64,
+
     pub(crate) mail: Mailboxes<M>,
+    pub(crate) parked: Parked<M>,
     pub(crate) records: Directory,
     pub(crate) executions: Executions,
+    pub(crate) pending: Pending<M>,
     pub(crate) timers: Timers<M>,
-    now: u64,
     families: Families,
-    links: Links,
-    pub(crate) nurseries: Nurseries<M>,
-    start_depth: u32,
-    pub(crate) start_shield: Option<fn(&mut dyn FnMut())>,
-    pub(crate) endings: ending::Endings,
     outcomes: Slab<Outcome<M>>,
-    /// What ended actors had waiting. Dropped last, so a `Drop` that panics breaks nothing.
-    pub(crate) discarded: VecDeque<M>,
+    memory: memory::Memory,
+    pub(crate) open_asks: usize,
+    pub(crate) open_jobs: usize,
+    last_job: u64,
+
+    // What waits for cleanup, where users' code can run with no turn open.
+    /// The execution of the turn that is being cleaned up after.
+    pub(crate) closing: Option<ExecutionId>,
+    pub(crate) staging: Staging<M>,
+    pub(crate) endings: ending::Endings,
+    pub(crate) answered_asks: VecDeque<(Callback<M>, Result<M, NoAnswer>)>,
+    pub(crate) discarded: VecDeque<Awaited<M>>,
+    pub(crate) dead_letters: dead_letter::DeadLetters<M>,
     abandoned_causes: cause::Abandoned,
+
+    /// Runs each `start` and `on_stop`.
+    pub(crate) shield: fn(&mut dyn FnMut()),
     pub(crate) notices: Option<Vec<Notice>>,
     /// `M`'s side of [`Message`], so that generic code can use a turn without naming the trait.
     catalogue: Catalogue<M>,
@@ -62,11 +96,22 @@ pub(crate) struct Acting {
     pub slot: Slot,
     pub execution: ExecutionId,
     pub address: u64,
-    /// 0 for none.
+    /// The `from` of its letter.
     pub sender: u64,
+    pub payload_index: u32,
+    pub row: Option<&'static (&'static str, u32)>,
+}
+
+impl Acting {
+    /// With no message: in a start, in a stop, or as the host.
+    #[inline]
+    pub const fn outside_turn(slot: Slot, address: u64, execution: ExecutionId) -> Self {
+        Self { slot, execution, address, sender: 0, payload_index: NONE, row: None }
+    }
 }
 
 struct Catalogue<M> {
+    names: &'static [&'static str],
     index: fn(&M) -> usize,
     signal_index: fn(&crate::Signal) -> usize,
 }
@@ -77,24 +122,43 @@ impl<M> Turn<M> {
         M: Message,
     {
         Self {
-            acting: Acting { slot: NONE, execution: NONE, address: 0, sender: 0 },
+            acting: Acting::outside_turn(NONE, 0, NONE),
             pace: pace::Pace::default(),
-            mail: Mailboxes::new(),
-            records: Directory::new(),
-            executions: Executions::new(budgets.fuel),
-            timers: Timers::new(),
-            now: 0,
-            families: Families::new(),
-            links: Links::new(),
-            nurseries: Nurseries::new(),
+            limits: limits::Limits::new(budgets),
+            scope: None,
+            recalled: None,
             start_depth: 0,
-            start_shield: None,
-            endings: ending::Endings::default(),
+            now: 0,
+            mail: Mailboxes::new(),
+            parked: Parked::new(),
+            records: Directory::new(),
+            executions: Executions::new(budgets.is_metered().then_some(budgets.fuel)),
+            pending: Pending::new(),
+            timers: Timers::new(),
+            families: Families::new(),
             outcomes: Slab::new(),
+            memory: memory::Memory::default(),
+            open_asks: 0,
+            open_jobs: 0,
+            last_job: 0,
+            closing: None,
+            staging: Staging::new(),
+            endings: ending::Endings::default(),
+            answered_asks: VecDeque::new(),
             discarded: VecDeque::new(),
+            dead_letters: dead_letter::DeadLetters {
+                letters: VecDeque::new(),
+                are_kept: false,
+                count: 0,
+            },
             abandoned_causes: cause::Abandoned::default(),
+            shield: |run| run(),
             notices: None,
-            catalogue: Catalogue { index: M::index, signal_index: crate::Signal::index::<M> },
+            catalogue: Catalogue {
+                names: M::NAMES,
+                index: M::index,
+                signal_index: crate::Signal::index::<M>,
+            },
         }
     }
 
@@ -122,25 +186,31 @@ impl<M> Turn<M> {
         self.records[self.acting.slot].life.is_active()
     }
 
-    /// Whether the address names an actor that has not ended.
+    /// Whether the address names an actor that has not ended, or a request that still waits.
     #[inline]
     pub fn is_alive<P>(&self, actor: ActorRef<P>) -> bool {
-        self.records.find(actor.untyped()).is_some_and(|slot| self.records[slot].life.is_active())
+        self.records.find(actor.untyped()).is_some_and(|slot| self.records[slot].life.is_alive())
     }
 
-    /// The execution that pays for this turn.
+    /// The execution that this turn belongs to.
     #[inline]
     pub fn correlation(&self) -> CorrelationId {
         self.executions.name(self.acting.execution)
     }
 
-    /// The fuel that the execution has left.
+    /// The fuel that the execution has left; `u32::MAX` under the default budgets.
     #[inline]
     pub fn fuel(&self) -> u32 {
         self.executions.get(self.acting.execution).fuel()
     }
 
-    /// Pays for work that the actor does itself.
+    /// Whether this execution can run out of fuel.
+    #[inline]
+    pub fn is_metered(&self) -> bool {
+        self.executions.get(self.acting.execution).is_metered()
+    }
+
+    /// Pays for work that the actor does itself. Under the default budgets it always succeeds.
     ///
     /// # Errors
     /// The execution has less than `units`. Nothing is paid.
@@ -150,7 +220,6 @@ impl<M> Turn<M> {
     }
 
     /// Whether [`notify`](Self::notify) does anything.
-    #[doc(hidden)]
     #[inline]
     pub fn records_notices(&self) -> bool {
         self.notices.is_some()
@@ -158,7 +227,7 @@ impl<M> Turn<M> {
 
     /// Records the notice that `make` gives, if the scheduler records notices.
     ///
-    /// This is how a logic reports an unhandled message or a transition.
+    /// This is how a logic reports a transition.
     #[inline]
     pub fn notify(&mut self, make: impl FnOnce(&Self) -> Notice) {
         if self.notices.is_some() {
@@ -189,7 +258,8 @@ impl<M> Turn<M> {
 }
 
 #[inline]
-fn sender_at(address: u64) -> Option<ActorRef> {
+fn sender_at(from: u64) -> Option<ActorRef> {
+    let address = from & !OWN;
     (address != 0).then_some(ActorRef::from_address(address))
 }
 

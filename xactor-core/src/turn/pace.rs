@@ -1,14 +1,14 @@
-/// How many more turns the current run may take, and whether there are *chores*: an actor was
-/// spawned or has ended, and the scheduler has yet to see to its logic.
+/// How many more turns the current run may take, and whether this one needs cleanup, as it
+/// does when it has spawned or ended an actor.
 ///
-/// Chores are the sign bit, so that one test after each turn covers both.
+/// The need is the sign bit, so that one test after each turn covers both.
 #[derive(Default)]
 pub struct Pace(i64);
 
-const CHORES: i64 = i64::MIN;
+const CLEANUP: i64 = i64::MIN;
 
 impl Pace {
-    /// There must be no chores.
+    /// No cleanup may be needed.
     #[inline]
     pub fn allow(&mut self, turns: usize) {
         self.0 = i64::try_from(turns).unwrap_or(i64::MAX);
@@ -16,7 +16,7 @@ impl Pace {
 
     #[inline]
     pub fn turns_left(&self) -> u64 {
-        (self.0 & !CHORES).cast_unsigned()
+        (self.0 & !CLEANUP).cast_unsigned()
     }
 
     /// Says whether the next turn can follow at once.
@@ -27,17 +27,17 @@ impl Pace {
     }
 
     #[inline]
-    pub fn has_chores(&self) -> bool {
+    pub fn needs_cleanup(&self) -> bool {
         self.0 < 0
     }
 
     #[inline]
-    pub fn add_chores(&mut self) {
-        self.0 |= CHORES;
+    pub fn request_cleanup(&mut self) {
+        self.0 |= CLEANUP;
     }
 
     #[inline]
-    pub fn finish_chores(&mut self) {
-        self.0 &= !CHORES;
+    pub fn finish_cleanup(&mut self) {
+        self.0 &= !CLEANUP;
     }
 }

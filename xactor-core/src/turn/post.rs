@@ -1,66 +1,93 @@
 //! Putting mail into mailboxes.
 
+use super::dead_letter::Undelivered;
+use super::limits::Purpose;
 use super::{Turn, sender_at};
 use crate::store::Slot;
+use crate::store::directory::Life;
 use crate::store::executions::{ExecutionId, Executions};
-use crate::store::mail::Mail;
-use crate::{ActorRef, Error, Handles, Notice, Result};
+use crate::store::mail::{Mail, OWN};
+use crate::store::parked::Loose;
+use crate::{ActorRef, Error, Handles, Recipient, Result};
 
 impl<M> Turn<M> {
-    /// Queues a message for an actor, for one unit of fuel. If that actor has ended, the message
-    /// is paid for and dropped.
+    /// Queues a message for an actor, by its address or its [`Name`](crate::Name), for one unit of
+    /// fuel. If that actor has ended, the message waits for its successor or is a dead letter.
     ///
     /// # Errors
-    /// The address names no actor, or the execution is out of fuel.
+    /// There is no such actor, this one has filled the limit on waiting mail, or the execution is
+    /// out of fuel. The message is a dead letter.
     #[inline(always)]
-    pub fn send<P: Handles<E>, E: Into<M>>(&mut self, to: ActorRef<P>, event: E) -> Result<()> {
-        self.send_message(to.untyped(), self.acting.address, event.into())
+    pub fn send<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: E,
+    ) -> Result<()> {
+        match self.resolve(&to) {
+            Ok(to) => self.send_message(to, event.into()),
+            Err(error) => Err(self.refuse(None, self.acting.address, event.into(), error)),
+        }
     }
 
-    /// Sends to the sender of the message being handled.
+    /// Sends to the sender of the message being handled. If there is none, the reply is a dead
+    /// letter.
     ///
     /// # Errors
-    /// There is no sender, or the execution is out of fuel.
+    /// As [`send`](Self::send), though a limit never refuses the first reply. In an execution that
+    /// the host has named, also if there is no sender.
     #[inline(always)]
     pub fn reply(&mut self, event: impl Into<M>) -> Result<()> {
-        self.send_message(self.sender().ok_or(Error::NoSender)?, self.acting.address, event.into())
-    }
-
-    /// [`send`](Self::send), with `sender` as the one whom a `reply` reaches.
-    #[doc(hidden)]
-    pub fn relay(&mut self, to: ActorRef, sender: Option<ActorRef>, message: M) -> Result<()> {
-        self.send_message(to, sender.map_or(0, ActorRef::address), message)?;
-        self.report_relay(to, Some(self.me()));
-        Ok(())
-    }
-
-    /// Says who really sent the message that was just queued, unless that was dropped.
-    pub(crate) fn report_relay(&mut self, to: ActorRef, by: Option<ActorRef>) {
-        if self.records_notices() && self.is_alive(to) {
-            self.notify(|turn| Notice::Relayed { sequence: turn.mail.last_sequence(), by });
+        match self.sender() {
+            Some(sender) => self.send_message(sender, event.into()),
+            None => self.reply_to_nobody(event.into()),
         }
     }
 
     #[inline(always)]
-    fn send_message(&mut self, to: ActorRef, from: u64, message: M) -> Result<()> {
-        let Some((slot, record)) = self.records.find_active(to) else {
-            // Moving it into a new value keeps `message` itself in registers.
-            return self.send_to_nobody(to, from, Mail::Message(message));
-        };
-        let execution = self.acting.execution;
-        self.executions.get_mut(execution).pay_into_holds(1)?;
-        if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
-            self.mail.fit_queue(&mut self.records);
+    fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
+        let (from, execution) = (self.acting.address, self.acting.execution);
+        if !self.is_at_checkpoint()
+            && let Some((slot, record)) = self.records.find_active(to)
+            && self.executions.get_mut(execution).try_pay_into_hold()
+        {
+            if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
+                self.mail.fit_queue(&mut self.records);
+            }
+            return Ok(());
+        }
+        // Moving it into a new value keeps `message` itself in registers.
+        self.send_checked(to, Loose { message, from, execution })
+    }
+
+    /// Any send, with every check.
+    #[inline(never)]
+    fn send_checked(&mut self, to: ActorRef, letter: Loose<M>) -> Result<()> {
+        let admitted = self.locate(to).and_then(|slot| {
+            let request = slot.filter(|&slot| self.records[slot].life == Life::Request);
+            if request.is_none() {
+                let is_reply = self.sender() == Some(to);
+                self.check_room(1, if is_reply { Purpose::Reply } else { Purpose::Other })?;
+            }
+            self.executions.get_mut(letter.execution).pay_into_holds(1).map(|()| slot)
+        });
+        let dead_letters = self.dead_letters.count;
+        match admitted {
+            Ok(slot) => self.route(to, slot, letter),
+            Err(error) => return Err(self.refuse(Some(to), letter.from, letter.message, error)),
+        }
+        if self.dead_letters.count != dead_letters {
+            self.drop_newest_dead_letter();
         }
         Ok(())
     }
 
     #[cold]
-    #[inline(never)]
-    fn send_to_nobody(&mut self, to: ActorRef, from: u64, mail: Mail<M>) -> Result<()> {
-        self.locate(to)?;
-        self.spend(1)?;
-        self.report_dropped_mail(to, from, self.acting.execution, &mail);
+    fn reply_to_nobody(&mut self, message: M) -> Result<()> {
+        let from = self.acting.address;
+        match if self.correlation().is_fresh() { self.spend(1) } else { Err(Error::NoSender) } {
+            Ok(()) => self.add_dead_letter(None, from, message, Undelivered::NoSender),
+            Err(error) => return Err(self.refuse(None, from, message, error)),
+        }
         Ok(())
     }
 
@@ -73,30 +100,68 @@ impl<M> Turn<M> {
         message: M,
         open: impl FnOnce(&mut Executions) -> ExecutionId,
     ) -> Result<()> {
-        let Some((slot, record)) = self.records.find_active(to) else {
-            return self.accept_for_nobody(to, from, Mail::Message(message), open);
-        };
-        let execution = open(&mut self.executions);
-        if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
-            self.mail.fit_queue(&mut self.records);
+        if !self.is_at_checkpoint()
+            && let Some((slot, record)) = self.records.find_active(to)
+        {
+            let execution = open(&mut self.executions);
+            if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
+                self.mail.fit_queue(&mut self.records);
+            }
+            return Ok(());
         }
-        Ok(())
+        self.accept_checked(to, (from, message), open)
     }
 
-    #[cold]
     #[inline(never)]
-    fn accept_for_nobody(
+    fn accept_checked(
         &mut self,
         to: ActorRef,
-        from: u64,
-        mail: Mail<M>,
+        (from, message): (u64, M),
         open: impl FnOnce(&mut Executions) -> ExecutionId,
     ) -> Result<()> {
-        self.locate(to)?;
-        let execution = open(&mut self.executions);
-        self.report_dropped_mail(to, from, execution, &mail);
-        self.executions.release(execution);
-        Ok(())
+        let admitted = self.locate(to).and_then(|slot| {
+            if slot.is_none_or(|slot| self.records[slot].life != Life::Request) {
+                self.check_room(1, Purpose::Outside(sender_at(from)))?;
+            }
+            Ok(slot)
+        });
+        match admitted {
+            Ok(slot) => {
+                let execution = open(&mut self.executions);
+                self.route(to, slot, Loose { message, from, execution });
+                Ok(())
+            }
+            Err(error) => Err(self.refuse(Some(to), from, message, error)),
+        }
+    }
+
+    /// Takes an accepted message to wherever mail for its address goes.
+    #[inline(always)]
+    pub(super) fn route(&mut self, to: ActorRef, slot: Option<Slot>, letter: Loose<M>) {
+        match slot.map(|slot| (slot, self.records[slot].life)) {
+            Some((slot, Life::Idle | Life::Queued)) => {
+                self.enqueue(slot, letter.from, letter.execution, Mail::Message(letter.message));
+            }
+            Some((slot, Life::Request)) => self.answer(self.records[slot].logic, letter),
+            _ => self.leave(to, letter),
+        }
+    }
+
+    /// A message for an actor that has ended waits for its successor, or is a dead letter.
+    #[cold]
+    pub(super) fn leave(&mut self, to: ActorRef, letter: Loose<M>) {
+        let from = letter.from;
+        let parked = if from & OWN == 0 { self.parked.push(to, letter) } else { Err(letter) };
+        match parked {
+            Ok(()) => {
+                self.count_growth();
+                // Its target's end does not end a request whose message is still to be handled.
+                if let Some(request) = self.request_at(from) {
+                    self.pending.clear_target(request);
+                }
+            }
+            Err(letter) => self.drop_letter(to, letter),
+        }
     }
 
     /// Queues mail for an active actor. The letter takes over one hold on the execution.
@@ -105,32 +170,5 @@ impl<M> Turn<M> {
         if self.mail.post(&mut self.records[to], to, from, execution, mail) {
             self.mail.fit_queue(&mut self.records);
         }
-    }
-
-    pub(super) fn report_dropped_mail(
-        &mut self,
-        to: ActorRef,
-        from: u64,
-        execution: ExecutionId,
-        mail: &Mail<M>,
-    ) {
-        if self.notices.is_some()
-            && let Some(index) = self.payload_index(mail)
-        {
-            self.report_dropped(to, from, execution, index);
-        }
-    }
-
-    pub(super) fn report_dropped(
-        &mut self,
-        to: ActorRef,
-        from: u64,
-        execution: ExecutionId,
-        payload_index: usize,
-    ) {
-        self.notify(|turn| {
-            let correlation = turn.executions.name(execution);
-            Notice::Dropped { to, from: sender_at(from), correlation, payload_index }
-        });
     }
 }

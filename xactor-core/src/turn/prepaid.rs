@@ -18,10 +18,12 @@ impl<M> Turn<M> {
         self.spend(1).map(|()| Prepaid)
     }
 
-    /// Runs `act` on the prepaid unit alone. The execution keeps the fuel that it has.
+    /// Runs `act` on the prepaid unit alone. The execution keeps the fuel that it has, and only
+    /// the hard ceiling on waiting mail can refuse a call.
     pub fn redeem<T>(&mut self, _: Prepaid, act: impl FnOnce(&mut Self) -> T) -> T {
         let own = self.executions.get_mut(self.acting.execution).replace_fuel(1);
-        let lent = Lent { turn: self, own };
+        let was_exempt = core::mem::replace(&mut self.limits.is_exempt, true);
+        let lent = Lent { turn: self, own, was_exempt };
         act(lent.turn)
     }
 }
@@ -30,10 +32,12 @@ impl<M> Turn<M> {
 struct Lent<'a, M> {
     turn: &'a mut Turn<M>,
     own: u32,
+    was_exempt: bool,
 }
 
 impl<M> Drop for Lent<'_, M> {
     fn drop(&mut self) {
+        self.turn.limits.is_exempt = self.was_exempt;
         self.turn.executions.get_mut(self.turn.acting.execution).replace_fuel(self.own);
     }
 }

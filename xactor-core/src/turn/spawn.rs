@@ -1,90 +1,111 @@
 //! Creating actors, and running their `start`.
 
 use alloc::boxed::Box;
+use core::mem;
 
+use super::limits::STRIDE;
 use super::{Acting, Turn};
 use crate::store::Slot;
-use crate::store::executions::ExecutionId;
+use crate::store::directory::{Flag, Life};
 use crate::{ActorLogic, ActorRef, Error, Handled, Notice, Panicked, Result};
 
 /// How many `start`s may run inside each other. They recurse, so this bounds the stack.
 pub const MAX_START_DEPTH: u32 = 64;
 
 impl<M> Turn<M> {
-    /// Runs a logic as a child of this actor. Its `start` runs now, paid by this execution.
+    /// Runs a logic as a child of this actor. Its `start` runs now, in this execution.
     ///
     /// A child whose `start` fails has ended by the time this returns its address.
     ///
     /// # Errors
-    /// This actor has ended, or starts are nested [`MAX_START_DEPTH`] deep.
+    /// This actor has ended, its family has filled the limit on live actors, or starts are nested
+    /// [`MAX_START_DEPTH`] deep.
     #[inline]
     pub fn spawn_child<L: ActorLogic<M, P>, P: 'static>(
         &mut self,
         logic: L,
     ) -> Result<ActorRef<P>> {
-        self.require_active()?;
-        if self.start_depth >= MAX_START_DEPTH {
-            return Err(Error::StartDepth(MAX_START_DEPTH));
-        }
-        let Acting { slot, execution, .. } = self.acting;
-        Ok(self.spawn(logic, Some(slot), execution))
+        self.check_start()?;
+        self.check_spawn()?;
+        Ok(self.spawn(logic, Some(self.acting.slot), None))
     }
 
     #[inline]
+    pub(super) fn check_start(&self) -> Result<()> {
+        self.require_active()?;
+        if self.start_depth < MAX_START_DEPTH {
+            Ok(())
+        } else {
+            Err(Error::StartDepth(MAX_START_DEPTH))
+        }
+    }
+
+    /// A supervised actor has a `rank`.
+    #[inline]
     pub(crate) fn spawn<L: ActorLogic<M, P>, P: 'static>(
         &mut self,
-        mut logic: L,
+        logic: L,
         parent: Option<Slot>,
-        execution: ExecutionId,
+        rank: Option<u64>,
     ) -> ActorRef<P> {
-        let mut start = Start::begin(self, parent, execution);
-        let Acting { slot, address, .. } = start.turn.acting;
-        match start.turn.start_shield {
-            None => start.result = Some(logic.start(start.turn)),
-            Some(shield) => shield(&mut || start.result = Some(logic.start(start.turn))),
+        let (slot, shield) = (self.create(parent, rank), self.shield);
+        let actor = self.records.actor(slot);
+        let newcomer = Acting::outside_turn(slot, actor.address(), self.acting.execution);
+        let spawner = (mem::replace(&mut self.acting, newcomer), self.scope.take());
+        self.start_depth += 1;
+        let mut start = Start::<M, L, P> {
+            turn: self,
+            spawner,
+            logic: Some(logic),
+            result: None,
+            actor: actor.assume(),
+        };
+        shield(&mut || start.result = start.logic.as_mut().map(|logic| logic.start(start.turn)));
+        start.actor
+    }
+
+    #[inline(always)]
+    fn create(&mut self, parent: Option<Slot>, rank: Option<u64>) -> Slot {
+        let slot = self.records.create(Life::Idle);
+        if let Some(parent) = parent {
+            self.families.add_child(parent, slot);
         }
-        drop(start);
-        // With no children to be dropped first, a logic that has ended need not be stored.
-        if self.records[slot].life.is_active() || self.families.has_children(slot) {
-            self.nurseries.admit::<L, P>(slot, logic);
-        } else {
-            logic.abandon(self, ActorRef::from_address(address));
+        if let Some(rank) = rank {
+            self.records[slot].set(Flag::Supervised, true);
+            self.families.ranks.insert(slot, rank);
         }
-        ActorRef::from_address(address).assume()
+        let actor = self.records.actor(slot);
+        self.notify(|turn| Notice::Spawned { actor, parent: parent.map(|_| turn.me()) });
+        self.limits.live_actors += 1;
+        if actor.address().is_multiple_of(STRIDE as u64) {
+            self.note_growth();
+        }
+        self.pace.request_cleanup();
+        slot
     }
 }
 
-/// A running `start`. Dropping it gives the turn back, even if `start` panicked.
-struct Start<'a, M> {
+/// A running `start`. Dropping it gives the turn back and stores the logic, even if `start`
+/// panicked: a `Drop` that panicked too would abort.
+struct Start<'a, M, L: ActorLogic<M, P>, P: 'static> {
     turn: &'a mut Turn<M>,
-    spawner: Acting,
+    spawner: (Acting, Option<u32>),
+    actor: ActorRef<P>,
+    logic: Option<L>,
     result: Option<Handled>,
 }
 
-impl<'a, M> Start<'a, M> {
-    #[inline(always)]
-    fn begin(turn: &'a mut Turn<M>, parent: Option<Slot>, execution: ExecutionId) -> Self {
-        let slot = turn.records.create();
-        if let Some(parent) = parent {
-            turn.families.add_child(parent, slot);
-        }
-        let actor = turn.records.actor(slot);
-        turn.notify(|turn| Notice::Spawned { actor, parent: parent.map(|_| turn.me()) });
-        let newborn = Acting { slot, execution, address: actor.address(), sender: 0 };
-        let spawner = core::mem::replace(&mut turn.acting, newborn);
-        turn.start_depth += 1;
-        turn.pace.add_chores();
-        Self { turn, spawner, result: None }
-    }
-}
-
-impl<M> Drop for Start<'_, M> {
+impl<M, L: ActorLogic<M, P>, P: 'static> Drop for Start<'_, M, L, P> {
     #[inline(always)]
     fn drop(&mut self) {
-        let newborn = core::mem::replace(&mut self.turn.acting, self.spawner).slot;
-        self.turn.start_depth -= 1;
+        let slot = self.turn.acting.slot;
         if let Err(error) = self.result.take().unwrap_or_else(|| Err(Box::new(Panicked))) {
-            self.turn.fail(newborn, error);
+            self.turn.fail(slot, error);
+        }
+        (self.turn.acting, self.turn.scope) = self.spawner;
+        self.turn.start_depth -= 1;
+        if let Some(logic) = self.logic.take() {
+            self.turn.staging.push::<L, P>(slot, logic);
         }
     }
 }

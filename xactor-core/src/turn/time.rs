@@ -1,12 +1,12 @@
 //! Arming, cancelling and releasing timers.
 
 use super::Turn;
-use crate::store::Slot;
-use crate::store::executions::ExecutionId;
-use crate::store::mail::Mail;
-use crate::store::timers::{Content, Fired};
+use super::limits::Purpose;
+use crate::store::mail::{Mail, OWN};
+use crate::store::pending::{Awaited, EntryId, Stage};
+use crate::store::timers::Fired;
 use crate::timer_key::Key;
-use crate::{CorrelationId, Result, Signal, Timeout, TimerKey};
+use crate::{CorrelationId, NoAnswer, Result, Signal, Timeout, TimerKey};
 
 impl<M> Turn<M> {
     /// The time that the host brought last; 0 before any.
@@ -19,18 +19,24 @@ impl<M> Turn<M> {
     /// `deadline`.
     ///
     /// # Errors
-    /// This actor has ended, or the execution is out of fuel.
+    /// This actor has ended or has filled the limit on waiting mail, or the execution cannot pay.
     #[inline]
     pub fn wake_at(&mut self, deadline: u64, event: impl Into<M>) -> Result<()> {
-        self.pay_as_active()?;
-        self.timers.arm(&mut self.records, self.acting.slot, deadline, event.into());
+        self.pay_for_entry()?;
+        if self.scope.is_some() {
+            self.arm_anew(None, deadline, (None, Awaited::Message(event.into())));
+        } else {
+            self.count_growth();
+            let stores = (&mut self.records, &self.pending);
+            self.timers.arm_plain(stores, self.acting.slot, deadline, event.into());
+        }
         Ok(())
     }
 
     /// [`wake_at`](Self::wake_at), replacing this actor's timer under `key`.
     ///
     /// # Errors
-    /// This actor has ended, or the execution is out of fuel. The old timer stays.
+    /// As `wake_at`. The old timer stays.
     #[inline]
     pub fn wake_at_keyed(
         &mut self,
@@ -38,8 +44,8 @@ impl<M> Turn<M> {
         event: impl Into<M>,
         key: impl Into<TimerKey>,
     ) -> Result<()> {
-        self.pay_as_active()?;
-        self.arm_keyed(self.acting.slot, key.into().0, deadline, Content::Message(event.into()));
+        self.pay_for_entry()?;
+        self.arm_keyed(key.into().0, deadline, Awaited::Message(event.into()));
         Ok(())
     }
 
@@ -68,71 +74,56 @@ impl<M> Turn<M> {
 
     /// Removes this actor's timer under `key`, if it has one.
     pub fn cancel_timer(&mut self, key: impl Into<TimerKey>) {
-        self.cancel(self.acting.slot, &key.into().0);
+        self.cancel_under(&key.into().0);
     }
 
-    /// Arms a chart's timeout: a keyed timer that delivers a signal.
-    #[doc(hidden)]
-    pub fn arm_timeout(&mut self, timeout: Timeout, delay: u64) -> Result<()> {
-        self.pay_as_active()?;
-        let (key, content) = (Key::Timeout(timeout.0), Content::Signal(Signal::Timeout(timeout)));
-        self.arm_keyed(self.acting.slot, key, self.now.saturating_add(delay), content);
+    /// Arms a timer that needs no variant of the message enum: after `delay`, this actor gets
+    /// `timeout` as a [`Signal`]. It replaces an equal one, and costs one unit of fuel.
+    ///
+    /// # Errors
+    /// As [`wake_at`](Self::wake_at).
+    #[inline]
+    pub fn signal_after(&mut self, delay: u64, timeout: Timeout) -> Result<()> {
+        self.pay_for_entry()?;
+        let signal = Awaited::Signal(Signal::Timeout(timeout));
+        self.arm_keyed(Key::Timeout(timeout.0), self.now.saturating_add(delay), signal);
         Ok(())
     }
 
-    #[doc(hidden)]
-    pub fn cancel_timeout(&mut self, timeout: Timeout) {
-        self.cancel(self.acting.slot, &Key::Timeout(timeout.0));
-    }
-
     #[inline]
-    pub(super) fn pay_as_active(&mut self) -> Result<()> {
+    pub(super) fn pay_for_entry(&mut self) -> Result<()> {
         self.require_active()?;
+        self.check_room(1, Purpose::Other)?;
         self.spend(1)
     }
 
+    pub(super) fn cancel_under(&mut self, key: &Key) {
+        if let Some(id) = self.find_entry(key) {
+            self.cancel(id);
+        }
+    }
+
     #[inline(always)]
-    fn arm_keyed(&mut self, owner: Slot, key: Key, deadline: u64, content: Content<M>) {
-        match self.timers.find(&self.records[owner], owner, &key) {
-            Some(id) if self.timers.is_armed(id) => {
-                self.timers.arm_keyed(id, deadline);
-                *self.timers.content_mut(id) = content;
+    fn arm_keyed(&mut self, key: Key, deadline: u64, awaited: Awaited<M>) {
+        let can_move = |id: EntryId| {
+            let entry = &self.pending[id];
+            matches!(entry.stage, Stage::Armed { .. }) && entry.scope == self.scope
+        };
+        match self.find_entry(&key) {
+            Some(id) if can_move(id) => {
+                self.timers.arm(&mut self.pending, id, deadline);
+                self.pending[id].awaited = awaited;
             }
-            // Moving them into a new value keeps `key` and `content` themselves in registers.
-            old => self.arm_anew(owner, old, deadline, (key, content)),
+            // Moving them into a new value keeps `key` and `awaited` themselves in registers.
+            old => self.arm_anew(old, deadline, (Some(key), awaited)),
         }
     }
 
     #[inline(never)]
-    fn arm_anew(
-        &mut self,
-        owner: Slot,
-        old: Option<u32>,
-        deadline: u64,
-        (key, content): (Key, Content<M>),
-    ) {
-        let _dropped_last = old.map(|id| self.revoke(owner, id));
-        let id = self.timers.insert(&mut self.records[owner], owner, key, content);
-        self.timers.arm_keyed(id, deadline);
-    }
-
-    pub(super) fn cancel(&mut self, owner: Slot, key: &Key) {
-        if let Some(id) = self.timers.find(&self.records[owner], owner, key) {
-            self.revoke(owner, id);
-        }
-    }
-
-    /// Removes a keyed timer. If it has been released, its letter will never be delivered: a
-    /// first letter is withdrawn now, and any other is passed over when it comes up.
-    fn revoke(&mut self, owner: Slot, id: u32) -> Content<M> {
-        if !self.timers.is_armed(id) {
-            let first = self.mail.first(&self.records[owner]);
-            if matches!(first.mail, Mail::Keyed(first) if first == id) {
-                self.withdraw_first(owner);
-            }
-            self.executions.release(self.timers.posted_in(id));
-        }
-        self.timers.take(&mut self.records[owner], id)
+    fn arm_anew(&mut self, old: Option<EntryId>, deadline: u64, new: (Option<Key>, Awaited<M>)) {
+        let _dropped_last = old.map(|id| self.cancel(id));
+        let id = self.add_entry(self.acting.slot, new.0, self.acting.address | OWN, new.1);
+        self.timers.arm(&mut self.pending, id, deadline);
     }
 
     /// Moves time, and releases the first timer that is due: into the named execution, else into a
@@ -140,33 +131,37 @@ impl<M> Turn<M> {
     #[inline]
     pub(crate) fn release_timer(&mut self, now: u64, named: Option<CorrelationId>) -> bool {
         self.now = now;
-        let Some((owner, fired)) = self.timers.fire(now) else { return false };
+        let Some(fired) = self.timers.fire(&mut self.pending, now) else { return false };
         let execution = match named {
             Some(name) => self.executions.hold_named(name),
             None => self.executions.hold_fresh(),
         };
-        let from = self.records[owner].address;
-        match fired {
-            Fired::Plain(message) => self.enqueue(owner, from, execution, Mail::Message(message)),
-            // What `clock_tick` and `release_next` release can no longer be cancelled.
-            Fired::Keyed(id)
-                if named.is_some() && matches!(self.timers.content(id), Content::Message(_)) =>
-            {
-                if let Content::Message(message) = self.timers.take(&mut self.records[owner], id) {
+        let id = match fired {
+            Fired::Entry(id) => id,
+            Fired::Plain(owner, message) => {
+                let from = self.records[owner].address | OWN;
+                self.enqueue(owner, from, execution, Mail::Message(message));
+                return true;
+            }
+        };
+        let entry = &self.pending[id];
+        match entry.awaited {
+            // A keyed timer that `clock_tick` or `release_next` releases can no longer be cancelled.
+            Awaited::Message(_) if named.is_some() && entry.scope.is_none() => {
+                let (owner, from) = (entry.owner(), entry.sender);
+                if let Awaited::Message(message) = self.pending.remove(&mut self.records, id) {
                     self.enqueue(owner, from, execution, Mail::Message(message));
                 }
             }
-            Fired::Keyed(id) => self.enqueue_keyed(owner, execution, id),
+            Awaited::Request(..) => {
+                self.give_up(id, NoAnswer::Timeout, execution);
+                self.executions.release(execution);
+            }
+            _ => {
+                self.post_entry(id, execution);
+                self.report_if_outcome(id);
+            }
         }
         true
-    }
-
-    pub(super) fn enqueue_keyed(&mut self, owner: Slot, execution: ExecutionId, id: u32) {
-        let from = match self.timers.content(id) {
-            Content::Signal(Signal::Ended(ended)) => ended.actor,
-            _ => self.records.actor(owner),
-        };
-        self.enqueue(owner, from.address(), execution, Mail::Keyed(id));
-        self.timers.mark_posted(id, self.mail.last_sequence(), execution);
     }
 }

@@ -2,42 +2,38 @@
 
 use super::{Outcome, Turn};
 use crate::store::Slot;
-use crate::store::directory::Life;
-use crate::store::executions::ExecutionId;
-use crate::store::links::Link;
-use crate::store::timers::Content;
+use crate::store::directory::{Flag, Life};
+use crate::store::mail::OWN;
+use crate::store::pending::{Awaited, EntryId};
 use crate::timer_key::Key;
-use crate::{ActorLogic, ActorRef, Ended, Result, Signal, Status};
+use crate::{ActorLogic, ActorRef, Ended, NoAnswer, Result, Signal, Status};
 
 impl<M> Turn<M> {
     /// Asks for one [`Ended`] signal when `actor` ends, even if it has already. It costs one unit
     /// of fuel, which pays for the signal. Watching again before the signal is handled adds none.
     ///
     /// The signal comes after all that the actor sent, in the execution that ended it. After an
-    /// error it is released like a timer due now, so that it does not arrive in an execution that
-    /// has run dry.
+    /// error under [`Budgets::fuel`](crate::Budgets::fuel) it is released like a timer due now, so
+    /// that it does not arrive in an execution that has run dry.
     ///
     /// # Errors
-    /// The address names no actor, this actor has ended, or the execution is out of fuel.
+    /// The address names no actor, or as [`wake_at`](Self::wake_at).
     pub fn watch<P>(&mut self, actor: ActorRef<P>) -> Result<()> {
-        self.follow(actor.untyped(), Link::Signals)
+        self.follow(actor.untyped(), Key::Watch(actor.address()), Awaited::Watch)
     }
 
     /// Undoes [`watch`](Self::watch). A signal that is on its way is never delivered.
     pub fn unwatch<P>(&mut self, actor: ActorRef<P>) {
-        if let Some(slot) = self.records.find(actor.untyped()) {
-            self.links.remove(slot, self.acting.slot, Link::Signals);
-        }
-        self.cancel(self.acting.slot, &Key::Ended(actor.address()));
+        self.cancel_under(&Key::Watch(actor.address()));
     }
 
     /// Stops this actor and its descendants when `leader` ends, or now if it has. It costs one
     /// unit of fuel.
     ///
     /// # Errors
-    /// The address names no actor, this actor has ended, or the execution is out of fuel.
+    /// The address names no actor, or as [`wake_at`](Self::wake_at).
     pub fn couple<P>(&mut self, leader: ActorRef<P>) -> Result<()> {
-        self.follow(leader.untyped(), Link::Stops)
+        self.follow(leader.untyped(), Key::Couple(leader.address()), Awaited::Couple)
     }
 
     /// [`spawn_child`](Self::spawn_child), with the child and its descendants stopped when this
@@ -50,66 +46,80 @@ impl<M> Turn<M> {
         logic: L,
     ) -> Result<ActorRef<P>> {
         let child = self.spawn_child(logic)?;
-        if let Some(slot) = self.records.find(child.untyped()) {
-            self.links.add(self.acting.slot, slot, Link::Stops);
+        let parent = self.acting.slot;
+        if let Some((slot, _)) = self.records.find_active(child.untyped()) {
+            self.count_growth();
+            let id =
+                self.pending.insert(&mut self.records, slot, (None, None), OWN, Awaited::Couple);
+            self.pending.set_target(id, parent);
+            if self.scope.is_some() {
+                let id = self.add_entry(parent, None, OWN, Awaited::Child);
+                self.pending.set_target(id, slot);
+            }
         }
         Ok(child)
     }
 
-    fn follow(&mut self, leader: ActorRef, link: Link) -> Result<()> {
+    fn follow(&mut self, leader: ActorRef, key: Key, awaited: Awaited<M>) -> Result<()> {
         let slot = self.locate(leader)?;
-        self.pay_as_active()?;
-        match slot.filter(|&slot| self.records[slot].life.is_active()) {
-            Some(slot) => self.links.add(slot, self.acting.slot, link),
-            None => self.tell(self.acting.slot, link, leader, self.acting.execution),
+        self.pay_for_entry()?;
+        if self.find_entry(&key).is_none() {
+            let id = self.add_entry(self.acting.slot, Some(key), leader.address() | OWN, awaited);
+            match slot.filter(|&slot| self.records[slot].life.is_alive()) {
+                Some(slot) => self.pending.set_target(id, slot),
+                None => self.tell(id, leader, slot),
+            }
         }
         Ok(())
     }
 
-    /// Acts on the links of every actor that has just ended. Those that this stops join the list,
-    /// so a chain of couples takes no stack.
+    /// Acts on the end of the next actor in the list of endings. Those that this stops join the
+    /// list, so a chain of couples takes no stack.
     #[inline]
-    pub(crate) fn announce_endings(&mut self, execution: ExecutionId) {
-        while let Some(slot) = self.endings.next_to_announce() {
-            if self.links.involve(slot) {
-                self.announce(slot, execution);
+    pub(crate) fn announce(&mut self, slot: Slot) {
+        self.endings.mark_announced();
+        let actor = self.records.actor(slot);
+        while let Some(id) = self.pending.first_for_target(slot) {
+            self.pending.clear_target(id);
+            self.tell(id, actor, Some(slot));
+        }
+        let record = &self.records[slot];
+        let (ends_family, is_supervised) =
+            (record.is(Flag::EndsFamily), record.is(Flag::Supervised));
+        if ends_family {
+            self.stop_family(slot);
+        }
+        if (ends_family || is_supervised) && !self.keeps_mail(actor) {
+            self.release(actor);
+        }
+    }
+
+    /// Tells an entry that its target has ended.
+    fn tell(&mut self, id: EntryId, actor: ActorRef, slot: Option<Slot>) {
+        let record = slot.map(|slot| &self.records[slot]);
+        let status = record.and_then(|record| record.life.status());
+        let on_mail = record.is_some_and(|record| record.is(Flag::EndedOnMail));
+        let failure =
+            record.filter(|record| record.life == Life::Failed).map(|record| record.place);
+        let (entry, execution) = (&mut self.pending[id], self.acting.execution);
+        match entry.awaited {
+            Awaited::Watch => {
+                entry.awaited = Awaited::Signal(Signal::Ended(Ended { actor, status, on_mail }));
+                self.post_or_arm(id, status == Some(Status::Error), execution);
+            }
+            Awaited::Request(..) => self.give_up(id, NoAnswer::Ended(status), execution),
+            _ => {
+                let owner = entry.owner();
+                if let Awaited::Couple = self.cancel(id) {
+                    self.stop_family(owner);
+                }
+                return;
             }
         }
-    }
-
-    fn announce(&mut self, leader: Slot, execution: ExecutionId) {
-        self.links.stop_following(leader);
-        while let Some((follower, link)) = self.links.take_follower(leader) {
-            self.tell(follower, link, self.records.actor(leader), execution);
-        }
-    }
-
-    fn tell(&mut self, follower: Slot, link: Link, leader: ActorRef, execution: ExecutionId) {
-        if link == Link::Stops {
-            self.stop_family(follower);
-            return;
-        }
-        if !self.records[follower].life.is_active() {
-            return;
-        }
-        let record = self.records.find(leader).map(|slot| &self.records[slot]);
-        if let Some(record) = record.filter(|record| record.life == Life::Failed)
-            && let Outcome::Error { watched, .. } = &mut self.outcomes[record.place]
+        if let Some(place) = failure
+            && let Outcome::Error { watched, .. } = &mut self.outcomes[place as usize]
         {
             *watched = true;
-        }
-        let status = record.and_then(|record| record.life.status());
-        let content = Content::Signal(Signal::Ended(Ended { actor: leader, status }));
-        let key = Key::Ended(leader.address());
-        if self.timers.find(&self.records[follower], follower, &key).is_some() {
-            return;
-        }
-        let id = self.timers.insert(&mut self.records[follower], follower, key, content);
-        if status == Some(Status::Error) {
-            self.timers.arm_keyed(id, self.now);
-        } else {
-            self.executions.get_mut(execution).hold();
-            self.enqueue_keyed(follower, execution, id);
         }
     }
 }

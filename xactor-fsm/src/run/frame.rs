@@ -2,37 +2,49 @@
 
 use core::mem::{self, ManuallyDrop};
 
-use xactor_core::{ActorRef, Message, Result, Transition, payload_name};
+#[cfg(feature = "alloc")]
+use xactor_core::Deferred;
+use xactor_core::{ActorRef, Error, Message, Metadata, Result, Transition, payload_name};
 
 use super::Holding;
 use super::input::{Input, Trigger, extract};
 use crate::alone::Timeouts;
 use crate::chart::{Offer, Phase, Step, Tracking};
 use crate::machine::Core;
-use crate::{Agenda, Chart};
+use crate::{Agenda, Chart, STEP_LIMIT};
 
 /// What runs a chart: a `Turn`, or `Alone`.
 pub trait Host<M> {
-    fn pay_step(&mut self) -> Result<()>;
+    /// Pays for the step that is this many into one input's run.
+    fn pay_step(&mut self, steps: u32) -> Result<()>;
     fn is_active(&self) -> bool;
-    fn arm(&mut self, clock: &mut impl Timeouts, id: u32, delay: u64) -> Result<()>;
-    fn cancel(&mut self, clock: &mut impl Timeouts, id: u32);
+    fn arm(&mut self, clock: &mut impl Timeouts, state: u32, id: u32, delay: u64) -> Result<()>;
+    /// Cancels what a state waits for. `timeouts` has the ids of its `after`s.
+    fn close(&mut self, clock: &mut impl Timeouts, state: u32, timeouts: &[u32]);
     fn is_observed(&self) -> bool;
+    fn mark_row(&mut self, row: &'static (&'static str, u32));
     fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition);
     fn report_auxiliary<T: Chart>(&mut self, row: usize);
-    fn report_unhandled(&mut self, index: usize);
+    fn report_unhandled(&mut self, index: usize, input: &mut Input<M>);
 
+    /// Keeps the cause of a deferred input. It takes a message too, so that none is lost if the
+    /// actor ends.
     #[cfg(feature = "alloc")]
-    fn keep(&mut self) -> Option<xactor_core::RawCause>;
+    fn defer(&mut self, input: &mut Input<M>, raised: bool) -> Option<Deferred>;
 
-    /// Runs the step of a held message, paid for by whoever caused that message.
+    /// Runs the step of a held input, under its own cause.
     #[cfg(feature = "alloc")]
-    fn replay<R>(
+    fn recall<R, E: From<Error>>(
         &mut self,
-        cause: Option<xactor_core::RawCause>,
-        raised: bool,
-        step: impl FnOnce(&mut Self) -> R,
-    ) -> R;
+        deferred: Option<Deferred>,
+        step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
+    ) -> Result<R, E>;
+}
+
+/// The limit on one input's steps, where fuel sets none.
+#[inline]
+pub(crate) fn check_steps(steps: u32) -> Result<()> {
+    if steps > STEP_LIMIT { Err(Error::StepLimit(STEP_LIMIT)) } else { Ok(()) }
 }
 
 /// Everything that a step can touch, but the user's data. It owns nothing, because a value with a
@@ -47,6 +59,7 @@ pub struct Frame<'a, T: Chart, M, H, C: ?Sized> {
     /// Whether a method has looked at the input or its turn. If none did, any other message of
     /// the same variant would have met the same row.
     pub inspected: bool,
+    pub(super) steps: u32,
     pub(super) input: &'a mut Input<M>,
 }
 
@@ -71,7 +84,7 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
             &mut *unused
         };
         let input = &mut Input::Taken;
-        run(&mut Frame { core, host, context, agenda, index: 0, inspected: false, input })
+        run(&mut Frame { core, host, context, agenda, index: 0, inspected: false, steps: 0, input })
     }
 
     #[inline(always)]
@@ -105,17 +118,24 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
 
     #[inline]
     pub fn pay_step(&mut self) -> Result<()> {
-        self.host.pay_step()
+        self.steps = self.steps.saturating_add(1);
+        self.host.pay_step(self.steps)
     }
 
     #[inline]
-    pub fn arm(&mut self, id: u32, delay: Option<u64>) -> Result<()> {
-        delay.map_or(Ok(()), |delay| self.host.arm(&mut self.core.clock, id, delay))
+    pub fn arm(&mut self, state: u32, id: u32, delay: Option<u64>) -> Result<()> {
+        delay.map_or(Ok(()), |delay| self.host.arm(&mut self.core.clock, state, id, delay))
     }
 
     #[inline]
-    pub fn cancel(&mut self, id: u32) {
-        self.host.cancel(&mut self.core.clock, id);
+    pub fn close(&mut self, state: u32, timeouts: &[u32]) {
+        self.host.close(&mut self.core.clock, state, timeouts);
+    }
+
+    /// Says that the user's code in this row is about to run, for a failure to name.
+    #[inline(always)]
+    pub fn at<const ROW: usize>(&mut self) {
+        self.host.mark_row(const { &(T::INFO.file, T::INFO.rows[ROW].line) });
     }
 
     #[inline]
@@ -199,6 +219,6 @@ fn transition<T: Chart>(
     let states = T::INFO.states;
     let source = states.get(source).map_or("_", |state| state.name);
     let target = T::INFO.rows[row].target.map(|target| states[target].name);
-    let table = xactor_core::ChartTable(T::INFO);
+    let table = Metadata::new(T::INFO);
     Transition::new(actor, [T::INFO.name, source, trigger], row, target, table)
 }

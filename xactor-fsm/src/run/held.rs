@@ -3,15 +3,19 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use xactor_core::{Error, Message, RawCause};
+use xactor_core::{Deferred, Error, Message};
 
 use super::Holding;
 use super::failure::Stepped;
 use super::frame::{Frame, Host};
+use super::input::Input;
 use crate::chart::{Offer, Step};
 
 /// How many deferred messages a machine may hold, unless `with_held_limit` says otherwise.
 pub const HELD_LIMIT: usize = 1_000_000;
+
+/// How many places a machine keeps once it holds nothing.
+pub(super) const KEPT_ROOM: usize = 16_384;
 
 /// The deferred messages, in a queue for each variant, so that one look rules a variant out.
 pub struct Held {
@@ -30,10 +34,16 @@ struct Queue {
 
 struct Ticket {
     arrival: u64,
-    /// Where the chart's memory has the payload.
-    place: usize,
-    cause: Option<RawCause>,
+    /// `None` while it is being offered.
+    place: Option<Place>,
     raised: bool,
+}
+
+/// Where a held input is.
+struct Place {
+    /// In the chart's memory, unless the scheduler has the payload.
+    parked: Option<usize>,
+    deferred: Option<Deferred>,
 }
 
 impl Holding for Held {
@@ -51,7 +61,7 @@ impl Holding for Held {
 }
 
 impl Held {
-    fn push(&mut self, index: usize, place: usize, cause: Option<RawCause>, raised: bool) {
+    fn push(&mut self, index: usize, place: Place, raised: bool) {
         let queue =
             self.queues.iter().position(|queue| queue.index == index).unwrap_or_else(|| {
                 self.queues.push(Queue { index, tickets: VecDeque::new(), passed: 0 });
@@ -61,10 +71,15 @@ impl Held {
         self.count += 1;
         self.queues[queue].tickets.push_back(Ticket {
             arrival: self.arrivals,
-            place,
-            cause,
+            place: Some(place),
             raised,
         });
+    }
+
+    fn shrink_if_empty(&mut self) {
+        if self.count == 0 {
+            self.queues.iter_mut().for_each(|queue| queue.tickets.shrink_to(KEPT_ROOM));
+        }
     }
 
     fn restart_search(&mut self) {
@@ -78,17 +93,6 @@ impl Held {
             queues.filter_map(|(at, queue)| Some((queue.tickets.get(queue.passed)?.arrival, at)));
         next.min().map(|(_, at)| at)
     }
-
-    /// Gives back the cause and payload index of every message, oldest first.
-    pub(crate) fn abandon(&mut self, mut give_back: impl FnMut(RawCause, usize)) {
-        self.restart_search();
-        while let Some(at) = self.next_in_search() {
-            let queue = &mut self.queues[at];
-            if let Some(cause) = queue.tickets.pop_front().and_then(|ticket| ticket.cause) {
-                give_back(cause, queue.index);
-            }
-        }
-    }
 }
 
 impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
@@ -96,18 +100,21 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
         self.core.held.get_mut().expect("a chart with `defer` can hold messages")
     }
 
-    /// Holds the frame's input, even if that is one too many, so that it is reported as dropped.
+    /// Holds the frame's input, even if that is one too many, so that it becomes a dead letter.
     pub(super) fn hold(&mut self, raised: bool) -> Result<(), Error> {
-        let (index, (place, cause)) = (self.index, self.park());
-        self.held().push(index, place, cause, raised);
+        let (index, place) = (self.index, self.park(raised));
+        self.held().push(index, place, raised);
         let Held { count, limit, .. } = *self.held();
         self.agenda.held = count;
         if count > limit { Err(Error::HeldLimit(limit)) } else { Ok(()) }
     }
 
-    fn park(&mut self) -> (usize, Option<RawCause>) {
-        let input = self.take_input();
-        (T::park(&mut self.core.memory, input), self.host.keep())
+    fn park(&mut self, raised: bool) -> Place {
+        let mut input = self.take_input();
+        let deferred = self.host.defer(&mut input, raised);
+        let parked =
+            (!matches!(input, Input::Taken)).then(|| T::park(&mut self.core.memory, input));
+        Place { parked, deferred }
     }
 
     /// Replays the oldest message that is no longer deferred, again and again.
@@ -124,33 +131,40 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
             let queue = &mut held.queues[at];
             let position = queue.passed;
             let ticket = &mut queue.tickets[position];
-            let (place, cause, raised) = (ticket.place, ticket.cause.take(), ticket.raised);
-            let (core, context) = (&mut *self.core, &mut *self.context);
-            fired |= self.host.replay(cause, raised, |host| {
+            let (place, raised) = (ticket.place.take(), ticket.raised);
+            let Place { parked, deferred } = place.ok_or(Error::MachineFailed)?;
+            let (core, context, steps) = (&mut *self.core, &mut *self.context, &mut self.steps);
+            fired |= self.host.recall(deferred, |host, message| {
                 Frame::with(core, host, context, |frame| -> Stepped<bool, T::Error> {
-                    let input = T::unpark(&mut frame.core.memory, place);
+                    let input = match parked {
+                        Some(parked) => T::unpark(&mut frame.core.memory, parked),
+                        None => message.map_or(Input::Taken, Input::Message),
+                    };
+                    // Each message has a limit of its own, and what it raised shares that.
+                    frame.steps = if raised { *steps } else { 0 };
                     if frame.offer(data, input, raised)? == Offer::Deferred {
-                        frame.pass(at, frame.inspected && fired);
+                        frame.pass(at, raised, frame.inspected && fired);
                         return Ok(false);
                     }
                     frame.held().queues[at].tickets.remove(position);
                     frame.run_agenda(data)?;
                     frame.held().restart_search();
+                    *steps = if raised { frame.steps } else { *steps };
                     Ok(true)
                 })
             })?;
         }
+        self.held().shrink_if_empty();
         Ok(())
     }
 
     /// Puts the input back, and moves the search past it alone or past its whole queue.
-    fn pass(&mut self, at: usize, alone: bool) {
-        let parked = self.park();
+    fn pass(&mut self, at: usize, raised: bool, alone: bool) {
+        let place = self.park(raised);
         let held = self.held();
         held.count += 1;
         let queue = &mut held.queues[at];
-        let ticket = &mut queue.tickets[queue.passed];
-        (ticket.place, ticket.cause) = parked;
+        queue.tickets[queue.passed].place = Some(place);
         queue.passed = if alone { queue.passed + 1 } else { queue.tickets.len() };
     }
 }

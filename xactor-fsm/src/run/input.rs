@@ -9,6 +9,18 @@ pub enum Input<M> {
     Taken,
 }
 
+impl<M> Input<M> {
+    /// Takes it, if it is a message.
+    #[inline]
+    pub fn take_message(&mut self) -> Option<M> {
+        match core::mem::replace(self, Self::Taken) {
+            Self::Message(message) => return Some(message),
+            other => *self = other,
+        }
+        None
+    }
+}
+
 /// An event of `M`, or [`Ended`]. `Kind` only keeps the two impls apart, and is inferred.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event of `{M}`",

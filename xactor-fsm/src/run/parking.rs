@@ -5,6 +5,7 @@
 
 use alloc::vec::Vec;
 
+use super::held::KEPT_ROOM;
 use super::input::{Input, Trigger};
 
 pub struct Just<E>(E);
@@ -85,6 +86,10 @@ impl<P> Parking<P> {
         P: Parked<M, Kinds>,
     {
         self.vacant.push(place);
-        self.places[place].take().map_or(Input::Taken, P::unpark)
+        let parked = self.places[place].take();
+        if self.vacant.len() == self.places.len() && self.places.len() > KEPT_ROOM {
+            *self = Self::EMPTY;
+        }
+        parked.map_or(Input::Taken, P::unpark)
     }
 }

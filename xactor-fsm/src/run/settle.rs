@@ -55,7 +55,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
         let offer = data.offer(self)?;
         // A raised event needs no row.
         if offer == Offer::Unhandled && !raised {
-            self.host.report_unhandled(self.index);
+            self.host.report_unhandled(self.index, self.input);
             if T::FAILS_UNHANDLED {
                 return Err(Error::Unhandled(payload_name(M::NAMES, self.index)).into());
             }

@@ -16,8 +16,8 @@ use crate::tokens::{generated_at, is_punct, is_unit, mentions, name, type_argume
 pub struct Method {
     pub attributes: Vec<Attribute>,
     pub signature: Signature,
-    /// `#[start]`, if it is there.
-    pub start: Option<Attribute>,
+    /// `#[start]` and `#[stop]`, where they are there.
+    pub marks: Vec<Attribute>,
     visibility: Visibility,
     body: Group,
 }
@@ -26,7 +26,7 @@ impl Method {
     /// Reads a method, if one comes next.
     pub fn parse(input: ParseStream<'_>) -> syn::Result<Option<Self>> {
         let ahead = input.fork();
-        let mut attributes = ahead.call(Attribute::parse_outer)?;
+        let attributes = ahead.call(Attribute::parse_outer)?;
         let visibility = ahead.parse()?;
         let Ok(signature) = ahead.parse() else { return Ok(None) };
         let Ok(TokenTree::Group(mut body)) = ahead.parse() else { return Ok(None) };
@@ -38,9 +38,14 @@ impl Method {
             body = inner;
         }
         input.advance_to(&ahead);
-        let start = attributes.iter().position(|attribute| attribute.path().is_ident("start"));
-        let start = start.map(|position| attributes.remove(position));
-        Ok(Some(Self { attributes, signature, start, visibility, body }))
+        let (marks, attributes) = attributes.into_iter().partition(|attribute| {
+            ["start", "stop"].iter().any(|word| attribute.path().is_ident(word))
+        });
+        Ok(Some(Self { attributes, signature, marks, visibility, body }))
+    }
+
+    pub fn mark(&self, word: &str) -> Option<&Attribute> {
+        self.marks.iter().find(|mark| mark.path().is_ident(word))
     }
 
     pub fn ident(&self) -> &Ident {
@@ -157,7 +162,7 @@ impl Method {
         if is_punct(statements.clone().into_iter().next().as_ref(), '#') {
             return self.body.clone();
         }
-        let (mut uses, mut is_called) = (TokenStream::new(), is_in_table || self.start.is_some());
+        let (mut uses, mut is_called) = (TokenStream::new(), is_in_table || !self.marks.is_empty());
         for input in &mut signature.inputs {
             let FnArg::Typed(input) = input else { continue };
             is_called |= is_on(&input.ty);

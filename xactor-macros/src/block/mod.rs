@@ -1,7 +1,9 @@
 //! What both attribute macros share: an `impl` block, its options and its methods.
 
+pub mod callee;
 pub mod cfg;
 pub mod generics;
+pub mod lifecycle;
 pub mod method;
 pub mod options;
 pub mod parameter;

@@ -13,8 +13,10 @@ mod tests;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
-use crate::block::Block;
+use crate::block::callee::Callee;
+use crate::block::lifecycle::marked;
 use crate::block::options::Macro;
+use crate::block::{Block, HAS_ALLOC};
 use crate::errors::Errors;
 use crate::tokens::{in_editor, is_punct, name, replace};
 
@@ -24,6 +26,7 @@ pub struct Chart<'a> {
     pub tree: &'a tree::Tree<'a>,
     pub table: &'a table::Table<'a>,
     pub calls: &'a bind::Calls<'a>,
+    pub stop: Option<Callee<'a>>,
 }
 
 impl Chart<'_> {
@@ -64,7 +67,15 @@ fn expand_for(is_editor: bool, options: TokenStream, item: TokenStream) -> Token
         let tree = tree::Tree::build(&syntax, &mut errors);
         let table = table::Table::resolve(&syntax.rows, &tree, &mut errors);
         let calls = bind::Calls::bind(&block, &tree, &table, &mut errors);
-        let chart = Chart { block: &block, tree: &tree, table: &table, calls: &calls };
+        let stop = marked(&block, "stop", &mut errors);
+        if let Some(stop) = stop.as_ref().filter(|_| !HAS_ALLOC || block.options.context.is_some())
+        {
+            errors.at(
+                stop.method.ident(),
+                "only an actor is stopped, and this chart runs only alone; remove `#[stop]`, or implement `Drop`",
+            );
+        }
+        let chart = Chart { block: &block, tree: &tree, table: &table, calls: &calls, stop };
         check::all(&chart, &mut errors);
         if errors.is_empty() {
             return TokenStream::from_iter([mentions, generate::chart(&chart)]);

@@ -1,6 +1,9 @@
 //! The scheduler's rules, written to be obvious and not to be fast.
 
+mod ending;
+mod mail;
 mod turn;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem::take;
@@ -8,17 +11,12 @@ use std::mem::take;
 use xactor::ErrorKind::{InvalidArgument, ResourceLimit};
 use xactor::Status;
 
+use self::mail::{Letter, Parked};
+use self::waiting::{Link, Request, Timer};
 use super::plan::{Mix, Seed};
-use super::trace::{Answer, Call, Execution, Line, Payload};
+use super::trace::{Answer, Call, Execution, Line, Payload, Reason};
 
 const DONE: Answer = Ok(Vec::new());
-
-#[derive(Clone, Copy, PartialEq)]
-enum Name {
-    Number(u64),
-    Text(&'static str),
-    EndOf(u64),
-}
 
 #[derive(Clone, Copy)]
 struct Cause {
@@ -26,13 +24,7 @@ struct Cause {
     execution: Execution,
 }
 
-struct Letter {
-    sequence: u64,
-    cause: Cause,
-    payload: Payload,
-    key: Option<Name>,
-}
-
+/// An actor, or a request's address.
 struct Actor {
     status: Status,
     reaped: bool,
@@ -40,69 +32,68 @@ struct Actor {
     children: Vec<u64>,
     mail: VecDeque<Letter>,
     kept: VecDeque<Cause>,
+    request: Option<Request>,
+    /// It has one while it is supervised and active.
+    rank: Option<u64>,
+    is_supervisor: bool,
+    ends_family: bool,
+    last_supervised: u64,
+    parked: Option<Parked>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Link {
-    leader: u64,
-    follower: u64,
-    stops: bool,
-}
-
+#[derive(Default)]
 pub struct Model {
     mix: Mix,
     actors: Vec<Actor>,
     queue: VecDeque<u64>,
     /// By deadline, then arming order.
-    timers: BTreeMap<(u64, u64), (u64, Payload, Option<Name>)>,
+    timers: BTreeMap<(u64, u64), Timer>,
     spent: BTreeMap<Execution, u32>,
     links: Vec<Link>,
     unannounced: VecDeque<u64>,
     unreaped: Vec<u64>,
+    scope: Option<u32>,
     pub now: u64,
     sequence: u64,
-    armed: u64,
+    /// Counts timers and entries.
+    serial: u64,
     fresh: u64,
     trace: Vec<Line>,
     notices: Vec<Line>,
+    dead_letters: Vec<Line>,
 }
 
 impl Model {
     pub fn new(mix: Mix) -> Self {
-        Self {
-            mix,
-            actors: Vec::new(),
-            queue: VecDeque::new(),
-            timers: BTreeMap::new(),
-            spent: BTreeMap::new(),
-            links: Vec::new(),
-            unannounced: VecDeque::new(),
-            unreaped: Vec::new(),
-            now: 0,
-            sequence: 0,
-            armed: 0,
-            fresh: 0,
-            trace: Vec::new(),
-            notices: Vec::new(),
-        }
+        Self { mix, ..Self::default() }
     }
 
     pub fn call(&mut self, call: Call) -> Vec<Line> {
         let answer = self.answer(call);
+        // A request that the host answers, or that times out, may be watched.
+        if !self.unannounced.is_empty() {
+            let execution = self.open_fresh();
+            self.announce(execution);
+        }
         self.trace.push(Line::Returned(answer));
         self.trace.append(&mut self.notices);
+        self.trace.append(&mut self.dead_letters);
         take(&mut self.trace)
     }
 
     pub fn state(&self) -> Line {
-        let mail = self.actors.iter().flat_map(|actor| &actor.mail).map(|letter| letter.payload);
-        let waiting = mail.chain(self.timers.values().map(|timer| timer.1));
+        let timers = self.timers.values().filter_map(|timer| match timer {
+            Timer::Letter(_, letter) => Some(letter),
+            Timer::Request(_) => None,
+        });
+        let waiting = self.letters().chain(timers).map(|letter| letter.payload);
         let outputs = self.unreaped.iter().filter(|&&who| self.actor(who).status == Status::Done);
         Line::State {
             now: self.now,
             idle: self.queue.is_empty(),
             timers: self.timers.len(),
-            payloads: waiting.filter(|payload| payload.index() == 0).count() + outputs.count(),
+            payloads: waiting.filter(|payload| matches!(payload, Payload::Message(_))).count()
+                + outputs.count(),
             logics: self.active().len(),
         }
     }
@@ -127,24 +118,23 @@ impl Model {
 
     fn answer(&mut self, call: Call) -> Answer {
         match call {
-            Call::Send(to, _) | Call::Deliver(to, ..) | Call::Stop(to) | Call::Fail(to)
-                if !self.exists(to) =>
-            {
+            Call::Send(to, seed) | Call::Deliver(to, seed, _) if !self.exists(to) => {
+                self.dead_letter(to, 0, seed, Reason::Refused);
                 return Err(InvalidArgument);
             }
+            Call::Stop(to) | Call::Fail(to) if !self.exists(to) => return Err(InvalidArgument),
             Call::Spawn(start) => {
                 let execution = self.open_fresh();
-                let actor = self.spawn(0, execution, start, 1);
+                let actor = self.spawn(0, None, execution, (start, 1));
                 self.announce(execution);
                 return Ok(vec![actor]);
             }
             Call::Send(to, seed) => {
                 let execution = self.open_fresh();
-                self.post(to, Cause { sender: 0, execution }, Payload::Message(seed), None);
+                self.post(to, Letter::plain(0, execution, seed));
             }
             Call::Deliver(to, seed, name) => {
-                let cause = Cause { sender: 0, execution: Execution::Named(name) };
-                self.post(to, cause, Payload::Message(seed), None);
+                self.post(to, Letter::plain(0, Execution::Named(name), seed))
             }
             Call::Run { limit, observed } => {
                 return Ok(vec![(0..limit).take_while(|_| self.turn(observed)).count() as u64]);
@@ -172,124 +162,45 @@ impl Model {
         DONE
     }
 
-    fn spawn(&mut self, parent: u64, execution: Execution, start: Seed, depth: u32) -> u64 {
+    fn issue(&mut self, parent: u64) -> u64 {
         let (children, mail, kept) = Default::default();
-        let status = Status::Active;
-        self.actors.push(Actor { status, reaped: false, parent, children, mail, kept });
-        let actor = self.last_address();
+        let (request, rank, parked) = (None, None, None);
+        self.actors.push(Actor {
+            status: Status::Active,
+            reaped: false,
+            parent,
+            children,
+            mail,
+            kept,
+            request,
+            rank,
+            is_supervisor: false,
+            ends_family: false,
+            last_supervised: 0,
+            parked,
+        });
+        self.last_address()
+    }
+
+    fn spawn(
+        &mut self,
+        parent: u64,
+        rank: Option<u64>,
+        execution: Execution,
+        start: (Seed, u32),
+    ) -> u64 {
+        let actor = self.issue(parent);
+        self.actor_mut(actor).rank = rank;
         if parent != 0 {
             self.actor_mut(parent).children.push(actor);
         }
         self.notices.push(Line::Spawned { actor, parent });
-        if self.perform(actor, Cause { sender: 0, execution }, start, depth).is_err() {
+        let scope = self.scope.take();
+        if self.perform(actor, Cause { sender: 0, execution }, start.0, start.1).is_err() {
             self.end(actor, Status::Error);
         }
+        self.scope = scope;
         actor
-    }
-
-    fn send(&mut self, sender: u64, to: u64, execution: Execution, seed: Seed) -> Answer {
-        if !self.exists(to) {
-            return Err(InvalidArgument);
-        }
-        self.pay(execution, 1)?;
-        self.post(to, Cause { sender, execution }, Payload::Message(seed), None);
-        DONE
-    }
-
-    fn post(&mut self, to: u64, cause: Cause, payload: Payload, key: Option<Name>) {
-        if !self.is_active(to) {
-            let Cause { sender: from, execution } = cause;
-            return self.notices.push(Line::Dropped {
-                to,
-                from,
-                execution,
-                index: payload.index(),
-            });
-        }
-        if self.actor(to).mail.is_empty() {
-            self.queue.push_back(to);
-        }
-        self.sequence += 1;
-        let letter = Letter { sequence: self.sequence, cause, payload, key };
-        self.actor_mut(to).mail.push_back(letter);
-    }
-
-    fn arm(&mut self, owner: u64, deadline: u64, payload: Payload, key: Option<Name>) {
-        self.armed += 1;
-        self.timers.insert((deadline, self.armed), (owner, payload, key));
-    }
-
-    fn cancel(&mut self, owner: u64, key: Name) {
-        self.timers.retain(|_, timer| timer.0 != owner || timer.2 != Some(key));
-        self.actor_mut(owner).mail.retain(|letter| letter.key != Some(key));
-        if self.actor(owner).mail.is_empty() {
-            self.queue.retain(|&who| who != owner);
-        }
-    }
-
-    fn release(&mut self, now: u64, named: Option<u64>) -> bool {
-        self.now = now;
-        let Some(first) = self.timers.first_entry().filter(|first| first.key().0 <= now) else {
-            return false;
-        };
-        let (owner, payload, key) = first.remove();
-        let execution = named.map_or_else(|| self.open_fresh(), Execution::Named);
-        let (sender, key) = match payload {
-            Payload::Message(_) => (owner, key.filter(|_| named.is_none())),
-            Payload::Ended(leader, _) => (leader, key),
-        };
-        self.post(owner, Cause { sender, execution }, payload, key);
-        true
-    }
-
-    fn end(&mut self, who: u64, status: Status) {
-        if !self.is_active(who) {
-            return;
-        }
-        self.actor_mut(who).status = status;
-        self.notices.push(Line::Ended(who, status));
-        for letter in take(&mut self.actor_mut(who).mail) {
-            self.post(who, letter.cause, letter.payload, None);
-        }
-        self.queue.retain(|&other| other != who);
-        self.timers.retain(|_, timer| timer.0 != who);
-        self.unannounced.push_back(who);
-        self.unreaped.push(who);
-    }
-
-    fn stop_family(&mut self, who: u64) -> Vec<u64> {
-        let children = self.actor(who).children.clone();
-        let mut stopped = Vec::from_iter(children.into_iter().flat_map(|c| self.stop_family(c)));
-        stopped.extend(self.is_active(who).then_some(who));
-        self.end(who, Status::Stopped);
-        stopped
-    }
-
-    fn announce(&mut self, execution: Execution) {
-        while let Some(ended) = self.unannounced.pop_front() {
-            self.links.retain(|link| link.follower != ended);
-            for link in Vec::from_iter(self.links.extract_if(.., |link| link.leader == ended)) {
-                self.tell(link, execution);
-            }
-        }
-    }
-
-    fn tell(&mut self, Link { leader, follower, stops }: Link, execution: Execution) {
-        if stops {
-            self.stop_family(follower);
-            return;
-        }
-        let (key, status) = (Some(Name::EndOf(leader)), self.status(leader));
-        let on_its_way = self.actor(follower).mail.iter().any(|letter| letter.key == key)
-            || self.timers.values().any(|timer| timer.0 == follower && timer.2 == key);
-        if on_its_way || !self.is_active(follower) {
-            return;
-        }
-        let payload = Payload::Ended(leader, status);
-        match status {
-            Some(Status::Error) => self.arm(follower, self.now, payload, key),
-            _ => self.post(follower, Cause { sender: leader, execution }, payload, key),
-        }
     }
 
     fn reap(&mut self) {
@@ -298,7 +209,7 @@ impl Model {
             self.trace.push(Line::Reaped(who, self.actor(who).status));
         }
         let living = self.actors.iter().filter(|actor| actor.status == Status::Active);
-        let causes = living.flat_map(|a| a.mail.iter().map(|letter| &letter.cause).chain(&a.kept));
+        let causes = living.flat_map(|a| &a.kept).chain(self.letters().map(|letter| &letter.cause));
         let busy = BTreeSet::from_iter(causes.map(|cause| cause.execution));
         self.spent.retain(|execution, _| busy.contains(execution));
     }
@@ -312,7 +223,7 @@ impl Model {
     }
 
     fn fuel(&self, execution: Execution) -> u32 {
-        self.mix.fuel - self.spent.get(&execution).unwrap_or(&0)
+        self.mix.fuel.map_or(u32::MAX, |fuel| fuel - self.spent.get(&execution).unwrap_or(&0))
     }
 
     fn open_fresh(&mut self) -> Execution {
@@ -329,6 +240,10 @@ impl Model {
     }
 
     fn is_active(&self, who: u64) -> bool {
+        self.is_alive(who) && self.actor(who).request.is_none()
+    }
+
+    fn is_alive(&self, who: u64) -> bool {
         self.actor(who).status == Status::Active
     }
 

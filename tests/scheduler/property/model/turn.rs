@@ -3,9 +3,11 @@
 use xactor::ErrorKind::InvalidArgument;
 use xactor::Status;
 
-use super::{Cause, DONE, Letter, Link, Model, Name};
+use super::mail::Letter;
+use super::waiting::{Entry, Link, Name, Tie, Timer};
+use super::{Cause, DONE, Model};
 use crate::property::plan::{Key, Op, Seed};
-use crate::property::trace::{Answer, Line, Payload};
+use crate::property::trace::{Answer, Line, Payload, Reason};
 
 impl Model {
     pub(super) fn turn(&mut self, observed: bool) -> bool {
@@ -19,6 +21,8 @@ impl Model {
             let (fuel, index) = (self.fuel(execution), payload.index());
             self.trace.push(Line::Logged { sequence, to: me, from, execution, fuel, index });
         }
+        let payload =
+            if let Payload::Unanswered(seed) = payload { Payload::Message(seed) } else { payload };
         self.trace.push(Line::Handled(payload));
         if self.perform(me, cause, payload.seed(me), 0).is_err() {
             self.end(me, Status::Error);
@@ -47,7 +51,7 @@ impl Model {
             Op::Send(who, seed) => {
                 return self.send(me, who.address(me, parent, child), execution, seed);
             }
-            Op::Reply(seed) => return self.send(me, cause.sender, execution, seed),
+            Op::Reply(seed) => return self.reply(me, cause, seed),
             Op::Spend(units) => return self.pay(execution, units),
             Op::StopChild(who) => {
                 return match who.address(me, parent, child) {
@@ -57,11 +61,30 @@ impl Model {
                     _ => Err(InvalidArgument),
                 };
             }
-            Op::Cancel(key) => self.cancel(me, name(key)),
-            Op::Unwatch(who) => {
-                let leader = who.address(me, parent, child);
-                self.links.retain(|link| *link != Link { leader, follower: me, stops: false });
-                self.cancel(me, Name::EndOf(leader));
+            Op::Cancel(key) => self.cancel_key(me, name(key)),
+            Op::Unwatch(who) => self.cancel_key(me, Name::EndOf(who.address(me, parent, child))),
+            Op::InScope(scope, seed) => {
+                let outer = self.scope.replace(scope);
+                let answer = self.perform(me, cause, seed, depth + 1);
+                self.scope = outer;
+                return answer;
+            }
+            Op::CloseScope(scope) => self.close_scope(me, scope),
+            Op::ReleaseMail => {
+                let last = self.actor(me).last_supervised;
+                if self.keeper_of(last) == Some(me) {
+                    self.release_mail(last, execution);
+                }
+            }
+            Op::Request { who, seed, timeout, converts } => {
+                let to = who.address(me, parent, child);
+                let paid =
+                    if self.is_active(me) { self.pay(execution, 4) } else { Err(InvalidArgument) };
+                if paid.is_err() && !converts {
+                    self.dead_letter(to, me, seed, Reason::Refused);
+                }
+                paid?;
+                self.ask(me, cause, to, seed, timeout);
             }
             Op::Keep => self.actor_mut(me).kept.push_back(cause),
             Op::DropCause => _ = self.actor_mut(me).kept.pop_front(),
@@ -75,14 +98,32 @@ impl Model {
             Op::Stop => self.end(me, Status::Stopped),
             Op::Fail => unreachable!("it ends the plan"),
             Op::Spawn { start, coupled } => {
-                let follower = self.spawn(me, execution, start, depth + 1);
-                self.links.extend(coupled.then_some(Link { leader: me, follower, stops: true }));
-                return Ok(vec![follower]);
+                let child = self.spawn(me, None, execution, (start, depth + 1));
+                if coupled && self.is_active(child) {
+                    let entry = Entry { scope: None, ..self.entry(None) };
+                    self.links.push(Link { leader: me, follower: child, tie: Tie::Couple, entry });
+                    let entry = self.entry(None);
+                    let link = Link { leader: child, follower: me, tie: Tie::Child, entry };
+                    self.links.extend(self.scope.map(|_| link));
+                }
+                return Ok(vec![child]);
+            }
+            Op::Supervise { start, rank } => {
+                let last = self.actor(me).last_supervised;
+                let predecessor = self.keeper_of(last).map(|_| last);
+                let actor = self.actor_mut(me);
+                (actor.is_supervisor, actor.ends_family) = (true, true);
+                let child = self.spawn(me, Some(rank), execution, (start, depth + 1));
+                predecessor.inspect(|&predecessor| self.hand_over(predecessor, child, execution));
+                self.actor_mut(me).last_supervised = child;
+                return Ok(vec![child]);
             }
             Op::Wake { delay, seed, key } => {
                 self.pay(execution, 1)?;
-                key.inspect(|&key| self.cancel(me, name(key)));
-                self.arm(me, self.now + delay, Payload::Message(seed), key.map(name));
+                key.inspect(|&key| self.cancel_key(me, name(key)));
+                let own = Some(self.entry(key.map(name)));
+                let letter = Letter { own, ..Letter::plain(me, execution, seed) };
+                self.arm(self.now + delay, Timer::Letter(me, letter));
             }
             Op::Watch(who) | Op::Couple(who) => {
                 let leader = who.address(me, parent, child);
@@ -90,11 +131,16 @@ impl Model {
                     return Err(InvalidArgument);
                 }
                 self.pay(execution, 1)?;
-                let link = Link { leader, follower: me, stops: matches!(op, Op::Couple(_)) };
-                if !self.is_active(leader) {
-                    self.tell(link, execution);
-                } else if !self.links.contains(&link) {
-                    self.links.push(link);
+                let (tie, key) = match op {
+                    Op::Watch(_) => (Tie::Watch, Name::EndOf(leader)),
+                    _ => (Tie::Couple, Name::CoupleTo(leader)),
+                };
+                if self.entries_of(me).iter().all(|entry| entry.key != Some(key)) {
+                    let link = Link { leader, follower: me, tie, entry: self.entry(Some(key)) };
+                    match self.is_alive(leader) {
+                        true => self.links.push(link),
+                        false => self.tell(link, execution),
+                    }
                 }
             }
         }

@@ -60,7 +60,12 @@ impl Generator<'_> {
             Action::Method(ident) => self.act(case, ident, *returns),
             Action::Raise(word, event) => {
                 let (span, event) = (generated_at(word.span()), self.expression(event));
-                quote_spanned!(span=> { let __raised = #event; __x::raise(__frame.agenda, __raised); })
+                let row = number(case.row_index);
+                quote_spanned! {span=> {
+                    __frame.at::<#row>();
+                    let __raised = #event;
+                    __x::raise(__frame.agenda, __raised);
+                }}
             }
             Action::Defer(_) | Action::Ignore(_) => TokenStream::new(),
         });
@@ -114,7 +119,8 @@ impl Generator<'_> {
         let Some(callee) = self.calls.get(ident) else { return TokenStream::new() };
         let arguments = Vec::from_iter(callee.parameters.iter().map(argument));
         let call = callee.method.call(self.block, ident, &arguments);
-        let mut setup = TokenStream::new();
+        let row = number(case.row_index);
+        let mut setup = quote!(__frame.at::<#row>(););
         if callee.has(Role::Me) {
             setup.extend(quote!(let __me = __frame.host.me().assume();));
         }
@@ -122,7 +128,7 @@ impl Generator<'_> {
             setup.extend(quote!(__frame.inspected = true;));
         }
         let Some(event) = callee.event() else {
-            return if setup.is_empty() { call } else { quote!({ #setup #call }) };
+            return quote!({ #setup #call });
         };
         let (take, put_back) = match case.on {
             On::Event(id) if !event.takes_whole_message(self.block) => {

@@ -103,22 +103,25 @@ impl Generator<'_> {
                     }
                 });
             let hooks = self.hooks(state, On::Entry);
-            let timeouts = self.table.of_kind(state, On::After).map(|case| self.arm(case));
+            let timeouts = self.table.of_kind(state, On::After).map(|case| self.arm(state, case));
             let done = (self.tree[state].kind == Kind::Final).then(|| self.finish(state));
             quote!(#data #hooks #(#timeouts)* #done)
         })
     }
 
-    fn arm(&self, case: &Case<'_>) -> TokenStream {
+    fn arm(&self, state: StateId, case: &Case<'_>) -> TokenStream {
         let TriggerKind::After(delay) = &case.trigger.kind else { return TokenStream::new() };
         let (id, span) = (number(self.timeouts[&case.id]), generated_at(delay.span()));
         // A bare number would be an `i32`.
         let is_bare = syn::parse2::<syn::LitInt>(delay.clone())
             .is_ok_and(|number| number.suffix().is_empty());
         let (ty, delay) = (is_bare.then(|| quote!(: __x::u64)), self.expression(delay));
-        quote_spanned! {span=>
-            { let __delay #ty = #delay; __frame.arm(#id, __x::Delay::ticks(&__delay))?; }
-        }
+        let (row, state) = (number(case.row_index), number(state));
+        quote_spanned! {span=> {
+            __frame.at::<#row>();
+            let __delay #ty = #delay;
+            __frame.arm(#state, #id, __x::Delay::ticks(&__delay))?;
+        }}
     }
 
     fn finish(&self, final_state: StateId) -> TokenStream {

@@ -25,10 +25,12 @@ impl Generator<'_> {
             let node = &self.tree[state];
             let histories = node.histories.iter().map(|&history| self.remember(state, history));
             let (inside, hooks) = (self.exit_inside(state), self.hooks(state, On::Exit));
-            let timeouts =
-                self.table.of_kind(state, On::After).map(|case| number(self.timeouts[&case.id]));
+            let timeouts = self.table.of_kind(state, On::After).map(|case| self.timeouts[&case.id]);
+            let (scope, timeouts) = (number(state), Vec::from_iter(timeouts.map(number)));
+            let close =
+                (!timeouts.is_empty()).then(|| quote!(__frame.close(#scope, &[#(#timeouts),*]);));
             let departure = self.departure(state);
-            quote!(#(#histories)* #inside #hooks #(__frame.cancel(#timeouts);)* #departure)
+            quote!(#(#histories)* #inside #hooks #close #departure)
         })
     }
 

@@ -28,6 +28,7 @@ use super::syntax::Action;
 use super::table::On;
 use super::tree::{Kind, StateId};
 use crate::block::generics::unbounded;
+use crate::block::lifecycle::on_stop;
 use crate::block::parameter::Role;
 use crate::tokens::number;
 
@@ -183,7 +184,7 @@ impl<'a> Generator<'a> {
         let (parameters, bounds) = self.block.scope.of_full_impl(host_parameter, host_bounds);
         let (raises, has_always, fails) =
             (self.raises(), self.table.has(On::Always), self.block.options.fails_unhandled);
-        let convert = self.conversion();
+        let (convert, stop) = (self.conversion(), on_stop(self.block, self.stop.as_ref()));
         let (frame, start) = (self.frame(), self.start());
         let (selection, parking) = (self.selection(), self.parking());
         quote! {
@@ -200,6 +201,7 @@ impl<'a> Generator<'a> {
                 fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> { #start __x::Ok(()) }
                 #selection
                 #parking
+                #stop
             }
         }
     }

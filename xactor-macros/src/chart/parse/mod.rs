@@ -39,7 +39,7 @@ pub fn tables(block: &Block, errors: &mut Errors) -> Syntax {
         errors
             .at(&block.name, "a chart needs its rows: `transitions! { First + Event => Second }`");
     }
-    for mark in block.live_methods().filter_map(|method| method.start.as_ref()) {
+    for mark in block.live_methods().filter_map(|method| method.mark("start")) {
         errors.at(
             mark,
             "a chart starts by entering its states; call this method from the row `_ + entry / …`",

@@ -1,0 +1,79 @@
+//! Mail that waits for the successors of supervised actors.
+
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::executions::ExecutionId;
+use crate::{ActorRef, Status};
+
+/// A message outside any mailbox. It holds its execution.
+pub struct Loose<M> {
+    pub message: M,
+    pub from: u64,
+    pub execution: ExecutionId,
+}
+
+pub struct Mailbox<M> {
+    pub letters: VecDeque<Loose<M>>,
+    /// The supervisor that decides what becomes of it.
+    pub keeper: ActorRef,
+    /// How its actor ended.
+    pub status: Option<Status>,
+}
+
+/// The mailboxes, by the address that their mail was sent to.
+pub struct Parked<M> {
+    mailboxes: BTreeMap<ActorRef, Mailbox<M>>,
+    by_keeper: BTreeSet<(ActorRef, ActorRef)>,
+    letters: usize,
+    ever_added: u64,
+}
+
+impl<M> Parked<M> {
+    pub const fn new() -> Self {
+        Self { mailboxes: BTreeMap::new(), by_keeper: BTreeSet::new(), letters: 0, ever_added: 0 }
+    }
+
+    /// How many messages wait.
+    pub fn len(&self) -> usize {
+        self.letters
+    }
+
+    pub fn ever_added(&self) -> u64 {
+        self.ever_added
+    }
+
+    pub fn letters(&self) -> impl Iterator<Item = &Loose<M>> {
+        self.mailboxes.values().flat_map(|mailbox| &mailbox.letters)
+    }
+
+    pub fn keeper_of(&self, actor: ActorRef) -> Option<ActorRef> {
+        self.mailboxes.get(&actor).map(|mailbox| mailbox.keeper)
+    }
+
+    pub fn first_kept_by(&self, keeper: ActorRef) -> Option<ActorRef> {
+        let next = self.by_keeper.range((keeper, ActorRef::from_address(0))..).next();
+        next.filter(|pair| pair.0 == keeper).map(|pair| pair.1)
+    }
+
+    pub fn insert(&mut self, actor: ActorRef, mailbox: Mailbox<M>) {
+        self.letters += mailbox.letters.len();
+        self.by_keeper.insert((mailbox.keeper, actor));
+        self.mailboxes.insert(actor, mailbox);
+    }
+
+    pub fn remove(&mut self, actor: ActorRef) -> Option<Mailbox<M>> {
+        let mailbox = self.mailboxes.remove(&actor)?;
+        self.letters -= mailbox.letters.len();
+        self.by_keeper.remove(&(mailbox.keeper, actor));
+        Some(mailbox)
+    }
+
+    /// Hands the letter back if the actor has no mailbox here.
+    pub fn push(&mut self, actor: ActorRef, letter: Loose<M>) -> Result<(), Loose<M>> {
+        let Some(mailbox) = self.mailboxes.get_mut(&actor) else { return Err(letter) };
+        mailbox.letters.push_back(letter);
+        self.letters += 1;
+        self.ever_added += 1;
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Putting a message off until later.
+
+use super::Turn;
+use super::cause::Held;
+use crate::store::NONE;
+use crate::store::mail::OWN;
+use crate::store::pending::{Awaited, EntryId};
+use crate::{Error, Result};
+
+/// What [`Turn::recall`] needs to bring a deferred message back.
+#[derive(Debug)]
+#[must_use = "the message waits until this is given to `Turn::recall`, or its actor ends"]
+pub struct Deferred {
+    entry: EntryId,
+    serial: u64,
+}
+
+/// The deferred message whose step is running, or was when this turn failed.
+#[derive(Clone, Copy)]
+pub struct Recalled {
+    pub turn: u64,
+    pub sender: u64,
+    pub payload_index: u32,
+    arrival: u64,
+}
+
+impl<M> Turn<M> {
+    /// Puts off the message of this turn, with its sender and execution. With `None`, it keeps
+    /// those two alone.
+    ///
+    /// The message still counts as waiting mail. If this actor ends, it goes to the successor or is
+    /// a dead letter.
+    pub fn defer(&mut self, message: Option<M>) -> Deferred {
+        let Held { sender, execution } = self.hold_cause();
+        let next = self.pending.last_serial() + 1;
+        let arrival = self.recalled().map_or(next, |recalled| recalled.arrival);
+        let awaited = Awaited::Deferred { message, execution, arrival };
+        self.count_growth();
+        let entry =
+            self.pending.insert(&mut self.records, self.acting.slot, (None, None), sender, awaited);
+        if !self.is_active() {
+            self.cancel(entry);
+        }
+        Deferred { entry, serial: next }
+    }
+
+    /// Runs `act` on a deferred message, under its own sender and execution. If `act` defers it
+    /// again, it keeps its place in the order of arrival.
+    ///
+    /// # Errors
+    /// This actor did not defer it, or `act` fails.
+    pub fn recall<T, E: From<Error>>(
+        &mut self,
+        deferred: Deferred,
+        act: impl FnOnce(&mut Self, Option<M>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let entry = self.pending.get(deferred.entry).filter(|e| e.serial == deferred.serial);
+        let entry = entry.filter(|entry| entry.owner() == self.acting.slot);
+        let sender = entry.ok_or(Error::ForeignCause)?.sender;
+        let Awaited::Deferred { message, execution, arrival } =
+            self.pending.remove(&mut self.records, deferred.entry)
+        else {
+            unreachable!("a serial number is never reused")
+        };
+        let payload_index = message.as_ref().map_or(NONE, |m| (self.catalogue.index)(m) as u32);
+        let origin = if message.is_some() { sender } else { sender | OWN };
+        let recalled =
+            Recalled { turn: self.mail.turn_number(), sender: origin, payload_index, arrival };
+        let outer = self.recalled.replace(recalled);
+        let result = self.under_cause(Held { sender, execution }, |turn| act(turn, message))?;
+        // After an error it stays, so that the failure names this message.
+        self.recalled = outer;
+        Ok(result)
+    }
+
+    pub(super) fn recalled(&self) -> Option<Recalled> {
+        self.recalled.filter(|recalled| recalled.turn == self.mail.turn_number())
+    }
+}

@@ -1,0 +1,144 @@
+//! What is common to all pending entries: scopes, posting and cancelling.
+
+use core::mem;
+
+use super::Turn;
+use super::dead_letter::Undelivered;
+use crate::store::Slot;
+use crate::store::executions::ExecutionId;
+use crate::store::mail::Mail;
+use crate::store::parked::Loose;
+use crate::store::pending::{Asker, Awaited, EntryId, Stage};
+use crate::timer_key::Key;
+
+impl<M> Turn<M> {
+    /// Runs `act`, and puts all that it makes this actor wait for into `scope`: timers, requests,
+    /// jobs, watches, couples and coupled children.
+    ///
+    /// A scope is any number of the actor's choosing. A chart uses those of its states.
+    #[inline]
+    pub fn in_scope<T>(&mut self, scope: u32, act: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.replace(scope);
+        let scoped = Scoped { turn: self, outer };
+        act(scoped.turn)
+    }
+
+    /// Cancels all that is in `scope`, newest first, even an outcome that is already in the mailbox, and stops
+    /// its coupled children. The scope can be used again.
+    #[inline]
+    pub fn close_scope(&mut self, scope: u32) {
+        let owner = self.acting.slot;
+        while let Some(id) = self.pending.find_in_scope(&self.records[owner], owner, scope) {
+            let child = self.pending[id].target();
+            if let (Awaited::Child, Some(child)) = (self.cancel(id), child) {
+                self.stop_family(child);
+            }
+        }
+    }
+
+    /// Adds an entry, in the current scope.
+    #[inline(always)]
+    pub(super) fn add_entry(
+        &mut self,
+        owner: Slot,
+        key: Option<Key>,
+        sender: u64,
+        awaited: Awaited<M>,
+    ) -> EntryId {
+        self.count_growth();
+        self.pending.insert(&mut self.records, owner, (key, self.scope), sender, awaited)
+    }
+
+    /// This actor's entry under `key`.
+    #[inline(always)]
+    pub(super) fn find_entry(&self, key: &Key) -> Option<EntryId> {
+        self.pending.find(&self.records[self.acting.slot], self.acting.slot, key)
+    }
+
+    /// Puts what an entry has into its owner's mailbox. The letter takes over one hold on the
+    /// execution.
+    pub(super) fn post_entry(&mut self, id: EntryId, execution: ExecutionId) {
+        let entry = &self.pending[id];
+        self.enqueue(entry.owner(), entry.sender, execution, Mail::Pending(id));
+        self.pending[id].stage = Stage::Posted { sequence: self.mail.last_sequence(), execution };
+    }
+
+    /// Posts an entry. News of a failure in an execution that can run dry is a timer due now
+    /// instead, so that it arrives with fresh fuel.
+    pub(super) fn post_or_arm(&mut self, id: EntryId, is_failure: bool, execution: ExecutionId) {
+        if is_failure && self.executions.get(execution).is_metered() {
+            return self.timers.arm(&mut self.pending, id, self.now);
+        }
+        self.executions.get_mut(execution).hold();
+        self.post_entry(id, execution);
+        self.report_if_outcome(id);
+    }
+
+    pub(super) fn report_if_outcome(&mut self, id: EntryId) {
+        if let Awaited::Outcome(..) = self.pending[id].awaited {
+            self.report_outcome(Some(self.records.actor(self.pending[id].owner())));
+        }
+    }
+
+    /// Removes an entry at any stage, and gives what is left to drop.
+    ///
+    /// If it has been posted, its letter will never be delivered: a first letter is withdrawn now,
+    /// and any other is passed over when it comes up.
+    #[inline]
+    pub(crate) fn cancel(&mut self, id: EntryId) -> Awaited<M> {
+        let entry = &mut self.pending[id];
+        let (owner, from) = (entry.owner(), entry.sender);
+        self.timers.disarm(&mut entry.stage);
+        if let Stage::Posted { execution, .. } = mem::replace(&mut entry.stage, Stage::Waiting) {
+            self.skip_cancelled(owner);
+            self.executions.release(execution);
+        }
+        match self.pending.remove(&mut self.records, id) {
+            simple @ (Awaited::Message(_) | Awaited::Signal(_)) => simple,
+            other => self.wind_up(owner, from, other),
+        }
+    }
+
+    fn wind_up(&mut self, owner: Slot, from: u64, awaited: Awaited<M>) -> Awaited<M> {
+        let to = self.records.actor(owner);
+        match awaited {
+            Awaited::Request(slot, ref asker) => {
+                self.open_asks -= usize::from(matches!(asker, Asker::Host(_)));
+                self.retire(slot);
+                return awaited;
+            }
+            Awaited::Outcome(convert, Ok(message)) => {
+                self.add_dead_letter(Some(to), from, message, Undelivered::Cancelled);
+                return Awaited::Outcome(convert, Err(crate::NoAnswer::Timeout));
+            }
+            Awaited::Job(_) => {
+                self.open_jobs -= 1;
+                return awaited;
+            }
+            Awaited::Result(message) => {
+                self.add_dead_letter(Some(to), from, message, Undelivered::Cancelled);
+            }
+            Awaited::Deferred { message: Some(message), execution, .. } => {
+                self.leave(to, Loose { message, from, execution });
+            }
+            Awaited::Deferred { message: None, execution, .. } => {
+                self.executions.release(execution);
+            }
+            other => return other,
+        }
+        Awaited::Nothing
+    }
+}
+
+/// Puts the outer scope back, even after a panic.
+struct Scoped<'a, M> {
+    turn: &'a mut Turn<M>,
+    outer: Option<u32>,
+}
+
+impl<M> Drop for Scoped<'_, M> {
+    #[inline]
+    fn drop(&mut self) {
+        self.turn.scope = self.outer;
+    }
+}

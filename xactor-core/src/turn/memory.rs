@@ -1,0 +1,88 @@
+//! Giving back the memory that a burst took.
+
+use super::Turn;
+use crate::store::Usage;
+
+/// A store with room for no more than this is left as it is.
+const SMALL: usize = 16_384;
+
+/// A store is shrunk once it has been mostly empty at this many reviews in a row, or for this long.
+/// Otherwise a system with regular bursts would shrink and grow for each one.
+const QUIET_REVIEWS: u64 = 64;
+const QUIET_TIME: u64 = 1000;
+
+#[derive(Default)]
+pub struct Memory {
+    /// Whether any store was large at the last checkpoint.
+    is_large: bool,
+    /// Since when a store has been mostly empty, and at how many reviews.
+    quiet: Option<(u64, u64)>,
+    /// How often in a row shrinking has not helped. Each doubles the wait.
+    vain_attempts: u32,
+}
+
+impl<M> Turn<M> {
+    fn usages(&self) -> [Usage; 5] {
+        let Self { mail, records, executions, timers, pending, .. } = self;
+        [mail.usage(), records.usage(), executions.usage(), timers.usage(), pending.usage()]
+    }
+
+    fn has_spare_memory(&self) -> bool {
+        self.usages().iter().any(|usage| usage.capacity > SMALL && usage.used < usage.capacity / 4)
+    }
+
+    /// Called at checkpoints, which a system that is never idle reaches too.
+    pub(super) fn note_growth(&mut self) {
+        self.memory.is_large = self.usages().iter().any(|usage| usage.capacity > SMALL);
+        if self.review_memory() {
+            self.pace.request_cleanup();
+        }
+    }
+
+    /// Says whether it is time to [`shrink`](Self::shrink).
+    #[inline]
+    pub(crate) fn review_memory(&mut self) -> bool {
+        if !self.memory.is_large {
+            return false;
+        }
+        if !self.has_spare_memory() {
+            (self.memory.quiet, self.memory.vain_attempts) = (None, 0);
+            return false;
+        }
+        self.memory.quiet.get_or_insert((self.now, 0)).1 += 1;
+        self.is_shrink_due()
+    }
+
+    #[inline]
+    pub(crate) fn is_shrink_due(&self) -> bool {
+        self.memory.quiet.is_some_and(|(_, reviews)| {
+            reviews >= QUIET_REVIEWS << self.memory.vain_attempts
+                || self.next_shrink().is_some_and(|time| time <= self.now)
+        })
+    }
+
+    pub(crate) fn next_shrink(&self) -> Option<u64> {
+        let (since, _) = self.memory.quiet?;
+        Some(since.saturating_add(QUIET_TIME << self.memory.vain_attempts))
+    }
+
+    /// No turn may be open.
+    #[cold]
+    pub(crate) fn shrink(&mut self) {
+        self.mail.shrink(&mut self.records);
+        self.timers.shrink(&mut self.records, &self.pending);
+        self.pending.shrink();
+        self.executions.shrink();
+        self.families.shrink();
+        self.records.shrink();
+        self.endings.shrink();
+        self.outcomes.shrink_to_fit();
+        self.discarded.shrink_to_fit();
+        self.answered_asks.shrink_to_fit();
+        self.dead_letters.letters.shrink_to_fit();
+        self.abandoned_causes.borrow_mut().shrink_to_fit();
+        self.limits.forget_findings();
+        let attempts = if self.has_spare_memory() { self.memory.vain_attempts + 1 } else { 0 };
+        (self.memory.quiet, self.memory.vain_attempts) = (None, attempts.min(32));
+    }
+}

@@ -1,0 +1,278 @@
+//! Requests that get exactly one outcome.
+//!
+//! A request is a pending entry with an address of its own. An answer can so be told from any other
+//! message, and a late one has nowhere to go.
+
+use alloc::boxed::Box;
+use core::{fmt, mem};
+
+use super::limits::Purpose;
+use super::{Turn, sender_at};
+use crate::store::directory::Life;
+use crate::store::executions::ExecutionId;
+use crate::store::mail::{Mail, OWN};
+use crate::store::parked::Loose;
+use crate::store::pending::{Asker, Awaited, EntryId};
+use crate::store::{NONE, Slot};
+use crate::{ActorRef, Error, Handles, Notice, Recipient, Result, Status};
+
+/// Why a request has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NoAnswer {
+    /// Its time ran out.
+    Timeout,
+    /// Its target ended first. The status is `None` if the target had been reaped.
+    Ended(Option<Status>),
+    /// It could not be sent.
+    Refused(Error),
+    /// Its target has no method or row for it.
+    Unhandled,
+}
+
+impl fmt::Display for NoAnswer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Timeout => "no answer came in time",
+            Self::Ended(_) => "the actor ended without answering",
+            Self::Unhandled => "the actor has no method or row for this message",
+            Self::Refused(error) => return error.fmt(f),
+        })
+    }
+}
+
+impl core::error::Error for NoAnswer {}
+
+/// What a request costs: its message, its timer, its watch, and its outcome's way back.
+const COST: u32 = 4;
+
+/// Requests between actors. The prelude brings these methods to [`Turn`].
+pub trait Requests<M> {
+    /// Sends `event`, and has exactly one message come back: the target's reply as it is, or what
+    /// `unanswered` makes of a [`NoAnswer`], in a turn of this actor. It costs four units of fuel.
+    ///
+    /// That message has this turn's sender, so a `reply` to it answers whoever caused the request.
+    /// If that is this actor itself, as for a timer, it has none.
+    ///
+    /// # Errors
+    /// This actor has ended or has filled the limit on waiting mail, or the execution cannot pay.
+    fn request<P: Handles<E>, E: Into<M>, F: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: E,
+        timeout: u64,
+        unanswered: impl FnOnce(NoAnswer) -> F + 'static,
+    ) -> Result<()>;
+
+    /// [`request`](Self::request), for an event that carries its reply address, or an outcome
+    /// that has to say which request it belongs to.
+    ///
+    /// # Errors
+    /// As `request`.
+    fn request_with<P: Handles<E>, E: Into<M>, F: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: impl FnOnce(ActorRef) -> E + 'static,
+        timeout: u64,
+        outcome: impl FnOnce(Result<M, NoAnswer>) -> F + 'static,
+    ) -> Result<()>;
+}
+
+impl<M: 'static> Requests<M> for Turn<M> {
+    #[inline]
+    fn request<P: Handles<E>, E: Into<M>, F: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: E,
+        timeout: u64,
+        unanswered: impl FnOnce(NoAnswer) -> F + 'static,
+    ) -> Result<()> {
+        if let Err(error) = self.pay_for_request() {
+            return Err(self.refuse(to.mailbox(), self.acting.address, event.into(), error));
+        }
+        let convert =
+            Box::new(|got: Result<M, NoAnswer>| got.unwrap_or_else(|why| unanswered(why).into()));
+        let asker = Asker::Actor { convert, converts_answer: false };
+        let to = self.resolve(&to);
+        self.open_request(to, event.into(), timeout, asker);
+        Ok(())
+    }
+
+    #[inline]
+    fn request_with<P: Handles<E>, E: Into<M>, F: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: impl FnOnce(ActorRef) -> E + 'static,
+        timeout: u64,
+        outcome: impl FnOnce(Result<M, NoAnswer>) -> F + 'static,
+    ) -> Result<()> {
+        self.pay_for_request()?;
+        let asker =
+            Asker::Actor { convert: Box::new(|got| outcome(got).into()), converts_answer: true };
+        let to = self.resolve(&to);
+        self.open_request(to, event(self.next_address()).into(), timeout, asker);
+        Ok(())
+    }
+}
+
+impl<M> Turn<M> {
+    #[inline]
+    fn pay_for_request(&mut self) -> Result<()> {
+        self.require_active()?;
+        self.check_room(2, Purpose::Other)?;
+        self.spend(COST)
+    }
+
+    /// The address that the next request gets. Its message is made first, since that may panic.
+    pub(crate) fn next_address(&self) -> ActorRef {
+        ActorRef::from_address(self.records.last_address() + 1)
+    }
+
+    /// The `from` of the outcome of this turn's request or job. A timer's sender is its own actor,
+    /// which would answer itself for ever.
+    #[inline]
+    pub(super) fn caller(&self) -> u64 {
+        let sender = self.acting.sender & !OWN;
+        OWN | if sender == self.acting.address { 0 } else { sender }
+    }
+
+    /// Sends a request that has been paid for, and gives its address.
+    #[inline(always)]
+    pub(crate) fn open_request(
+        &mut self,
+        to: Result<ActorRef>,
+        message: M,
+        timeout: u64,
+        asker: Asker<M>,
+    ) -> ActorRef {
+        let target = to.ok().and_then(|to| self.records.find_active(to)).map(|(slot, _)| slot);
+        let slot = self.records.create(Life::Request);
+        let (from, execution) = (self.records[slot].address, self.acting.execution);
+        // The host has no record, so its ask belongs to the ask's own.
+        let owner = if self.acting.slot == NONE { slot } else { self.acting.slot };
+        let id = self.add_entry(owner, None, self.caller(), Awaited::Request(slot, asker));
+        self.records[slot].logic = id;
+        self.notify(|turn| Notice::Requested {
+            request: ActorRef::from_address(from),
+            by: sender_at(turn.acting.address),
+        });
+        self.timers.arm(&mut self.pending, id, self.now.saturating_add(timeout));
+        match target {
+            Some(target) => {
+                self.pending.set_target(id, target);
+                self.executions.get_mut(execution).hold();
+                self.enqueue(target, from, execution, Mail::Message(message));
+            }
+            None => self.request_of_nobody(id, to, Loose { message, from, execution }),
+        }
+        ActorRef::from_address(from)
+    }
+
+    #[cold]
+    fn request_of_nobody(&mut self, id: EntryId, to: Result<ActorRef>, letter: Loose<M>) {
+        let execution = letter.execution;
+        let own = letter.from;
+        let known = |to: ActorRef| match to.address() == own {
+            true => Err(Error::UnknownActor(to)),
+            false => Ok((to, self.locate(to)?)),
+        };
+        match to.and_then(known) {
+            Ok((to, slot)) => {
+                let status = slot.and_then(|slot| self.records[slot].life.status());
+                self.executions.get_mut(execution).hold();
+                self.route(to, slot, letter);
+                if self.parked.keeper_of(to).is_none() && status != Some(Status::Active) {
+                    self.give_up(id, NoAnswer::Ended(status), execution);
+                }
+            }
+            Err(error) => {
+                self.refuse(to.ok(), own, letter.message, error);
+                self.give_up(id, NoAnswer::Refused(error), execution);
+            }
+        }
+    }
+
+    /// The request that sent a letter, if one did and it still waits.
+    pub(super) fn request_at(&self, from: u64) -> Option<EntryId> {
+        let record = &self.records[self.records.find(ActorRef::from_address(from))?];
+        (record.life == Life::Request).then_some(record.logic)
+    }
+
+    /// Puts an answer straight into its asker's mailbox, so that nothing overtakes it.
+    #[inline(always)]
+    pub(super) fn answer(&mut self, id: EntryId, letter: Loose<M>) {
+        let Loose { message, from, execution } = letter;
+        let entry = &mut self.pending[id];
+        if let Awaited::Request(slot, Asker::Actor { converts_answer: false, .. }) = entry.awaited
+            && entry.scope.is_none()
+        {
+            // Nothing can cancel it or needs to convert it, so its entry can go now.
+            let (owner, sender) = (entry.owner(), entry.sender);
+            self.timers.disarm(&mut entry.stage);
+            let _dropped_last = self.pending.remove(&mut self.records, id);
+            self.retire(slot);
+            self.enqueue(owner, sender, execution, Mail::Message(message));
+            return self.report_outcome(sender_at(from));
+        }
+        if let Awaited::Request(_, Asker::Host(_)) = entry.awaited {
+            let payload_index = (self.catalogue.index)(&message);
+            self.notify(|_| Notice::Answered { by: sender_at(from), payload_index });
+        }
+        if self.conclude(id, Ok(message)) {
+            self.post_entry(id, execution);
+            self.report_outcome(sender_at(from));
+        } else {
+            self.executions.release(execution);
+        }
+    }
+
+    /// Ends a request with no answer.
+    #[cold]
+    pub(super) fn give_up(&mut self, id: EntryId, why: NoAnswer, execution: ExecutionId) {
+        if self.conclude(id, Err(why)) {
+            self.post_or_arm(id, why == NoAnswer::Ended(Some(Status::Error)), execution);
+        }
+    }
+
+    /// Turns a request into its outcome. Says whether the entry remains, to be posted.
+    #[inline(never)]
+    pub(super) fn conclude(&mut self, id: EntryId, result: Result<M, NoAnswer>) -> bool {
+        self.pending.clear_target(id);
+        let entry = &mut self.pending[id];
+        self.timers.disarm(&mut entry.stage);
+        let Awaited::Request(slot, asker) = mem::replace(&mut entry.awaited, Awaited::Nothing)
+        else {
+            unreachable!("only a request has an answer")
+        };
+        let remains = matches!(asker, Asker::Actor { .. });
+        match asker {
+            Asker::Actor { convert, .. } => entry.awaited = Awaited::Outcome(convert, result),
+            Asker::Host(receive) => {
+                self.pending.remove(&mut self.records, id);
+                self.open_asks -= 1;
+                self.answered_asks.push_back((receive, result));
+                self.pace.request_cleanup();
+            }
+        }
+        self.retire(slot);
+        remains
+    }
+
+    /// Frees a request's address. If that is watched, it ends as an actor does.
+    #[inline(always)]
+    pub(super) fn retire(&mut self, slot: Slot) {
+        if self.pending.first_for_target(slot).is_none() {
+            self.records.remove(slot);
+        } else {
+            let record = &mut self.records[slot];
+            (record.life, record.logic) = (Life::Stopped, NONE);
+            self.list_ending(slot);
+        }
+    }
+
+    /// Says who really sent the outcome that was just queued.
+    #[inline]
+    pub(super) fn report_outcome(&mut self, by: Option<ActorRef>) {
+        self.notify(|turn| Notice::Relayed { sequence: turn.mail.last_sequence(), by });
+    }
+}

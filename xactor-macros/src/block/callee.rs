@@ -1,0 +1,72 @@
+//! A method that is called with a turn: a handler, a start or a stop.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::Block;
+use super::method::Method;
+use super::parameter::{Access, Parameter, Role};
+use crate::errors::Errors;
+use crate::tokens::{generated_at, squashed, type_name};
+
+pub struct Callee<'a> {
+    pub method: &'a Method,
+    parameters: Vec<Parameter<'a>>,
+}
+
+impl<'a> Callee<'a> {
+    pub fn new(method: &'a Method, block: &'a Block) -> Self {
+        Self { method, parameters: Parameter::all_of(method, block) }
+    }
+
+    pub fn on(&self) -> Option<&Parameter<'a>> {
+        self.parameters.iter().find(|parameter| parameter.role == Role::On)
+    }
+
+    /// What tells its event from others. `xactor::Ended` may stand beside a variant of that name.
+    pub fn event_name(&self) -> Option<String> {
+        let (event, name) = self.on().map(|on| (on.subject, type_name(on.subject)))?;
+        Some(if name == "Ended" { squashed(event) } else { name })
+    }
+
+    /// Allows one parameter in the role `main`, and one `me`.
+    pub fn check(&self, main: Role, usage: &str, errors: &mut Errors) {
+        self.method.check_callable(errors);
+        let mut open = vec![main, Role::Me];
+        for parameter in &self.parameters {
+            let is_whole_turn = parameter.role == Role::Turn && parameter.access == Access::Owned;
+            match open.iter().position(|role| *role == parameter.role) {
+                Some(position) if !is_whole_turn => _ = open.remove(position),
+                _ => errors.at(parameter.written, usage),
+            }
+        }
+    }
+
+    /// A body that calls it, where `__turn` is the turn.
+    pub fn call(&self, block: &Block, event: &TokenStream) -> TokenStream {
+        let mut setup = TokenStream::new();
+        let arguments =
+            Vec::from_iter(self.parameters.iter().map(|parameter| match parameter.role {
+                Role::On => {
+                    let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
+                    quote!(__x::On { event: #borrow #event, turn: __turn })
+                }
+                Role::Me => {
+                    setup = quote!(let __me = __turn.me().assume(););
+                    quote!(__me)
+                }
+                _ => quote!(__turn),
+            }));
+        let call = self.method.call(block, self.method.ident(), &arguments);
+        let call = match self.method.output() {
+            Some(output) => {
+                quote_spanned! {generated_at(output.span())=>
+                    { let __result = #call; __x::Fallible::<()>::result(__result)? }
+                }
+            }
+            None => call,
+        };
+        quote!(#setup #call; __x::Ok(()))
+    }
+}
