@@ -70,7 +70,7 @@ mod ours {
             let total = total.clone();
             world.invariant("no overflow", move |_| total.get() < u64::MAX);
         });
-        let simulation = simulation.budgets(Budgets::fuel(u32::MAX)).step_limit(u64::MAX);
+        let simulation = simulation.step_limit(u64::MAX);
         lap(|| simulation.search(0..1).map(|_| total.get()).unwrap())
     }
 

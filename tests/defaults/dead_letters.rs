@@ -94,6 +94,22 @@ fn a_request_that_is_not_handled_fails_at_once_and_a_deferred_one_waits() {
 }
 
 #[test]
+fn deferred_messages_come_back_after_memory_was_given_back() {
+    let mut system = system();
+    let (early, _) = client(&mut system, |turn| turn.wake_after_keyed(9, Go, "early"));
+    let chart = system.spawn(Machine::new(Fussy));
+    let (_, log) =
+        client(&mut system, move |turn| (1..=3).try_for_each(|n| turn.send(chart, Job(n))));
+    system.run_until_idle();
+    system.stop(early).unwrap();
+    system.reap();
+    system.shrink_to_fit();
+    system.send(chart, Go).unwrap();
+    system.run_until_idle();
+    assert_eq!(log.take(), [1, 2, 3].map(Msg::Answer));
+}
+
+#[test]
 fn what_a_chart_still_defers_at_its_end_is_dead_letters() {
     let mut system = system();
     let chart = system.spawn(Machine::new(Fussy));

@@ -1,8 +1,11 @@
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::thread::sleep;
 use std::time::Duration;
 
 use xactor::prelude::*;
 use xactor::{HostBuilder, Next, SlowPolicy};
+use xactor::{Name, Restart, Strategy, Supervisor};
 
 use crate::rig::*;
 
@@ -115,4 +118,63 @@ fn forgetting_an_output_that_panics_hides_no_error() {
         assert_eq!(rig.settle(0), Next::WhenWoken);
     }
     assert_eq!(rig.incidents.take().len(), xactor::KEPT_ENDINGS);
+}
+
+#[test]
+fn dead_letters_are_handed_over_whole_and_reported_once_a_second() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let taken = Rc::new(RefCell::new(Vec::new()));
+    let list = taken.clone();
+    rig.host.on_dead_letter(move |letter| list.borrow_mut().extend(number(Some(letter.payload))));
+    let mut reply = |numbers: std::ops::Range<u32>, now| {
+        for n in numbers {
+            handle.try_send(rig.puppet, order(move |turn| Ok(turn.reply(Number(n))?))).unwrap();
+        }
+        (rig.settle(now), rig.incidents.take())
+    };
+    let report = |count| vec![format!("{count}: Number: it is a reply, and nobody asked")];
+    assert_eq!(reply(0..1, 0), (Next::WhenWoken, report("a dead letter")));
+    assert_eq!(reply(1..100, 999), (Next::At(1000), vec![]));
+    assert_eq!(reply(0..0, 1000), (Next::WhenWoken, report("99 dead letters, the last one")));
+    assert_eq!(taken.take(), Vec::from_iter(0..100));
+}
+
+#[test]
+fn an_error_or_a_panic_in_a_stop_method_is_an_incident() {
+    struct Stubborn(fn() -> Handled);
+    #[actor(message = Msg)]
+    impl Stubborn {
+        #[stop]
+        fn stop(&mut self) -> Handled {
+            self.0()
+        }
+    }
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    rig.host.spawn(Stubborn(|| Err("no".into())));
+    rig.host.spawn(Stubborn(|| panic!("on purpose")));
+    handle.shutdown();
+    assert_eq!(rig.settle(0), Next::Never);
+    let incidents = rig.incidents.take();
+    let expected = [
+        "actor 3 failed to stop cleanly: the actor panicked",
+        "actor 2 failed to stop cleanly: no",
+    ];
+    assert_eq!(Vec::from_iter(incidents.iter().filter_map(|it| it.split(" (").next())), expected);
+}
+
+#[test]
+fn a_handle_sends_and_asks_by_name_through_a_restart() {
+    let (handle, name) = xactor::Host::on_thread(|host| {
+        let name = Name::new();
+        host.on_incident(drop);
+        let supervisor = Supervisor::new(Strategy::OneForOne);
+        host.spawn(supervisor.named_child(&name, Restart::Always, Puppet::default));
+        name
+    })
+    .unwrap();
+    for n in 0..8 {
+        handle.blocking_send(&name, order(|_| Err("a bad job".into()))).unwrap();
+        let echo = order(move |turn| Ok(turn.reply(Number(n))?));
+        assert_eq!(number(handle.blocking_ask(&name, echo, PATIENCE).ok()), Some(n));
+    }
 }

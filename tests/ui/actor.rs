@@ -21,6 +21,10 @@ impl Starts {
     fn first(&mut self) {}
     #[start]
     fn second(&mut self, _: On<Push>) {}
+    #[stop]
+    fn third(&mut self) {}
+    #[stop]
+    fn fourth(&mut self, _: On<Coin>) {}
 }
 
 struct Signatures;

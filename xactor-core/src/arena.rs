@@ -8,7 +8,7 @@ use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
 use crate::store::directory::Directory;
-use crate::store::{NONE, Slot, append};
+use crate::store::{NONE, Renumbering, Slot, append};
 use crate::{ActorLogic, Description, Handled, Signal, Turn};
 
 /// A [`Logics`], whatever its type.
@@ -26,7 +26,7 @@ pub trait Arena<M> {
     /// Drops an ended actor's logic.
     fn remove(&mut self, records: &mut Directory, slot: Slot);
 
-    fn shrink(&mut self);
+    fn shrink(&mut self, slots: &Renumbering);
 
     /// The logic, and the value inside it.
     fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>);
@@ -101,7 +101,8 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
         }
     }
 
-    fn shrink(&mut self) {
+    fn shrink(&mut self, slots: &Renumbering) {
+        self.owners.iter_mut().for_each(|owner| *owner = slots.of(*owner));
         self.logics.shrink_to_fit();
         self.owners.shrink_to_fit();
     }

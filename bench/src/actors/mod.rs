@@ -3,6 +3,7 @@
 pub mod fan_in;
 pub mod idle;
 pub mod ping_pong;
+mod requests;
 pub mod ring;
 mod timeouts;
 mod timers;
@@ -11,7 +12,7 @@ pub mod tree;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use xactor::{Budgets, Message, Scheduler};
+use xactor::{Message, Scheduler};
 
 use crate::race::Plan;
 
@@ -22,7 +23,7 @@ pub type Total = Rc<Cell<u64>>;
 type Workload = fn(&Plan) -> Vec<f64>;
 
 pub fn scheduler<M: Message>() -> Scheduler<M> {
-    Scheduler::new(Budgets::fuel(u32::MAX))
+    Scheduler::default()
 }
 
 pub fn report(plan: &Plan) {
@@ -47,4 +48,5 @@ pub fn report(plan: &Plan) {
         let mean = ratios.iter().product::<f64>().powf(1.0 / six.len() as f64);
         println!("| **geometric mean of the first six** | | | **{mean:.2}** |");
     }
+    requests::report(plan);
 }

@@ -144,6 +144,7 @@ fn next_calls(rng: &mut Rng, model: &Model, mix: &Mix) -> Vec<Call> {
             (u32::from(mix.ending > 0), Call::Stop(actor)),
             (u32::from(mix.ending > 1), Call::Fail(actor)),
             (2, Call::Reap),
+            (2, Call::Shrink),
             (3, Call::Inspect { actor: anybody, execution: name }),
         ];
         weighted(&mut Rng::with_seed(kind), &choices)
@@ -151,6 +152,7 @@ fn next_calls(rng: &mut Rng, model: &Model, mix: &Mix) -> Vec<Call> {
     let length = Rng::with_seed(!kind).usize(1..=mix.burst);
     let mut calls = Vec::from_iter((0..length).map(draw));
     calls.retain(|call| !matches!(*call, Call::Stop(actor) if !model.promises_stop(actor)));
-    calls.dedup_by(|a, b| matches!((a, b), (Call::Reap, Call::Reap)));
+    calls
+        .dedup_by(|a, b| matches!((a, b), (Call::Reap, Call::Reap) | (Call::Shrink, Call::Shrink)));
     calls
 }

@@ -302,6 +302,7 @@ impl Subject {
             }
             Call::Stop(actor) => return system.stop(at(actor)).map(numbers),
             Call::Fail(actor) => system.fail(at(actor), "planned")?,
+            Call::Shrink => system.shrink_to_fit(),
             Call::Reap => system.reap_with(|actor, outcome| {
                 shared.record(Line::Reaped(actor.address(), outcome.status()));
             }),

@@ -16,6 +16,7 @@ pub enum Call {
     Stop(u64),
     Fail(u64),
     Reap,
+    Shrink,
     Inspect { actor: u64, execution: u64 },
 }
 

@@ -48,6 +48,7 @@ impl<M> Scheduler<M> {
         status: Option<Status>,
         correlation: Option<CorrelationId>,
     ) {
+        self.clean_up_if_needed();
         let records = &self.turn.records;
         let Some(slot) = records.find(actor).filter(|&slot| records[slot].life.is_active()) else {
             return;

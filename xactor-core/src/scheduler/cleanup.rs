@@ -103,10 +103,17 @@ impl<M> Scheduler<M> {
         }
     }
 
+    /// Gives back all spare memory now. A scheduler does so by itself once it has stayed small for
+    /// a while.
+    pub fn shrink_to_fit(&mut self) {
+        self.clean_up_if_needed();
+        self.shrink();
+    }
+
     #[cold]
     fn shrink(&mut self) {
-        self.turn.shrink();
-        self.arenas.iter_mut().for_each(|arena| arena.shrink());
+        let slots = self.turn.shrink();
+        self.arenas.iter_mut().for_each(|arena| arena.shrink(&slots));
     }
 }
 

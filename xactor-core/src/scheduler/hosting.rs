@@ -108,6 +108,7 @@ impl<M> Scheduler<M> {
     /// # Errors
     /// The address names no actor.
     pub fn fail<P>(&mut self, actor: ActorRef<P>, error: impl Into<BoxError>) -> Result<()> {
+        self.clean_up_if_needed();
         let slot = self.turn.locate(actor.untyped())?;
         self.in_fresh_execution(|turn| slot.map(|slot| turn.fail(slot, error.into())));
         Ok(())

@@ -121,6 +121,7 @@ impl<M> Scheduler<M> {
     /// # Errors
     /// The address names no actor.
     pub fn stop<P>(&mut self, actor: ActorRef<P>) -> Result<Vec<ActorRef>> {
+        self.clean_up_if_needed();
         let slot = self.turn.locate(actor.untyped())?;
         Ok(self.in_fresh_execution(|turn| slot.map_or(Vec::new(), |slot| turn.stop_family(slot))))
     }

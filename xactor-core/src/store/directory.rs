@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 use core::mem;
 use core::ops::{Index, IndexMut};
 
-use super::{NONE, Slot, Usage, append};
+use super::{Moves, NONE, Slot, Usage, append};
 use crate::{ActorRef, Status};
 
 /// All that a turn needs of an actor, in half a cache line.
@@ -236,18 +236,16 @@ impl Directory {
         Usage { used: self.used, capacity: self.records.capacity() }
     }
 
-    /// Gives back the vacant slots at the end. The lowest of the others are used first from now.
-    pub fn shrink(&mut self) {
-        super::trim(&mut self.records, |record| record.address == 0);
+    pub fn shrink(&mut self, moves: &Moves) {
+        moves.slots.close_up(&mut self.records);
         self.vacant = NONE;
-        for (slot, record) in self.records.iter_mut().enumerate().rev() {
-            if record.address == 0 {
-                record.place = mem::replace(&mut self.vacant, slot as Slot);
+        for record in &mut self.records {
+            record.pending = moves.entries.of(record.pending);
+            if record.life == Life::Request {
+                record.logic = moves.entries.of(record.logic);
             }
         }
-        if self.index.len() > self.records.len() * 4 {
-            self.rebuild_index();
-        }
+        self.rebuild_index();
     }
 
     /// Whether an actor has ever had this address.

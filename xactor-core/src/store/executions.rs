@@ -128,8 +128,10 @@ impl Executions {
     }
 
     /// Gives back the vacant places at the end. The lowest of the others are used first from now.
+    /// None can move, since users' kept causes refer to them.
     pub fn shrink(&mut self) {
-        super::trim(&mut self.open, |execution| execution.tenure == Tenure::Vacant);
+        while self.open.pop_if(|execution| execution.tenure == Tenure::Vacant).is_some() {}
+        self.open.shrink_to_fit();
         self.maybe_idle.shrink_to_fit();
         self.vacant = NONE;
         for (id, execution) in self.open.iter_mut().enumerate().rev() {

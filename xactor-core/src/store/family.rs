@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::directory::{Directory, Flag, Life};
-use super::{NONE, Slot, append};
+use super::{NONE, Renumbering, Slot, append};
 
 /// Who spawned whom. It reaches only as far as the last slot that is in a family.
 pub struct Families {
@@ -56,8 +56,12 @@ impl Families {
         })
     }
 
-    pub fn shrink(&mut self) {
-        super::trim(&mut self.kin, |kin| kin.parent == NONE && kin.eldest_child == NONE);
+    pub fn shrink(&mut self, slots: &Renumbering) {
+        slots.close_up(&mut self.kin);
+        for Kin { parent, eldest_child, elder, younger } in &mut self.kin {
+            [parent, eldest_child, elder, younger].into_iter().for_each(|it| *it = slots.of(*it));
+        }
+        self.ranks = self.ranks.iter().map(|(&slot, &rank)| (slots.of(slot), rank)).collect();
     }
 
     #[inline]

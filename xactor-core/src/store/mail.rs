@@ -4,7 +4,7 @@ use core::mem;
 use super::directory::{Directory, Life, Record};
 use super::executions::ExecutionId;
 use super::pending::EntryId;
-use super::{NONE, Slot, Usage, append};
+use super::{Moves, NONE, Slot, Usage, append};
 
 /// The least length of the ready queue. A shorter one would reach its checkpoint too often.
 const SHORTEST: usize = 128;
@@ -147,8 +147,14 @@ impl<M> Mailboxes<M> {
         Usage { used: self.waiting(), capacity: self.queue.capacity() + self.backlogs.capacity() }
     }
 
-    /// Moves every letter into memory that is just large enough.
-    pub fn shrink(&mut self, records: &mut Directory) {
+    /// Moves every letter into memory that is just large enough. The records have moved.
+    pub fn shrink(&mut self, records: &mut Directory, moves: &Moves) {
+        self.queue.iter_mut().for_each(|letter| letter.link = moves.slots.of(letter.link));
+        for letter in self.queue.iter_mut().chain(&mut self.backlogs) {
+            if let Mail::Pending(id) = &mut letter.mail {
+                *id = moves.entries.of(*id);
+            }
+        }
         self.rebuild(records, (self.used() * 2).next_power_of_two().max(SHORTEST));
         self.queue.shrink_to_fit();
         self.checkpoint = self.head.wrapping_add(self.queue.len() as Position);

@@ -40,10 +40,37 @@ fn grow<T>(items: &mut Vec<T>) {
     items.reserve_exact((items.len() / 8 * 3).max(8));
 }
 
-/// Removes the unused items at the end, and gives their memory back.
-pub fn trim<T>(items: &mut Vec<T>, is_unused: impl Fn(&T) -> bool) {
-    items.truncate(items.iter().rposition(|item| !is_unused(item)).map_or(0, |last| last + 1));
-    items.shrink_to_fit();
+/// The new index of each item of a store, once its vacant places are closed up.
+pub struct Renumbering(Vec<u32>);
+
+impl Renumbering {
+    /// Takes the indexes that are in use, in rising order.
+    pub fn new(used: impl Iterator<Item = u32>) -> Self {
+        let mut new = Vec::new();
+        for (old, index) in used.zip(0..) {
+            new.resize(old as usize, NONE);
+            new.push(index);
+        }
+        Self(new)
+    }
+
+    /// `NONE` for a place that was vacant.
+    pub fn of(&self, old: u32) -> u32 {
+        self.0.get(old as usize).copied().unwrap_or(NONE)
+    }
+
+    /// Closes up a vector that has an item for each old index, or for the first of them.
+    pub fn close_up<T>(&self, items: &mut Vec<T>) {
+        let mut old = 0..;
+        items.retain(|_| old.next().is_some_and(|old| self.of(old) != NONE));
+        items.shrink_to_fit();
+    }
+}
+
+/// How actors and pending entries move when memory is given back.
+pub struct Moves {
+    pub slots: Renumbering,
+    pub entries: Renumbering,
 }
 
 /// How many items a store holds, and how many it has memory for.

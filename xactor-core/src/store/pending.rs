@@ -14,7 +14,7 @@ use slab::Slab;
 use super::deadlines::Due;
 use super::directory::{Directory, Record};
 use super::executions::ExecutionId;
-use super::{NONE, Slot, Usage, append};
+use super::{Moves, NONE, Slot, Usage, append};
 use crate::timer_key::Key;
 use crate::{NoAnswer, Signal};
 
@@ -282,11 +282,28 @@ impl<M> Pending<M> {
         Usage { used: self.entries.len(), capacity: self.entries.capacity() }
     }
 
-    pub fn shrink(&mut self) {
-        let Self { entries, by_key, by_target, .. } = self;
-        entries.shrink_to_fit();
-        by_key.shrink_to_fit(|&id| entries[id as usize].digest());
-        super::trim(by_target, |&first| first == NONE);
+    pub fn ids(&self) -> impl Iterator<Item = EntryId> {
+        self.entries.iter().map(|(id, _)| id as EntryId)
+    }
+
+    pub fn shrink(&mut self, Moves { slots, entries }: &Moves) {
+        slots.close_up(&mut self.by_target);
+        self.by_target.iter_mut().for_each(|first| *first = entries.of(*first));
+        (self.by_key, self.by_scope) = Default::default();
+        let room = Slab::with_capacity(self.len());
+        for (_, mut entry) in mem::replace(&mut self.entries, room) {
+            for Ring { actor, previous, next } in &mut entry.rings {
+                (*actor, *previous, *next) =
+                    (slots.of(*actor), entries.of(*previous), entries.of(*next));
+            }
+            if let Awaited::Request(slot, _) = &mut entry.awaited {
+                *slot = slots.of(*slot);
+            }
+            let id = self.entries.insert(entry) as EntryId;
+            if !self[id].at_hand {
+                self.add_to_indexes(id);
+            }
+        }
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::directory::{Directory, Record};
-use super::{NONE, Slot, append};
+use super::{NONE, Renumbering, Slot, append};
 
 /// The timers that have no key, in a list for each actor.
 ///
@@ -96,9 +96,17 @@ impl<M> PlainTimers<M> {
     }
 
     /// Moves an armed timer here, and gives its new number.
-    pub fn move_from(&mut self, old: &mut Self, id: u32, records: &mut Directory) -> u32 {
+    pub fn move_from(
+        &mut self,
+        old: &mut Self,
+        id: u32,
+        records: &mut Directory,
+        slots: &Renumbering,
+    ) -> u32 {
         let Timer { message, order, owner, .. } = &mut old.timers[id as usize];
-        message.take().map_or(NONE, |message| self.insert(records, *owner, *order, message))
+        message
+            .take()
+            .map_or(NONE, |message| self.insert(records, slots.of(*owner), *order, message))
     }
 
     /// Links every list anew, without its spent timers. No timer is vacant.

@@ -4,7 +4,7 @@ use super::deadlines::{Deadline, Deadlines, Due};
 use super::directory::{Directory, Record};
 use super::pending::{EntryId, Pending, Stage};
 use super::plain_timers::PlainTimers;
-use super::{Slot, Usage};
+use super::{Moves, Slot, Usage};
 
 /// Marks a deadline as that of a pending entry, and not of a plain timer.
 const ENTRY: u32 = 1 << 31;
@@ -105,12 +105,13 @@ impl<M> Timers<M> {
         Usage { used: self.armed, capacity: self.queue.borrow().capacity() }
     }
 
-    pub fn shrink(&mut self, records: &mut Directory, pending: &Pending<M>) {
+    /// The records have moved, and the entries have not.
+    pub fn shrink(&mut self, records: &mut Directory, pending: &Pending<M>, moves: &Moves) {
         self.sweep(pending);
         let mut old = self.plain.start_anew(records);
         self.queue.get_mut().shrink(|timer| match timer & ENTRY {
-            0 => self.plain.move_from(&mut old, timer, records),
-            _ => timer,
+            0 => self.plain.move_from(&mut old, timer, records, &moves.slots),
+            _ => moves.entries.of(timer & !ENTRY) | ENTRY,
         });
     }
 

@@ -54,11 +54,10 @@ impl<M> Turn<M> {
         deferred: Deferred,
         act: impl FnOnce(&mut Self, Option<M>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let entry = self.pending.get(deferred.entry).filter(|e| e.serial == deferred.serial);
-        let entry = entry.filter(|entry| entry.owner() == self.acting.slot);
-        let sender = entry.ok_or(Error::ForeignCause)?.sender;
+        let id = self.find_deferred(&deferred).ok_or(Error::ForeignCause)?;
+        let sender = self.pending[id].sender;
         let Awaited::Deferred { message, execution, arrival } =
-            self.pending.remove(&mut self.records, deferred.entry)
+            self.pending.remove(&mut self.records, id)
         else {
             unreachable!("a serial number is never reused")
         };
@@ -71,6 +70,15 @@ impl<M> Turn<M> {
         // After an error it stays, so that the failure names this message.
         self.recalled = outer;
         Ok(result)
+    }
+
+    /// An entry moves when memory is given back. It is then sought among its owner's, oldest first.
+    #[inline]
+    fn find_deferred(&self, deferred: &Deferred) -> Option<EntryId> {
+        let (owner, place) = (self.acting.slot, deferred.entry);
+        let first = self.pending.get(place).map(|entry| (place, entry));
+        let mut entries = first.into_iter().chain(self.pending.owned_by(&self.records[owner]));
+        entries.find(|(_, it)| it.serial == deferred.serial && it.owner() == owner).map(|it| it.0)
     }
 
     pub(super) fn recalled(&self) -> Option<Recalled> {

@@ -8,7 +8,7 @@ use crate::store::directory::{Flag, Life};
 use crate::store::mail::Mail;
 use crate::store::parked::Loose;
 use crate::store::pending::Awaited;
-use crate::store::{NONE, Slot};
+use crate::store::{NONE, Renumbering, Slot};
 use crate::{ActorRef, BoxError, Error, Notice, Result, Status};
 
 /// How an actor ended, as [`Scheduler::reap_with`](crate::Scheduler::reap_with) hands it over.
@@ -74,7 +74,8 @@ impl Endings {
         self.announced += 1;
     }
 
-    pub fn shrink(&mut self) {
+    pub fn shrink(&mut self, slots: &Renumbering) {
+        self.slots.iter_mut().for_each(|slot| *slot = slots.of(*slot));
         self.slots.shrink_to_fit();
     }
 

@@ -1,7 +1,7 @@
 //! Giving back the memory that a burst took.
 
 use super::Turn;
-use crate::store::Usage;
+use crate::store::{Moves, NONE, Renumbering, Usage};
 
 /// A store with room for no more than this is left as it is.
 const SMALL: usize = 16_384;
@@ -66,16 +66,22 @@ impl<M> Turn<M> {
         Some(since.saturating_add(QUIET_TIME << self.memory.vain_attempts))
     }
 
-    /// No turn may be open.
+    /// Closes up every store, or one survivor in a late place would hold a burst's memory. No turn
+    /// may be open, and no slot or entry that was found before is valid.
     #[cold]
-    pub(crate) fn shrink(&mut self) {
-        self.mail.shrink(&mut self.records);
-        self.timers.shrink(&mut self.records, &self.pending);
-        self.pending.shrink();
+    pub(crate) fn shrink(&mut self) -> Renumbering {
+        let moves = Moves {
+            slots: Renumbering::new(self.records.slots()),
+            entries: Renumbering::new(self.pending.ids()),
+        };
+        self.acting.slot = NONE;
+        self.records.shrink(&moves);
+        self.mail.shrink(&mut self.records, &moves);
+        self.timers.shrink(&mut self.records, &self.pending, &moves);
+        self.pending.shrink(&moves);
         self.executions.shrink();
-        self.families.shrink();
-        self.records.shrink();
-        self.endings.shrink();
+        self.families.shrink(&moves.slots);
+        self.endings.shrink(&moves.slots);
         self.outcomes.shrink_to_fit();
         self.discarded.shrink_to_fit();
         self.answered_asks.shrink_to_fit();
@@ -84,5 +90,6 @@ impl<M> Turn<M> {
         self.limits.forget_findings();
         let attempts = if self.has_spare_memory() { self.memory.vain_attempts + 1 } else { 0 };
         (self.memory.quiet, self.memory.vain_attempts) = (None, attempts.min(32));
+        moves.slots
     }
 }

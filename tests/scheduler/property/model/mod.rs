@@ -152,6 +152,7 @@ impl Model {
                 self.end(actor, Status::Error);
                 self.announce(execution);
             }
+            Call::Shrink => {}
             Call::Reap => self.reap(),
             Call::Inspect { actor, execution } => self.trace.push(Line::Inspected {
                 status: self.status(actor).ok_or(InvalidArgument),
