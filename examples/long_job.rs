@@ -24,7 +24,7 @@ struct Sieve {
 
 #[actor(message = Msg)]
 impl Sieve {
-    fn work(&mut self, on: On<Continue>) -> xactor::Result<()> {
+    fn work(&mut self, on: On<Continue>, me: ActorRef<Self>) -> xactor::Result<()> {
         let slice = self.next..LIMIT.min(self.next + SLICE);
         self.next = slice.end;
         self.primes +=
@@ -32,8 +32,8 @@ impl Sieve {
         if self.next == LIMIT {
             return on.turn.finish(Primes(self.primes));
         }
-        // A timer due now, not a send: each slice gets a new execution, so fuel never runs out.
-        on.turn.wake_after(0, Continue)
+        // It waits its turn behind all other mail.
+        on.turn.send(me, Continue)
     }
 
     fn progress(&mut self, on: On<Progress>) -> xactor::Result<()> {

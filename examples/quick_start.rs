@@ -43,17 +43,15 @@ impl Counter {
 }
 
 fn main() -> xactor::Result<()> {
-    let mut system = Scheduler::new(Budgets::fuel(100));
+    let mut system = Scheduler::default();
     let echo = system.spawn(Echo);
     let counter = system.spawn(Counter { echo, awaited: 3, sum: 0 });
 
-    // Naming the execution lets us read its fuel afterwards.
-    let execution = CorrelationId::new(1);
-    system.deliver(counter, Start, execution)?;
+    system.send(counter, Start)?;
     println!("delivered {} messages", system.run_until_idle());
 
     if let Some(Msg::Total(total)) = system.output_of(counter) {
-        println!("total {total}, fuel left {}", system.fuel_of(execution));
+        println!("total {total}");
     }
     Ok(())
 }

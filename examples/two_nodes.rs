@@ -49,7 +49,7 @@ impl Asker {
     #[start]
     fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
         turn.watch(self.echo)?;
-        turn.wake_after(0, Next)
+        turn.send(turn.me(), Next)
     }
 
     fn next(&mut self, on: On<Next>) -> xactor::Result<()> {
@@ -69,8 +69,7 @@ impl Asker {
             return Err(format!("expected {}, and got {}", self.answered, on.event.0).into());
         }
         if self.answered.is_multiple_of(IN_FLIGHT / 4) || self.answered == self.total {
-            // A timer begins a new execution, so no total is too large for the fuel.
-            on.turn.wake_after(0, Next)?;
+            on.turn.send(on.turn.me(), Next)?;
         }
         Ok(())
     }

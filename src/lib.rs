@@ -46,7 +46,7 @@
 //! |---|---|
 //! | none | Messages, and charts that run alone, with no allocator |
 //! | `alloc` | The scheduler, `defer`, requests and supervision |
-//! | `std` (default) | `alloc` |
+//! | `std` (default) | `alloc`, and a scheduler that survives a panic in a `Drop` during another |
 //! | `host` | `Host`, `Handle` and `Offload` |
 //! | `record` | `host`, recording its inputs for `Replay` |
 //! | `sim` | `record`, `remote`, and the module `sim`: simulation, row coverage and pictures of a run |

@@ -19,7 +19,7 @@ fn assert_prints(example: &str, expected: &[&str]) -> String {
 
 #[test]
 fn quick_start() {
-    assert_prints("quick_start", &["delivered 7 messages", "total 6, fuel left 94"]);
+    assert_prints("quick_start", &["delivered 7 messages", "total 6"]);
 }
 
 #[test]

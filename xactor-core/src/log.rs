@@ -101,6 +101,10 @@ impl fmt::Display for Line {
             Some(from) => write!(f, "{from}")?,
             None => f.write_str("the host")?,
         }
-        write!(f, ", execution {}, fuel {}", entry.correlation, entry.remaining_fuel)
+        write!(f, ", execution {}", entry.correlation)?;
+        match entry.remaining_fuel {
+            u32::MAX => Ok(()),
+            fuel => write!(f, ", fuel {fuel}"),
+        }
     }
 }

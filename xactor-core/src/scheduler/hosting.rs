@@ -35,7 +35,7 @@ impl<M> Scheduler<M> {
             let to = turn.check_room(2, Purpose::Outside(None)).and_then(|()| turn.resolve(&to));
             let message = event(turn.next_address()).into();
             turn.open_asks += 1;
-            turn.open_request(to, message, timeout, Asker::Host(Box::new(receive)))
+            turn.open_request(to, message, timeout, || Asker::Host(Box::new(receive)))
         })
     }
 

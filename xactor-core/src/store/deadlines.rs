@@ -68,13 +68,6 @@ impl Deadlines {
         self.unsorted.push(Reverse(entry));
     }
 
-    /// Undoes the last push, if it was this one. A timeout that is cancelled at once so leaves
-    /// nothing to sort.
-    #[inline]
-    pub fn take_back(&mut self, due: Due) {
-        self.unsorted.pop_if(|last| last.0.due == due);
-    }
-
     #[inline]
     pub fn peek(&mut self) -> Option<Deadline> {
         if !self.unsorted.is_empty() {

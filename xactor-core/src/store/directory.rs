@@ -157,7 +157,7 @@ impl Directory {
         slot
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, slot: Slot) {
         self.used -= 1;
         let address = mem::take(&mut self[slot].address);
@@ -168,7 +168,7 @@ impl Directory {
             if self.index[cell] == slot {
                 self.index[cell] = NONE;
             } else {
-                self.collided.remove(&address);
+                self.remove_collided(address);
             }
         }
     }
@@ -181,13 +181,17 @@ impl Directory {
 
     #[inline(always)]
     pub fn find_active(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
+        self.find_record(actor).filter(|(_, record)| record.life.is_active())
+    }
+
+    #[inline(always)]
+    pub fn find_record(&mut self, actor: ActorRef) -> Option<(Slot, &mut Record)> {
         let home = actor.address().wrapping_sub(1) as Slot;
-        let found = if self.holds(home, actor) {
+        if self.holds(home, actor) {
             Some((home, &mut self[home]))
         } else {
             self.find_indexed(actor).map(|slot| (slot, &mut self[slot]))
-        };
-        found.filter(|(_, record)| record.life.is_active())
+        }
     }
 
     #[inline(always)]
@@ -264,7 +268,7 @@ impl Directory {
         address as usize & self.index.len().wrapping_sub(1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&mut self, slot: Slot) {
         if self.index.len() >= self.records.len() * 2 {
             self.place(slot);
@@ -285,15 +289,25 @@ impl Directory {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, slot: Slot) {
         let address = self[slot].address;
         let cell = self.cell(address);
         if self.index[cell] == NONE {
             self.index[cell] = slot;
         } else {
-            self.collided.insert(address, slot);
+            self.add_collided(address, slot);
         }
+    }
+
+    #[cold]
+    fn add_collided(&mut self, address: u64, slot: Slot) {
+        self.collided.insert(address, slot);
+    }
+
+    #[cold]
+    fn remove_collided(&mut self, address: u64) {
+        self.collided.remove(&address);
     }
 }
 

@@ -9,7 +9,6 @@ use core::mem;
 use core::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
-use slab::Slab;
 
 use super::deadlines::Due;
 use super::directory::{Directory, Record};
@@ -67,11 +66,7 @@ pub enum Asker<M> {
 
 pub enum Stage {
     Waiting,
-    /// `filed` is its place in the queue of deadlines, which is never later than `due`.
-    Armed {
-        due: Due,
-        filed: Cell<Due>,
-    },
+    Armed(Due),
     /// The letter with this sequence number stands for it in its owner's mailbox.
     Posted {
         sequence: u64,
@@ -82,10 +77,13 @@ pub enum Stage {
 pub struct Entry<M> {
     pub awaited: Awaited<M>,
     pub stage: Stage,
+    /// The deadline that stands for this place in the queue, which is never later than `stage`'s.
+    /// It outlives the entry, so that the next one here seldom has to file another.
+    pub filed: Cell<Option<Due>>,
     /// The `from` of its letter.
     pub sender: u64,
     pub scope: Option<u32>,
-    /// Counts entries from 1, and is never reused.
+    /// Counts entries from 1, and is never reused. It is 0 in a vacant place.
     pub serial: u64,
     key: Option<Key>,
     rings: [Ring; 2],
@@ -109,6 +107,20 @@ const UNLINKED: Ring = Ring { actor: NONE, previous: NONE, next: NONE };
 const AT_HAND: usize = 4;
 
 impl<M> Entry<M> {
+    const fn vacant() -> Self {
+        Self {
+            awaited: Awaited::Nothing,
+            stage: Stage::Waiting,
+            filed: Cell::new(None),
+            sender: 0,
+            scope: None,
+            serial: 0,
+            key: None,
+            rings: [UNLINKED; 2],
+            at_hand: false,
+        }
+    }
+
     #[inline]
     pub fn owner(&self) -> Slot {
         self.rings[OWNER].actor
@@ -128,7 +140,11 @@ impl<M> Entry<M> {
 /// Every entry is in a ring of its owner's, and perhaps in one of its target's, so that the end of
 /// either costs only its own entries.
 pub struct Pending<M> {
-    entries: Slab<Entry<M>>,
+    /// Entries are large, so they are filled and emptied in place, which `Slab` cannot do.
+    entries: Vec<Entry<M>>,
+    /// Vacant places are linked by their owner's ring.
+    vacant: EntryId,
+    used: usize,
     /// Each target's oldest entry. It reaches only as far as the last slot that has had one.
     by_target: Vec<EntryId>,
     by_key: HashTable<EntryId>,
@@ -139,7 +155,9 @@ pub struct Pending<M> {
 impl<M> Pending<M> {
     pub const fn new() -> Self {
         Self {
-            entries: Slab::new(),
+            entries: Vec::new(),
+            vacant: NONE,
+            used: 0,
             by_target: Vec::new(),
             by_key: HashTable::new(),
             by_scope: BTreeMap::new(),
@@ -149,7 +167,7 @@ impl<M> Pending<M> {
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.used
     }
 
     pub fn last_serial(&self) -> u64 {
@@ -158,13 +176,15 @@ impl<M> Pending<M> {
 
     #[inline]
     pub fn get(&self, id: EntryId) -> Option<&Entry<M>> {
-        self.entries.get(id as usize)
+        self.entries.get(id as usize).filter(|entry| entry.serial != 0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Entry<M>> {
-        self.entries.iter().map(|(_, entry)| entry)
+        self.entries.iter().filter(|entry| entry.serial != 0)
     }
 
+    /// `awaited` is made in its place: a value that is written in parts and then copied whole stalls
+    /// the processor.
     #[inline(always)]
     pub fn insert(
         &mut self,
@@ -172,15 +192,24 @@ impl<M> Pending<M> {
         owner: Slot,
         (key, scope): (Option<Key>, Option<u32>),
         sender: u64,
-        awaited: Awaited<M>,
+        awaited: impl FnOnce() -> Awaited<M>,
     ) -> EntryId {
         let record = &mut records[owner];
         let is_sought = key.is_some() || scope.is_some();
         let at_hand = is_sought && self.at_hand(record).count() < AT_HAND;
-        self.last_serial += 1;
-        let (serial, stage, rings) = (self.last_serial, Stage::Waiting, [UNLINKED; 2]);
-        let entry = Entry { awaited, stage, sender, scope, serial, key, rings, at_hand };
-        let id = self.entries.insert(entry) as EntryId;
+        if self.vacant == NONE {
+            self.add_vacancy();
+        }
+        (self.last_serial, self.used) = (self.last_serial + 1, self.used + 1);
+        let (id, entry) = (self.vacant, &mut self.entries[self.vacant as usize]);
+        self.vacant = entry.rings[OWNER].next;
+        (entry.sender, entry.scope, entry.serial) = (sender, scope, self.last_serial);
+        entry.at_hand = at_hand;
+        // A vacant place has nothing to drop.
+        mem::forget(mem::replace(&mut entry.awaited, awaited()));
+        if key.is_some() {
+            mem::forget(mem::replace(&mut entry.key, key));
+        }
         record.pending = self.link(OWNER, owner, record.pending, id);
         if at_hand {
             record.pending = id;
@@ -190,28 +219,58 @@ impl<M> Pending<M> {
         id
     }
 
+    #[cold]
+    fn add_vacancy(&mut self) {
+        self.vacant = append(&mut self.entries, Entry::vacant());
+    }
+
+    /// It must not be armed.
     #[inline(always)]
     pub fn remove(&mut self, records: &mut Directory, id: EntryId) -> Awaited<M> {
+        self.vacate(records, id);
+        mem::replace(&mut self[id].awaited, Awaited::Nothing)
+    }
+
+    /// [`remove`](Self::remove), for a caller who then takes what the entry awaited.
+    #[inline(always)]
+    pub fn vacate(&mut self, records: &mut Directory, id: EntryId) {
         self.clear_target(id);
-        let entry = &self[id];
-        let first = &mut records[entry.owner()].pending;
-        if !entry.at_hand && (entry.key.is_some() || entry.scope.is_some()) {
-            self.remove_from_indexes(id);
+        if self[id].key.is_some() || self[id].scope.is_some() {
+            self.forget_key_and_scope(id);
         }
+        let first = &mut records[self[id].owner()].pending;
         *first = self.unlink(OWNER, *first, id);
-        self.entries.remove(id as usize).awaited
+        self.used -= 1;
+        let entry = &mut self.entries[id as usize];
+        (entry.serial, entry.stage) = (0, Stage::Waiting);
+        entry.rings[OWNER].next = mem::replace(&mut self.vacant, id);
     }
 
     #[inline]
+    fn forget_key_and_scope(&mut self, id: EntryId) {
+        if !self[id].at_hand {
+            self.remove_from_indexes(id);
+        }
+        self[id].key = None;
+    }
+
+    #[inline(always)]
     pub fn set_target(&mut self, id: EntryId, target: Slot) {
-        while self.by_target.len() <= target as usize {
-            append(&mut self.by_target, NONE);
+        if self.by_target.len() <= target as usize {
+            self.reach(target);
         }
         let first = self.by_target[target as usize];
         self.by_target[target as usize] = self.link(TARGET, target, first, id);
     }
 
-    #[inline]
+    #[cold]
+    fn reach(&mut self, target: Slot) {
+        while self.by_target.len() <= target as usize {
+            append(&mut self.by_target, NONE);
+        }
+    }
+
+    #[inline(always)]
     pub fn clear_target(&mut self, id: EntryId) {
         if let Some(target) = self[id].target() {
             let first = self.by_target[target as usize];
@@ -229,7 +288,7 @@ impl<M> Pending<M> {
     pub fn owned_by(&self, record: &Record) -> impl Iterator<Item = (EntryId, &Entry<M>)> {
         let (first, mut next) = (record.pending, record.pending);
         core::iter::from_fn(move || {
-            let entry = self.get(next)?;
+            let entry = self.entries.get(next as usize)?;
             let after = entry.rings[OWNER].next;
             Some((mem::replace(&mut next, if after == first { NONE } else { after }), entry))
         })
@@ -279,27 +338,27 @@ impl<M> Pending<M> {
     }
 
     pub fn usage(&self) -> Usage {
-        Usage { used: self.entries.len(), capacity: self.entries.capacity() }
+        Usage { used: self.used, capacity: self.entries.capacity() }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = EntryId> {
-        self.entries.iter().map(|(id, _)| id as EntryId)
+        (0..self.entries.len() as EntryId).filter(|&id| self[id].serial != 0)
     }
 
     pub fn shrink(&mut self, Moves { slots, entries }: &Moves) {
         slots.close_up(&mut self.by_target);
         self.by_target.iter_mut().for_each(|first| *first = entries.of(*first));
         (self.by_key, self.by_scope) = Default::default();
-        let room = Slab::with_capacity(self.len());
-        for (_, mut entry) in mem::replace(&mut self.entries, room) {
-            for Ring { actor, previous, next } in &mut entry.rings {
+        entries.close_up(&mut self.entries);
+        self.vacant = NONE;
+        for id in 0..self.used as EntryId {
+            for Ring { actor, previous, next } in &mut self[id].rings {
                 (*actor, *previous, *next) =
                     (slots.of(*actor), entries.of(*previous), entries.of(*next));
             }
-            if let Awaited::Request(slot, _) = &mut entry.awaited {
+            if let Awaited::Request(slot, _) = &mut self[id].awaited {
                 *slot = slots.of(*slot);
             }
-            let id = self.entries.insert(entry) as EntryId;
             if !self[id].at_hand {
                 self.add_to_indexes(id);
             }
@@ -330,25 +389,29 @@ impl<M> Pending<M> {
     /// Puts an entry last in the ring that starts at `first`, and gives the ring's start.
     #[inline(always)]
     fn link(&mut self, side: usize, actor: Slot, first: EntryId, id: EntryId) -> EntryId {
-        if first == NONE {
-            self[id].rings[side] = Ring { actor, previous: id, next: id };
+        let entries = self.entries.as_mut_slice();
+        let Some(head) = entries.get_mut(first as usize) else {
+            entries[id as usize].rings[side] = Ring { actor, previous: id, next: id };
             return id;
-        }
-        let previous = mem::replace(&mut self[first].rings[side].previous, id);
-        self[previous].rings[side].next = id;
-        self[id].rings[side] = Ring { actor, previous, next: first };
+        };
+        let previous = mem::replace(&mut head.rings[side].previous, id);
+        entries[previous as usize].rings[side].next = id;
+        entries[id as usize].rings[side] = Ring { actor, previous, next: first };
         first
     }
 
     /// Takes an entry out of the ring that starts at `first`, and gives the ring's start.
     #[inline(always)]
     fn unlink(&mut self, side: usize, first: EntryId, id: EntryId) -> EntryId {
-        let Ring { previous, next, .. } = mem::replace(&mut self[id].rings[side], UNLINKED);
+        let entries = self.entries.as_mut_slice();
+        let ring = &mut entries[id as usize].rings[side];
+        let Ring { previous, next, .. } = *ring;
+        ring.actor = NONE;
         if next == id {
             return NONE;
         }
-        self[previous].rings[side].next = next;
-        self[next].rings[side].previous = previous;
+        entries[previous as usize].rings[side].next = next;
+        entries[next as usize].rings[side].previous = previous;
         if first == id { next } else { first }
     }
 }

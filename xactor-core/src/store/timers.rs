@@ -1,4 +1,4 @@
-use core::cell::{Cell, RefCell};
+use core::cell::RefCell;
 
 use super::deadlines::{Deadline, Deadlines, Due};
 use super::directory::{Directory, Record};
@@ -63,22 +63,25 @@ impl<M> Timers<M> {
     #[inline(always)]
     pub fn arm(&mut self, pending: &mut Pending<M>, id: EntryId, deadline: u64) {
         let new = self.due(deadline);
-        match &mut pending[id].stage {
-            Stage::Armed { due, filed } if filed.get().deadline <= deadline => *due = new,
-            stage => {
-                self.armed += usize::from(!matches!(stage, Stage::Armed { .. }));
-                *stage = Stage::Armed { due: new, filed: Cell::new(new) };
-                self.file(pending, Deadline { due: new, timer: id | ENTRY });
-            }
+        let entry = &mut pending[id];
+        self.armed += usize::from(!matches!(entry.stage, Stage::Armed(_)));
+        entry.stage = Stage::Armed(new);
+        if entry.filed.get().is_none_or(|filed| filed.deadline > deadline) {
+            self.file_entry(pending, id, new);
         }
+    }
+
+    #[inline(never)]
+    fn file_entry(&mut self, pending: &Pending<M>, id: EntryId, due: Due) {
+        pending[id].filed.set(Some(due));
+        self.file(pending, Deadline { due, timer: id | ENTRY });
     }
 
     /// Takes away an entry's deadline, if it has one.
     #[inline(always)]
     pub fn disarm(&mut self, stage: &mut Stage) {
-        if let Stage::Armed { filed, .. } = stage {
+        if let Stage::Armed(_) = stage {
             self.armed -= 1;
-            self.queue.get_mut().take_back(filed.get());
             *stage = Stage::Waiting;
         }
     }
@@ -92,7 +95,9 @@ impl<M> Timers<M> {
         if timer & ENTRY == 0 {
             return self.plain.fire(timer).map(|(owner, message)| Fired::Plain(owner, message));
         }
-        pending[timer & !ENTRY].stage = Stage::Waiting;
+        let entry = &mut pending[timer & !ENTRY];
+        entry.stage = Stage::Waiting;
+        entry.filed.set(None);
         Some(Fired::Entry(timer & !ENTRY))
     }
 
@@ -136,15 +141,20 @@ impl<M> Timers<M> {
         self.queue.borrow_mut().retain(|deadline| self.resolve(pending, deadline).is_some());
     }
 
-    /// When a deadline's timer is really due; `None` for a stale one.
+    /// When a deadline's timer is really due; `None` for a stale one, which must then go.
     #[inline]
     fn resolve(&self, pending: &Pending<M>, deadline: &Deadline) -> Option<Due> {
         if deadline.timer & ENTRY == 0 {
             return self.plain.is_armed(deadline.timer, deadline.due.order).then_some(deadline.due);
         }
-        match &pending.get(deadline.timer & !ENTRY)?.stage {
-            Stage::Armed { due, filed } if filed.get() == deadline.due => Some(*due),
-            _ => None,
+        let entry = &pending[deadline.timer & !ENTRY];
+        match entry.stage {
+            _ if entry.filed.get() != Some(deadline.due) => None,
+            Stage::Armed(due) => Some(due),
+            _ => {
+                entry.filed.set(None);
+                None
+            }
         }
     }
 
@@ -159,9 +169,7 @@ impl<M> Timers<M> {
                 Some(due) => {
                     queue.pop(|_| ());
                     queue.push(Deadline { due, ..first });
-                    if let Stage::Armed { filed, .. } = &pending[first.timer & !ENTRY].stage {
-                        filed.set(due);
-                    }
+                    pending[first.timer & !ENTRY].filed.set(Some(due));
                 }
                 None => queue.pop(|_| ()),
             }

@@ -4,7 +4,7 @@ use super::Turn;
 use super::cause::Held;
 use crate::store::NONE;
 use crate::store::mail::OWN;
-use crate::store::pending::{Awaited, EntryId};
+use crate::store::pending::{Awaited, Entry, EntryId};
 use crate::{Error, Result};
 
 /// What [`Turn::recall`] needs to bring a deferred message back.
@@ -34,7 +34,7 @@ impl<M> Turn<M> {
         let Held { sender, execution } = self.hold_cause();
         let next = self.pending.last_serial() + 1;
         let arrival = self.recalled().map_or(next, |recalled| recalled.arrival);
-        let awaited = Awaited::Deferred { message, execution, arrival };
+        let awaited = || Awaited::Deferred { message, execution, arrival };
         self.count_growth();
         let entry =
             self.pending.insert(&mut self.records, self.acting.slot, (None, None), sender, awaited);
@@ -75,10 +75,13 @@ impl<M> Turn<M> {
     /// An entry moves when memory is given back. It is then sought among its owner's, oldest first.
     #[inline]
     fn find_deferred(&self, deferred: &Deferred) -> Option<EntryId> {
-        let (owner, place) = (self.acting.slot, deferred.entry);
-        let first = self.pending.get(place).map(|entry| (place, entry));
-        let mut entries = first.into_iter().chain(self.pending.owned_by(&self.records[owner]));
-        entries.find(|(_, it)| it.serial == deferred.serial && it.owner() == owner).map(|it| it.0)
+        let owner = self.acting.slot;
+        let is_it = |entry: &Entry<M>| entry.serial == deferred.serial && entry.owner() == owner;
+        if self.pending.get(deferred.entry).is_some_and(is_it) {
+            return Some(deferred.entry);
+        }
+        core::hint::cold_path();
+        self.pending.owned_by(&self.records[owner]).find(|(_, it)| is_it(it)).map(|(id, _)| id)
     }
 
     pub(super) fn recalled(&self) -> Option<Recalled> {

@@ -23,8 +23,8 @@ impl<M> Turn<M> {
         act(scoped.turn)
     }
 
-    /// Cancels all that is in `scope`, newest first, even an outcome that is already in the mailbox, and stops
-    /// its coupled children. The scope can be used again.
+    /// Cancels all that is in `scope`, newest first, even an outcome that is already in the
+    /// mailbox, and stops its coupled children. The scope can be used again.
     #[inline]
     pub fn close_scope(&mut self, scope: u32) {
         let owner = self.acting.slot;
@@ -43,7 +43,7 @@ impl<M> Turn<M> {
         owner: Slot,
         key: Option<Key>,
         sender: u64,
-        awaited: Awaited<M>,
+        awaited: impl FnOnce() -> Awaited<M>,
     ) -> EntryId {
         self.count_growth();
         self.pending.insert(&mut self.records, owner, (key, self.scope), sender, awaited)

@@ -39,7 +39,7 @@ impl<M> Turn<M> {
         self.last_job += 1;
         self.open_jobs += 1;
         let (key, awaited) = (Key::Job(self.last_job), Awaited::Job(Box::new(guard)));
-        self.add_entry(self.acting.slot, Some(key), self.caller(), awaited);
+        self.add_entry(self.acting.slot, Some(key), self.caller(), || awaited);
         Ok(Job { actor: self.me(), number: self.last_job })
     }
 

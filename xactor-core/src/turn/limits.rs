@@ -18,7 +18,7 @@ pub const STRIDE: usize = 16_384;
 pub struct Limits {
     pub budgets: Budgets,
     /// The sequence number at which a limit could be full. What waits outside a mailbox lowers it.
-    checkpoint: u64,
+    pub checkpoint: u64,
     pub live_actors: usize,
     /// While a prepaid unit is being spent.
     pub is_exempt: bool,

@@ -46,17 +46,35 @@ impl<M> Turn<M> {
     #[inline(always)]
     fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
         let (from, execution) = (self.acting.address, self.acting.execution);
-        if !self.is_at_checkpoint()
-            && let Some((slot, record)) = self.records.find_active(to)
-            && self.executions.get_mut(execution).try_pay_into_hold()
+        let Some((slot, record)) = self.records.find_record(to) else {
+            return self.send_checked(to, Loose { message, from, execution });
+        };
+        if !record.life.is_active() {
+            // Moving it into a new value keeps `message` itself in registers.
+            return self.send_to_inactive(slot, Loose { message, from, execution });
+        }
+        if self.mail.last_sequence() >= self.limits.checkpoint
+            || !self.executions.get_mut(execution).try_pay_into_hold()
         {
-            if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
-                self.mail.fit_queue(&mut self.records);
-            }
+            return self.send_checked(to, Loose { message, from, execution });
+        }
+        if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
+            self.mail.fit_queue(&mut self.records);
+        }
+        Ok(())
+    }
+
+    /// Most such sends are answers, which no limit refuses.
+    #[inline(never)]
+    fn send_to_inactive(&mut self, slot: Slot, letter: Loose<M>) -> Result<()> {
+        let record = &self.records[slot];
+        if record.life == Life::Request
+            && self.executions.get_mut(letter.execution).try_pay_into_hold()
+        {
+            self.answer(record.logic, letter);
             return Ok(());
         }
-        // Moving it into a new value keeps `message` itself in registers.
-        self.send_checked(to, Loose { message, from, execution })
+        self.send_checked(ActorRef::from_address(record.address), letter)
     }
 
     /// Any send, with every check.

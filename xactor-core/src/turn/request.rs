@@ -90,9 +90,10 @@ impl<M: 'static> Requests<M> for Turn<M> {
         if let Err(error) = self.pay_for_request() {
             return Err(self.refuse(to.mailbox(), self.acting.address, event.into(), error));
         }
-        let convert =
-            Box::new(|got: Result<M, NoAnswer>| got.unwrap_or_else(|why| unanswered(why).into()));
-        let asker = Asker::Actor { convert, converts_answer: false };
+        let asker = || {
+            let convert = |got: Result<M, NoAnswer>| got.unwrap_or_else(|no| unanswered(no).into());
+            Asker::Actor { convert: Box::new(convert), converts_answer: false }
+        };
         let to = self.resolve(&to);
         self.open_request(to, event.into(), timeout, asker);
         Ok(())
@@ -108,7 +109,7 @@ impl<M: 'static> Requests<M> for Turn<M> {
     ) -> Result<()> {
         self.pay_for_request()?;
         let asker =
-            Asker::Actor { convert: Box::new(|got| outcome(got).into()), converts_answer: true };
+            || Asker::Actor { convert: Box::new(|got| outcome(got).into()), converts_answer: true };
         let to = self.resolve(&to);
         self.open_request(to, event(self.next_address()).into(), timeout, asker);
         Ok(())
@@ -116,7 +117,7 @@ impl<M: 'static> Requests<M> for Turn<M> {
 }
 
 impl<M> Turn<M> {
-    #[inline]
+    #[inline(always)]
     fn pay_for_request(&mut self) -> Result<()> {
         self.require_active()?;
         self.check_room(2, Purpose::Other)?;
@@ -143,20 +144,20 @@ impl<M> Turn<M> {
         to: Result<ActorRef>,
         message: M,
         timeout: u64,
-        asker: Asker<M>,
+        asker: impl FnOnce() -> Asker<M>,
     ) -> ActorRef {
         let target = to.ok().and_then(|to| self.records.find_active(to)).map(|(slot, _)| slot);
         let slot = self.records.create(Life::Request);
-        let (from, execution) = (self.records[slot].address, self.acting.execution);
+        let (from, execution) = (self.records.last_address(), self.acting.execution);
         // The host has no record, so its ask belongs to the ask's own.
         let owner = if self.acting.slot == NONE { slot } else { self.acting.slot };
-        let id = self.add_entry(owner, None, self.caller(), Awaited::Request(slot, asker));
+        let id = self.add_entry(owner, None, self.caller(), || Awaited::Request(slot, asker()));
+        self.timers.arm(&mut self.pending, id, self.now.saturating_add(timeout));
         self.records[slot].logic = id;
         self.notify(|turn| Notice::Requested {
             request: ActorRef::from_address(from),
             by: sender_at(turn.acting.address),
         });
-        self.timers.arm(&mut self.pending, id, self.now.saturating_add(timeout));
         match target {
             Some(target) => {
                 self.pending.set_target(id, target);
@@ -209,12 +210,19 @@ impl<M> Turn<M> {
             // Nothing can cancel it or needs to convert it, so its entry can go now.
             let (owner, sender) = (entry.owner(), entry.sender);
             self.timers.disarm(&mut entry.stage);
-            let _dropped_last = self.pending.remove(&mut self.records, id);
+            self.pending.vacate(&mut self.records, id);
             self.retire(slot);
             self.enqueue(owner, sender, execution, Mail::Message(message));
-            return self.report_outcome(sender_at(from));
+            self.report_outcome(sender_at(from));
+            return drop(mem::replace(&mut self.pending[id].awaited, Awaited::Nothing));
         }
-        if let Awaited::Request(_, Asker::Host(_)) = entry.awaited {
+        self.answer_by_entry(id, Loose { message, from, execution });
+    }
+
+    #[inline(never)]
+    fn answer_by_entry(&mut self, id: EntryId, letter: Loose<M>) {
+        let Loose { message, from, execution } = letter;
+        if let Awaited::Request(_, Asker::Host(_)) = self.pending[id].awaited {
             let payload_index = (self.catalogue.index)(&message);
             self.notify(|_| Notice::Answered { by: sender_at(from), payload_index });
         }

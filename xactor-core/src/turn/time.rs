@@ -107,7 +107,7 @@ impl<M> Turn<M> {
     fn arm_keyed(&mut self, key: Key, deadline: u64, awaited: Awaited<M>) {
         let can_move = |id: EntryId| {
             let entry = &self.pending[id];
-            matches!(entry.stage, Stage::Armed { .. }) && entry.scope == self.scope
+            matches!(entry.stage, Stage::Armed(_)) && entry.scope == self.scope
         };
         match self.find_entry(&key) {
             Some(id) if can_move(id) => {
@@ -122,7 +122,7 @@ impl<M> Turn<M> {
     #[inline(never)]
     fn arm_anew(&mut self, old: Option<EntryId>, deadline: u64, new: (Option<Key>, Awaited<M>)) {
         let _dropped_last = old.map(|id| self.cancel(id));
-        let id = self.add_entry(self.acting.slot, new.0, self.acting.address | OWN, new.1);
+        let id = self.add_entry(self.acting.slot, new.0, self.acting.address | OWN, || new.1);
         self.timers.arm(&mut self.pending, id, deadline);
     }
 

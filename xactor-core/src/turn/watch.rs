@@ -50,10 +50,10 @@ impl<M> Turn<M> {
         if let Some((slot, _)) = self.records.find_active(child.untyped()) {
             self.count_growth();
             let id =
-                self.pending.insert(&mut self.records, slot, (None, None), OWN, Awaited::Couple);
+                self.pending.insert(&mut self.records, slot, (None, None), OWN, || Awaited::Couple);
             self.pending.set_target(id, parent);
             if self.scope.is_some() {
-                let id = self.add_entry(parent, None, OWN, Awaited::Child);
+                let id = self.add_entry(parent, None, OWN, || Awaited::Child);
                 self.pending.set_target(id, slot);
             }
         }
@@ -64,7 +64,8 @@ impl<M> Turn<M> {
         let slot = self.locate(leader)?;
         self.pay_for_entry()?;
         if self.find_entry(&key).is_none() {
-            let id = self.add_entry(self.acting.slot, Some(key), leader.address() | OWN, awaited);
+            let id =
+                self.add_entry(self.acting.slot, Some(key), leader.address() | OWN, || awaited);
             match slot.filter(|&slot| self.records[slot].life.is_alive()) {
                 Some(slot) => self.pending.set_target(id, slot),
                 None => self.tell(id, leader, slot),
