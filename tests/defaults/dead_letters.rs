@@ -30,7 +30,7 @@ fn each_way_to_miss_a_handler_gives_its_reason() {
     system.run_until_idle();
     system.send(server, Job(2)).unwrap();
     system.send(nobody, Job(3)).unwrap_err();
-    system.send(&Name::<Server>::new(), Job(4)).unwrap_err();
+    system.send(Name::<Server>::new(), Job(4)).unwrap_err();
     let expected = [
         (Msg::Go, Undelivered::Unhandled),
         (Msg::Job(1), Undelivered::Ended),
