@@ -47,7 +47,7 @@
 //! | none | Messages, and charts that run alone, with no allocator |
 //! | `alloc` | The scheduler, `defer`, requests and supervision |
 //! | `std` (default) | `alloc`, and a scheduler that survives a panic in a `Drop` during another |
-//! | `host` | `Host`, `Handle` and `Offload` |
+//! | `host` | `Host`, `Handle` and `Jobs` |
 //! | `record` | `host`, recording its inputs for `Replay` |
 //! | `sim` | `record`, `remote`, and the module `sim`: simulation, row coverage and pictures of a run |
 //! | `tokio` | `host`, running on tokio |
@@ -65,8 +65,13 @@ extern crate alloc;
 mod host;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "record")]
+mod record;
 #[cfg(feature = "remote")]
 pub mod remote;
+#[cfg(feature = "host")]
+#[cfg_attr(not(feature = "sim"), expect(dead_code, reason = "each driver uses a part of it"))]
+mod runtime;
 #[cfg(feature = "sim")]
 pub mod sim;
 #[cfg(feature = "alloc")]
@@ -81,14 +86,10 @@ mod virtual_time;
 mod wording;
 
 // Each name is listed, so that rustc can say which feature a missing one needs.
-#[cfg(feature = "host")]
-pub use host::{
-    AskError, Clock, Closed, Ending, Executor, Handle, Host, HostBuilder, Incident, KEPT_ENDINGS,
-    Next, Offload, Outlet, OutletFull, SendError, ShutdownReport, SlowPolicy, ThreadPool, Work,
-    WorkLost,
-};
+#[cfg(feature = "tokio")]
+pub use host::RunTokio;
 #[cfg(feature = "record")]
-pub use host::{Recording, Replay, ReplayError, Replayed};
+pub use record::{Recording, Replay, ReplayError, Replayed};
 #[cfg(feature = "tracing")]
 pub use trace::Tracing;
 pub use xactor_core::{
@@ -102,6 +103,17 @@ pub use xactor_fsm::{
     StateKind, WithoutRegions, milliseconds,
 };
 pub use xactor_macros::{Message, actor, state_machine};
+#[cfg(feature = "host")]
+pub use {
+    host::{
+        AskError, Clock, Closed, Ending, Executor, Handle, Host, HostBuilder, KEPT_ENDINGS, Outlet,
+        SendError, ThreadPool, Work,
+    },
+    runtime::{
+        Incident, Jobs, Next, Offload, OutletFull, Outstanding, ShutdownReport, SlowPolicy,
+        WorkLost,
+    },
+};
 #[cfg(feature = "alloc")]
 pub use {
     supervision::{Restart, Strategy, Supervisor, TooManyRestarts},
@@ -109,15 +121,17 @@ pub use {
     virtual_time::VirtualTime,
     xactor_core::{
         ActorLogic, BoxError, Budgets, Cause, CorrelationId, DeadLetter, Deferred, Description,
-        Difference, Envelope, EnvelopeLog, FailureContext, FifoDriver, Handled, Job, LogEntry,
-        MAX_START_DEPTH, Name, NoAnswer, Notice, Observer, On, Outcome, Prepaid, Recipient,
-        Requests, Scheduler, TestDriver, TimerKey, Turn, Undelivered,
+        Difference, Envelope, EnvelopeLog, FailureContext, FifoDriver, Handled, Job, JobChange,
+        LogEntry, MAX_START_DEPTH, Name, NoAnswer, Notice, Observer, On, Outcome, Prepaid,
+        Recipient, Requests, Scheduler, TestDriver, TimerKey, Turn, Undelivered,
     },
     xactor_fsm::HELD_LIMIT,
 };
 
 /// The names that most programs use.
 pub mod prelude {
+    #[cfg(feature = "host")]
+    pub use crate::Jobs as _;
     #[cfg(feature = "alloc")]
     pub use crate::{
         ActorLogic, Budgets, CorrelationId, Envelope, Handled, On, Requests as _, Scheduler, Turn,

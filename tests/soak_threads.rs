@@ -126,6 +126,11 @@ fn soak(jobs_per_thread: u64) -> [usize; 2] {
 fn every_message_is_accounted_for_and_memory_comes_back() {
     // The standard library keeps some of what threads and panics first need.
     soak(500);
+    // So does the timer of an ask that waits for room.
+    let (_host, handle) = HostBuilder::new().inbox(1).build::<Msg>();
+    handle.try_send(ActorRef::from_address(1), Ack).unwrap();
+    let ask = handle.ask(ActorRef::from_address(1), Ack, Duration::from_millis(1));
+    assert!(futures_lite::future::block_on(ask).is_err());
     let settles_to = |level: usize| {
         (0..6000).any(|_| {
             HEAP.allocated() <= level || {

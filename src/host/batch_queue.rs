@@ -18,6 +18,9 @@ const CLAIMED: usize = 64;
 /// Counts the items that a queue has accepted, from 1.
 pub type Position = u64;
 
+/// Says which items are to be treated as if the queue were full.
+pub type Gate<T> = Box<dyn Fn(&T) -> bool + Send>;
+
 struct Shared<T>(Mutex<State<T>>);
 
 struct State<T> {
@@ -30,6 +33,17 @@ struct State<T> {
     /// The senders that wait for room, by their place in line.
     waiting: BTreeMap<u64, Waker>,
     last_place: u64,
+    gate: Option<Gate<T>>,
+    /// The senders that wait for the gate to change. They are not in line.
+    gated: BTreeMap<u64, Waker>,
+}
+
+impl<T> State<T> {
+    /// The first sender that waits for room, if there is some.
+    fn next_in_line(&mut self) -> Option<Waker> {
+        let first = (self.items.len() < self.capacity).then(|| self.waiting.pop_first());
+        first.flatten().map(|(_, waker)| waker)
+    }
 }
 
 impl<T> Shared<T> {
@@ -43,8 +57,13 @@ impl<T> Shared<T> {
         let mut state = self.lock();
         state.is_closed = true;
         let (receiver, waiting) = (state.receiver.take(), mem::take(&mut state.waiting));
+        let gated = mem::take(&mut state.gated);
         drop(state);
-        receiver.into_iter().chain(waiting.into_values()).for_each(Waker::wake);
+        receiver
+            .into_iter()
+            .chain(waiting.into_values())
+            .chain(gated.into_values())
+            .for_each(Waker::wake);
     }
 }
 
@@ -74,6 +93,8 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
         receiver: None,
         waiting,
         last_place: 0,
+        gate: None,
+        gated: BTreeMap::new(),
     };
     let shared = Arc::new(Shared(Mutex::new(state)));
     (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new(), batch_end: 0 })
@@ -82,7 +103,7 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
 impl<T> Sender<T> {
     #[inline]
     pub fn try_send(&self, item: T) -> Result<(), Refused<T>> {
-        self.offer(item, |_| ()).map(drop)
+        self.offer(item, |_, _| None).map(drop)
     }
 
     /// Waits for room. Hands the item back if the queue is closed.
@@ -90,7 +111,9 @@ impl<T> Sender<T> {
         let (mut item, mut waiter) = (Some(item), Waiter { shared: &self.0, place: None });
         poll_fn(|context| {
             let offered = item.take().expect("a finished future is not polled");
-            match self.offer(offered, |state| waiter.wait(state, context.waker())) {
+            match self
+                .offer(offered, |state, is_gated| waiter.wait(state, is_gated, context.waker()))
+            {
                 Ok(position) => return Poll::Ready(Ok(position)),
                 Err(Refused::Closed(refused)) => return Poll::Ready(Err(refused)),
                 Err(Refused::Full(refused)) => item = Some(refused),
@@ -104,14 +127,17 @@ impl<T> Sender<T> {
     fn offer(
         &self,
         item: T,
-        when_full: impl FnOnce(&mut State<T>),
+        when_full: impl FnOnce(&mut State<T>, bool) -> Option<Waker>,
     ) -> Result<Position, Refused<T>> {
         let mut state = self.0.lock();
         if state.is_closed {
             return Err(Refused::Closed(item));
         }
-        if state.items.len() >= state.capacity {
-            when_full(&mut state);
+        let is_gated = state.gate.as_ref().is_some_and(|gate| gate(&item));
+        if is_gated || state.items.len() >= state.capacity {
+            let next = when_full(&mut state, is_gated);
+            drop(state);
+            next.into_iter().for_each(Waker::wake);
             return Err(Refused::Full(item));
         }
         claim_ahead(&mut state.items);
@@ -169,9 +195,17 @@ struct Waiter<'a, T> {
 }
 
 impl<T> Waiter<'_, T> {
-    fn wait(&mut self, state: &mut State<T>, waker: &Waker) {
+    /// Gives the next in line, if this one leaves it the room that it was woken for.
+    fn wait(&mut self, state: &mut State<T>, is_gated: bool, waker: &Waker) -> Option<Waker> {
         state.last_place += 1;
-        state.waiting.insert(*self.place.get_or_insert(state.last_place), waker.clone());
+        let place = *self.place.get_or_insert(state.last_place);
+        if !is_gated {
+            state.waiting.insert(place, waker.clone());
+            return None;
+        }
+        state.waiting.remove(&place);
+        state.gated.insert(place, waker.clone());
+        state.next_in_line()
     }
 }
 
@@ -180,11 +214,10 @@ impl<T> Drop for Waiter<'_, T> {
     fn drop(&mut self) {
         let Some(place) = self.place else { return };
         let mut state = self.shared.lock();
-        let own = state.waiting.remove(&place);
-        let next =
-            (state.items.len() < state.capacity).then(|| state.waiting.pop_first()).flatten();
+        let own = (state.waiting.remove(&place), state.gated.remove(&place));
+        let next = state.next_in_line();
         drop((state, own));
-        next.into_iter().for_each(|(_, waker)| waker.wake());
+        next.into_iter().for_each(Waker::wake);
     }
 }
 
@@ -195,6 +228,14 @@ impl<T> Receiver<T> {
             self.take_batch();
         }
         self.batch.pop_front()
+    }
+
+    /// Replaces the gate, and has those who waited at the old one try again.
+    pub fn set_gate(&self, gate: Option<Gate<T>>) {
+        let mut state = self.shared.lock();
+        let (old, gated) = (mem::replace(&mut state.gate, gate), mem::take(&mut state.gated));
+        drop((state, old));
+        gated.into_values().for_each(Waker::wake);
     }
 
     pub fn last_taken(&self) -> Position {

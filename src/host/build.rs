@@ -1,28 +1,43 @@
 //! Making a host, here or on a thread of its own.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::io::Write;
+use std::panic::resume_unwind;
 use std::{io, thread};
 
-use super::shutdown::{Finale, Stage};
-use super::{Clock, Handle, Host, inbox};
-use crate::{Budgets, Message, Scheduler};
+use super::handle::EndSender;
+use super::outlet::Outlets;
+use super::pace::Pace;
+use super::{Handle, Host, inbox};
+use crate::runtime::{Backlog, Runtime};
+use crate::{Budgets, Message};
+
+#[cfg(feature = "tracing")]
+const TRACER: crate::Tracing = crate::Tracing;
+#[cfg(not(feature = "tracing"))]
+const TRACER: () = ();
 
 /// The limits of a [`Host`].
 #[derive(Clone, Copy, Debug)]
 pub struct HostBuilder {
     budgets: Budgets,
     inbox: usize,
+    backlog: usize,
     turns_per_step: usize,
 }
 
 impl Default for HostBuilder {
     fn default() -> Self {
-        Self { budgets: Budgets::default(), inbox: 1024, turns_per_step: 256 }
+        Self {
+            budgets: Budgets::default(),
+            inbox: 1024,
+            backlog: Backlog::DEFAULT.limit,
+            turns_per_step: 256,
+        }
     }
 }
 
 impl HostBuilder {
-    /// The default budgets, an inbox of 1,024 and steps of 256 turns.
+    /// The default budgets, an inbox and a backlog of 1,024, and steps of 256 turns.
     pub fn new() -> Self {
         Self::default()
     }
@@ -39,6 +54,13 @@ impl HostBuilder {
         Self { inbox: capacity.max(1), ..self }
     }
 
+    /// How many messages and jobs may wait on account of one actor's inputs, at least one. Past that,
+    /// those who send to that actor wait.
+    #[must_use]
+    pub fn backlog(self, limit: usize) -> Self {
+        Self { backlog: limit.max(1), ..self }
+    }
+
     /// How many turns a step may run, at least one. Timers and the event loop wait for that long.
     #[must_use]
     pub fn turns_per_step(self, turns: usize) -> Self {
@@ -47,31 +69,31 @@ impl HostBuilder {
 
     /// A host for this thread, and its first handle.
     pub fn build<M: Message + 'static>(self) -> (Host<M>, Handle<M>) {
-        let mut scheduler = Scheduler::new(self.budgets);
-        scheduler.shield_starts(|start| drop(catch_unwind(AssertUnwindSafe(start))));
-        scheduler.keep_dead_letters(true);
-        let (inbox, inputs) = inbox::open(self.inbox);
-        let (finale, end) = Finale::new();
-        let handle = Handle::new(inputs, inbox.control(), end);
+        // Whoever wants a small inbox wants short mailboxes too. Jobs may wait for later input.
+        let mail_weight = (self.backlog.min(Backlog::DEFAULT.limit) / self.inbox.max(64)).max(1);
+        let mut runtime = Runtime::new(self.budgets, Backlog { limit: self.backlog, mail_weight });
+        let ((inbox, requests), (end, ended)) = (inbox::open(self.inbox), EndSender::new());
+        let handle = Handle::new(requests, inbox.control(), ended);
         let mut host = Host {
-            scheduler,
-            inbox,
-            turns_per_step: self.turns_per_step,
-            turns_until_intake: 0,
-            clock: Clock::start(),
-            observer: Box::new(()),
-            records_notices: false,
-            on_incident: Box::new(|incident| incident.print()),
-            endings: Default::default(),
-            dead_letters: Default::default(),
-            asks: Default::default(),
-            slow: Default::default(),
-            stage: Stage::Open,
-            finale,
-            #[cfg(feature = "remote")]
+            pace: Pace::new(&mut runtime),
+            runtime,
+            is_replaying: false,
+            is_untouched: true,
             membership: None,
-            #[cfg(feature = "record")]
-            tape: Default::default(),
+            inbox,
+            carrier: None,
+            turns_per_step: self.turns_per_step,
+            observer: Box::new(()),
+            tracer: Box::new(TRACER),
+            records_notices: false,
+            // Unlike `eprintln!`, this does not panic when standard error is closed.
+            on_incident: Box::new(|incident| drop(writeln!(io::stderr(), "xactor: {incident}"))),
+            on_dead_letter: Box::new(drop),
+            endings: Default::default(),
+            asks: Default::default(),
+            jobs: Default::default(),
+            outlets: Outlets::new(),
+            end,
         };
         host.follow_observers();
         (host, handle)
@@ -103,9 +125,12 @@ impl HostBuilder {
     }
 }
 
-impl<M: Message + 'static> Host<M> {
+impl<M: 'static> Host<M> {
     /// [`HostBuilder::build`], with the default limits.
-    pub fn new() -> (Self, Handle<M>) {
+    pub fn new() -> (Self, Handle<M>)
+    where
+        M: Message,
+    {
         HostBuilder::new().build()
     }
 
@@ -117,7 +142,7 @@ impl<M: Message + 'static> Host<M> {
         set_up: impl FnOnce(&mut Self) -> T + Send + 'static,
     ) -> io::Result<(Handle<M>, T)>
     where
-        M: Send,
+        M: Message + Send,
     {
         HostBuilder::new().on_thread(set_up)
     }

@@ -7,7 +7,7 @@ pub struct Clock {
 }
 
 /// Some timers overflow on a wait of centuries, and waking once a year costs nothing.
-const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 impl Clock {
     /// A clock at 0.
@@ -29,6 +29,11 @@ impl Clock {
     #[inline]
     pub(super) fn elapsed(self) -> Duration {
         self.start.elapsed()
+    }
+
+    #[inline]
+    pub(super) fn elapsed_at(self, instant: Instant) -> Duration {
+        instant.saturating_duration_since(self.start)
     }
 }
 

@@ -1,11 +1,11 @@
-//! Reaping, and telling those who wait for an actor's end.
+//! Telling those who wait for an actor's end.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::error::Error;
 use std::sync::Arc;
 
-use super::{Host, Incident};
-use crate::{ActorRef, FailureContext, Message, Outcome, Status};
+use super::Host;
+use crate::{ActorRef, FailureContext, Incident, Outcome, Status};
 
 /// How many ends a host remembers for a [`wait`](crate::Handle::wait) that comes late: this many
 /// stops, and as many outputs and errors.
@@ -52,7 +52,12 @@ impl<M> Default for Endings<M> {
 
 impl<M> Endings<M> {
     /// Reports an incident, if it failed and no handle took its error.
-    fn record(&mut self, actor: ActorRef, outcome: Outcome<M>, mut report: impl FnMut(Incident)) {
+    pub fn record(
+        &mut self,
+        actor: ActorRef,
+        outcome: Outcome<M>,
+        mut report: impl FnMut(Incident),
+    ) {
         let (status, mut watched) = (Some(outcome.status()), false);
         let mut ending = Ending { status, output: None, error: None, context: None };
         match outcome {
@@ -88,24 +93,10 @@ fn remember<T>(recent: &mut VecDeque<T>, newest: T) -> Option<T> {
     oldest
 }
 
-impl<M: Message + 'static> Host<M> {
-    pub(super) fn reap(&mut self) {
-        #[cfg(feature = "record")]
-        self.tape.write(super::record::Entry::Reap);
-        // A `Drop` that panics cuts a reap short, and the next goes on from there.
-        while !self.shielded(Self::reap_until_panic) {}
-    }
-
-    fn reap_until_panic(&mut self) {
-        self.scheduler.reap_with(|actor, outcome| {
-            self.slow.forget(actor);
-            self.endings.record(actor, outcome, &mut self.on_incident);
-        });
-    }
-
+impl<M: 'static> Host<M> {
     pub(super) fn add_waiter(&mut self, actor: ActorRef, waiter: oneshot::Sender<Ending<M>>) {
         let Endings { waiters, stopped, others } = &mut self.endings;
-        if self.scheduler.status_of(actor).is_ok() {
+        if self.runtime.scheduler().status_of(actor).is_ok() {
             let waiters = waiters.entry(actor).or_default();
             // Those who gave up would pile up under an actor that never ends.
             if waiters.len() == waiters.capacity() {

@@ -1,20 +1,36 @@
 //! The two ways into a host.
 
+use std::time::{Duration, Instant};
+
 use super::Host;
-use super::ask::Answer;
 use super::batch_queue::{Position, Receiver, Sender, bounded};
-use crate::{ActorRef, Job, Message, Name, Open, Recipient};
+use crate::runtime::{Held, NOBODY, Returned};
+use crate::{ActorRef, Job, Name, NoAnswer, Open, Recipient};
 
 /// What waits in the bounded inbox.
-pub enum Input<M: Message + 'static> {
+pub enum Request<M: 'static> {
     Send(ActorRef, M),
     SendByName(Name, M),
-    /// Boxed, because each byte of an input has to travel between cores.
+    /// Boxed, because each byte of a request has to travel between cores.
     Ask(Box<Ask<M>>),
-    Call(Call<M>),
+    Call(Box<Call<M>>),
 }
 
-type Call<M> = Box<dyn FnOnce(&mut Host<M>) + Send>;
+pub struct Call<M: 'static> {
+    /// The actor that it asks, if it does.
+    pub to: Option<Target>,
+    pub run: Run<M>,
+}
+
+type Run<M> = Box<dyn FnOnce(&mut Host<M>) + Send>;
+
+impl<M> Request<M> {
+    pub fn call(run: impl FnOnce(&mut Host<M>) + Send + 'static) -> Self {
+        Self::Call(Box::new(Call { to: None, run: Box::new(run) }))
+    }
+}
+
+pub type Answer<M> = oneshot::Sender<Result<M, NoAnswer>>;
 
 /// A [`Recipient`] on its way to the host. A name is looked up there, when its turn comes.
 pub enum Target {
@@ -29,16 +45,13 @@ impl Target {
     }
 
     #[inline]
-    pub fn send<M: Message>(self, message: M) -> Input<M> {
+    pub fn send<M>(self, message: M) -> Request<M> {
         match self {
-            Self::Address(to) => Input::Send(to, message),
-            Self::Name(to) => Input::SendByName(to, message),
+            Self::Address(to) => Request::Send(to, message),
+            Self::Name(to) => Request::SendByName(to, message),
         }
     }
 }
-
-/// The address that names no actor.
-pub const NOBODY: ActorRef = ActorRef::from_address(0);
 
 impl Recipient<Open> for Target {
     fn mailbox(&self) -> Option<ActorRef> {
@@ -56,35 +69,70 @@ impl Recipient<Open> for Target {
 pub struct Ask<M> {
     pub to: Target,
     pub message: M,
-    pub timeout: u64,
+    pub deadline: Deadline,
     pub answer: Answer<M>,
+}
+
+/// In two parts, since a timeout may be too long to add to an instant.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    start: Instant,
+    timeout: Duration,
+}
+
+impl Deadline {
+    pub fn after(timeout: Duration) -> Self {
+        Self { start: Instant::now(), timeout }
+    }
+
+    /// The wait so far counts in whole milliseconds, so that a short one leaves a timeout exact.
+    pub fn left_at(self, now: Instant) -> Duration {
+        let waited = super::clock::whole_milliseconds(now.saturating_duration_since(self.start));
+        self.timeout.saturating_sub(Duration::from_millis(waited))
+    }
 }
 
 /// What gets through when the inbox is full or closed. There is at most one for each job, outlet,
 /// accepted `ask` or call to shut down, so this needs no bound of its own.
-pub enum Control<M> {
-    /// With `None`, the work was lost.
-    Finished(Job, Option<M>),
+pub enum Control {
+    /// With `None`, the work was lost or cancelled.
+    Returned(Job, Option<Returned>),
     Stop(ActorRef),
-    /// The caller of the `ask` at this position among the inputs has given up.
+    /// The caller of the `ask` at this position among the requests has given up.
     Withdraw(Position),
     /// Within this many milliseconds.
     ShutDown(u64),
 }
 
-pub struct Inbox<M: Message + 'static> {
-    pub inputs: Receiver<Input<M>>,
-    pub controls: Receiver<Control<M>>,
-    control: Sender<Control<M>>,
+pub struct Inbox<M: 'static> {
+    pub requests: Receiver<Request<M>>,
+    pub controls: Receiver<Control>,
+    control: Sender<Control>,
 }
 
-pub fn open<M: Message>(capacity: usize) -> (Inbox<M>, Sender<Input<M>>) {
-    let ((input, inputs), (control, controls)) = (bounded(capacity), bounded(usize::MAX));
-    (Inbox { inputs, controls, control }, input)
+pub fn open<M>(capacity: usize) -> (Inbox<M>, Sender<Request<M>>) {
+    let ((request, requests), (control, controls)) = (bounded(capacity), bounded(usize::MAX));
+    (Inbox { requests, controls, control }, request)
 }
 
-impl<M: Message> Inbox<M> {
-    pub fn control(&self) -> Sender<Control<M>> {
+impl<M> Inbox<M> {
+    pub fn control(&self) -> Sender<Control> {
         self.control.clone()
+    }
+
+    /// Has those who send to these actors wait, as if the inbox were full.
+    pub fn hold(&self, held: Held) {
+        if held.is_nobody() {
+            return self.requests.set_gate(None);
+        }
+        self.requests.set_gate(Some(Box::new(move |request| {
+            let to = match request {
+                Request::Send(to, _) => Some(*to),
+                Request::SendByName(to, _) => to.mailbox(),
+                Request::Ask(ask) => ask.to.mailbox(),
+                Request::Call(call) => call.to.as_ref().and_then(Target::mailbox),
+            };
+            to.is_some_and(|to| held.contains(to))
+        })));
     }
 }

@@ -3,23 +3,28 @@
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Poll, Waker};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use super::Host;
 use super::clock::{wait, whole_milliseconds};
-use super::{Host, Next, ShutdownReport};
-use crate::Message;
+use crate::{Next, ShutdownReport};
 
-impl<M: Message + 'static> Host<M> {
+/// These loops step again at little cost, so their time is never more stale than this.
+const LONGEST_STEP: Duration = Duration::from_micros(100);
+
+impl<M: 'static> Host<M> {
     /// Steps on this thread until the host ends, sleeping whenever it is idle.
     pub fn run(&mut self) -> ShutdownReport {
         let (parker, unparker) = parking::pair();
-        let waker = Waker::from(unparker);
+        let (waker, clock) = (Waker::from(unparker), self.clock());
         loop {
-            match self.step(self.clock.now(), &waker) {
+            let instant = Instant::now();
+            let now = whole_milliseconds(clock.elapsed_at(instant));
+            match self.step_within(now, instant, LONGEST_STEP, &waker) {
                 Next::Now => {}
-                Next::At(deadline) => _ = parker.park_timeout(self.clock.until(deadline)),
+                Next::At(deadline) => _ = parker.park_timeout(clock.until(deadline)),
                 Next::WhenWoken => parker.park(),
-                Next::Never => return self.finale.report(),
+                Next::Never => return self.end.report(),
             }
         }
     }
@@ -31,40 +36,34 @@ impl<M: Message + 'static> Host<M> {
         &mut self,
         sleep: impl FnMut(Duration) -> F,
     ) -> ShutdownReport {
-        let clock = self.clock;
-        self.run_by(|| clock.elapsed(), sleep).await
+        let clock = self.clock();
+        self.run_by(|instant| clock.elapsed_at(instant), sleep, |_| ()).await
     }
 
-    /// [`run_async`](Self::run_async) on tokio's timer and clock, which a test can pause.
-    #[cfg(feature = "tokio")]
-    pub async fn run_tokio(&mut self) -> ShutdownReport {
-        let before = self.clock.elapsed().max(Duration::from_millis(self.scheduler.now()));
-        let start = tokio::time::Instant::now();
-        self.run_by(|| before + start.elapsed(), tokio::time::sleep).await
-    }
-
-    async fn run_by<F: Future>(
+    /// `elapsed` is given the present instant, and `stepped` is called after each step.
+    pub(super) async fn run_by<F: Future>(
         &mut self,
-        elapsed: impl Fn() -> Duration,
+        elapsed: impl Fn(Instant) -> Duration,
         mut sleep: impl FnMut(Duration) -> F,
+        mut stepped: impl FnMut(&Self),
     ) -> ShutdownReport {
         let (mut timer, mut rings_at): (Pin<&mut Option<F>>, u64) = (pin!(None), 0);
         poll_fn(|context| {
-            match self.step(whole_milliseconds(elapsed()), context.waker()) {
-                Next::Never => return Poll::Ready(self.finale.report()),
+            let instant = Instant::now();
+            let now = whole_milliseconds(elapsed(instant));
+            let next = self.step_within(now, instant, LONGEST_STEP, context.waker());
+            stepped(self);
+            match next {
+                Next::Never => return Poll::Ready(self.end.report()),
                 Next::WhenWoken => {}
                 Next::Now => context.waker().wake_by_ref(),
                 Next::At(deadline) => {
                     // A timer that rings early costs one step, which is cheaper than moving it.
                     if timer.is_none() || deadline < rings_at {
-                        timer.set(Some(sleep(wait(elapsed(), deadline))));
+                        timer.set(Some(sleep(wait(elapsed(Instant::now()), deadline))));
                         rings_at = deadline;
                     }
-                    if timer
-                        .as_mut()
-                        .as_pin_mut()
-                        .is_some_and(|timer| timer.poll(context).is_ready())
-                    {
+                    if timer.as_mut().as_pin_mut().is_some_and(|it| it.poll(context).is_ready()) {
                         timer.set(None);
                         context.waker().wake_by_ref();
                     }

@@ -1,39 +1,40 @@
 //! A host as a node on a network.
 
-use std::task::{Poll, Waker};
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
 
+use async_channel::{Receiver, TryRecvError};
+use futures_lite::Stream;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::peekable::Peekable;
-#[cfg(feature = "record")]
-use super::record::Entry;
-use super::shutdown::Stage;
-use super::{Host, Incident, Next};
+use super::{Carrier, Host, Membership};
 use crate::remote::{Arrival, Connection, Node, NodeError, NodeIncident};
-use crate::{ActorRef, Message, Name, Scheduler};
-
-pub struct Membership<M> {
-    pub node: Node<M>,
-    arrivals: Peekable<Arrival>,
-    pub connection: Connection,
-}
+use crate::runtime::{Input, Output, Runtime};
+use crate::{ActorRef, Incident, Message, Name, Scheduler};
 
 impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
     /// Makes this host a node. From now on it runs until it is shut down, even with no handle.
     ///
     /// # Errors
     /// It is a node already.
-    pub fn join(&mut self, connection: Connection) -> Result<(), NodeError> {
+    pub fn join(&mut self, mut connection: Connection) -> Result<(), NodeError> {
         if let Some(node) = self.node() {
             return Err(NodeError::AlreadyJoined(node.name().into()));
         }
-        #[cfg(feature = "record")]
-        let connection = self.tape.joining(connection);
-        let node =
-            Node::new(&connection.name, connection.incarnation, connection.fitted_settings())?;
-        let arrivals = Peekable::new(connection.arrivals.clone());
-        self.membership = Some(Box::new(Membership { node, arrivals, connection }));
+        if let Some(recorded) = self.membership.as_ref().filter(|_| self.is_replaying) {
+            connection.incarnation = recorded.incarnation;
+            connection.frame_bytes = recorded.frame_bytes;
+        }
+        let Connection { ref name, incarnation, frame_bytes, .. } = connection;
+        self.runtime.join(Node::new(name, incarnation, connection.fitted_settings())?);
+        self.runtime.give(Input::Join { name: name.clone(), incarnation, frame_bytes });
+        self.membership = Some(Membership { name: name.clone(), incarnation, frame_bytes });
+        if self.is_replaying {
+            connection.send = Box::new(drop);
+        }
+        let arrivals = Box::pin(connection.arrivals.clone());
+        self.carrier = Some(Box::new(Link { connection, arrivals, next: None, is_done: false }));
         Ok(())
     }
 }
@@ -41,7 +42,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
 impl<M: Message + 'static> Host<M> {
     /// The node that this host is, to read.
     pub fn node(&self) -> Option<&Node<M>> {
-        self.membership.as_ref().map(|membership| &membership.node)
+        self.runtime.node().filter(|node| !node.has_left())
     }
 
     /// Lets other nodes import an actor by name. See [`Node::export`].
@@ -80,96 +81,62 @@ impl<M: Message + 'static> Host<M> {
         &mut self,
         act: impl FnOnce(&mut Node<M>, &mut Scheduler<M>) -> Result<T, NodeError>,
     ) -> Result<T, NodeError> {
-        #[cfg(feature = "record")]
-        self.tape.write(Entry::Unrecorded);
-        act(&mut self.membership.as_mut().ok_or(NodeError::NotJoined)?.node, &mut self.scheduler)
-    }
-
-    /// Whether the inbox has to wait, so that it pushes back for a node that is behind.
-    #[inline]
-    pub(super) fn is_congested(&self) -> bool {
-        self.node().is_some_and(Node::is_congested)
-    }
-
-    pub(super) fn receive_frames(&mut self) {
-        let now = self.scheduler.now();
-        let Some(membership) = &mut self.membership else { return };
-        for _ in 0..self.turns_per_step {
-            match membership.arrivals.take() {
-                Some(Arrival::Frame(frame)) => {
-                    #[cfg(feature = "record")]
-                    self.tape.received(&frame);
-                    membership.node.receive(&mut self.scheduler, now, &frame);
-                }
-                Some(Arrival::Incident(incident)) => {
-                    let is_final = incident == NodeIncident::Superseded;
-                    (self.on_incident)(Incident::Node(incident));
-                    if is_final {
-                        return self.leave();
-                    }
-                }
-                None => break,
-            }
-        }
-    }
-
-    pub(super) fn send_frames(&mut self) {
-        let now = self.scheduler.now();
-        if let Some(membership) = &mut self.membership {
-            #[cfg(feature = "record")]
-            self.tape.write(Entry::Poll);
-            membership.node.poll(&mut self.scheduler, now);
-            membership.flush(&mut self.on_incident);
-        }
-    }
-
-    pub(super) fn leave(&mut self) {
-        if let Some(mut membership) = self.membership.take() {
-            #[cfg(feature = "record")]
-            self.tape.write(Entry::Leave);
-            membership.node.leave(&mut self.scheduler);
-            membership.flush(&mut self.on_incident);
-        }
-    }
-
-    /// Amends what a host that is no node would do next.
-    pub(super) fn plan_as_node(&mut self, next: Next, waker: &Waker) -> Next {
-        let now = self.scheduler.now();
-        if next == Next::Now || self.stage.is_overdue(now) {
-            return next;
-        }
-        let Some(membership) = &mut self.membership else { return next };
-        let node = &membership.node;
-        let closes_by = if let Stage::Closing { by } = self.stage { Some(by) } else { None };
-        if next == Next::Never && closes_by.is_some() && !node.is_sending() && !node.is_congested()
-        {
-            return Next::Never;
-        }
-        match membership.arrivals.poll_waiting(waker) {
-            Poll::Pending => {}
-            Poll::Ready(true) => return Next::Now,
-            Poll::Ready(false) => {
-                let stopped = "the carrier has stopped, so this node has left the network";
-                self.shielded(|host| {
-                    host.leave();
-                    (host.on_incident)(Incident::Node(NodeIncident::Carrier(stopped.into())));
-                });
-                return Next::Now;
-            }
-        }
-        let deadlines = [node.next_deadline(), self.scheduler.next_deadline(), closes_by];
-        let deadline = deadlines.into_iter().flatten().min();
-        deadline.filter(|&deadline| deadline != u64::MAX).map_or(Next::WhenWoken, Next::At)
+        self.runtime.give(Input::Unrecorded);
+        let joined = self.runtime.node_mut().filter(|(node, _)| !node.has_left());
+        let (node, scheduler) = joined.ok_or(NodeError::NotJoined)?;
+        act(node, scheduler)
     }
 }
 
-impl<M: Message + 'static> Membership<M> {
-    fn flush(&mut self, report: &mut dyn FnMut(Incident)) {
-        while let Some(frame) = self.node.next_frame() {
-            (self.connection.send)(frame);
+struct Link {
+    connection: Connection,
+    arrivals: Pin<Box<Receiver<Arrival>>>,
+    /// What came up while the host was about to sleep.
+    next: Option<Arrival>,
+    is_done: bool,
+}
+
+impl<M: Message + 'static> Carrier<M> for Link {
+    fn receive(&mut self, runtime: &mut Runtime<M>, limit: usize) {
+        for _ in 0..limit {
+            let (incident, is_final) =
+                match self.next.take().map_or_else(|| self.arrivals.try_recv(), Ok) {
+                    Ok(Arrival::Frame(frame)) => {
+                        runtime.give(Input::Frame(frame));
+                        continue;
+                    }
+                    Ok(Arrival::Incident(incident)) => {
+                        (incident.clone(), incident == NodeIncident::Superseded)
+                    }
+                    Err(TryRecvError::Closed) => {
+                        let stopped = "the carrier has stopped, so this node has left the network";
+                        (NodeIncident::Carrier(stopped.into()), true)
+                    }
+                    Err(TryRecvError::Empty) => return,
+                };
+            runtime.emit(Output::Incident(Incident::Node(incident)));
+            if is_final {
+                return runtime.give(Input::Leave);
+            }
         }
-        while let Some(incident) = self.node.next_incident() {
-            report(Incident::Node(incident));
+    }
+
+    fn send(&mut self, runtime: &mut Runtime<M>) {
+        let Some((node, _)) = runtime.node_mut() else { return };
+        while let Some(frame) = node.next_frame() {
+            crate::runtime::shielded(|| (self.connection.send)(frame));
         }
+        self.is_done = node.has_left();
+    }
+
+    fn poll_waiting(&mut self, waker: &Waker) -> Poll<()> {
+        if self.next.is_some() {
+            return Poll::Ready(());
+        }
+        self.arrivals.as_mut().poll_next(&mut Context::from_waker(waker)).map(|it| self.next = it)
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_done
     }
 }

@@ -1,28 +1,30 @@
 //! An address whose mail leaves the host.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
-use async_channel::{Receiver, Sender, TrySendError};
+use async_channel::{Receiver, Sender};
 
 use super::inbox::Control;
 use super::{Host, batch_queue};
-use crate::{ActorLogic, ActorRef, Envelope, Handled, Message, Turn};
+use crate::runtime::{Input, Runtime};
+use crate::{ActorRef, OutletFull};
+
+/// Nobody need read a replay's outlets, so each keeps only this many of its last messages.
+const KEPT_IN_A_REPLAY: usize = 65_536;
 
 /// Receives, on any thread, what actors send to its [`address`](Self::address).
 ///
 /// The address is an actor, which others can watch. It stops when the outlet is dropped. No turn
-/// waits, so if the reader falls behind by more than the capacity, it fails with [`OutletFull`].
+/// waits for the reader. If that stays behind by more than the capacity for seconds, the actor
+/// fails with [`OutletFull`].
 pub struct Outlet<M> {
     address: ActorRef,
     messages: Receiver<M>,
-    control: batch_queue::Sender<Control<M>>,
+    error: Arc<OnceLock<OutletFull>>,
+    control: batch_queue::Sender<Control>,
 }
-
-/// The error of an [`Outlet`]'s actor whose reader did not keep up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("an outlet's reader fell behind by more than its capacity")]
-#[non_exhaustive]
-pub struct OutletFull;
 
 impl<M> Outlet<M> {
     /// Where actors send.
@@ -44,6 +46,12 @@ impl<M> Outlet<M> {
     pub fn try_recv(&self) -> Option<M> {
         self.messages.try_recv().ok()
     }
+
+    /// Whether it was cut off because its reader stayed behind. Its end is then no clean one: what
+    /// was sent to it later is dead letters.
+    pub fn is_cut_off(&self) -> bool {
+        self.error.get().is_some()
+    }
 }
 
 impl<M> Drop for Outlet<M> {
@@ -58,36 +66,60 @@ impl<M> fmt::Debug for Outlet<M> {
     }
 }
 
-/// The channel is unbounded and the limit is kept here, so that memory follows the backlog.
-struct Forwarder<M> {
-    messages: Sender<M>,
-    capacity: usize,
+/// The host's ends of the channels.
+pub struct Outlets<M> {
+    channels: BTreeMap<ActorRef, Channel<M>>,
+    is_any_behind: bool,
 }
 
-#[diagnostic::do_not_recommend]
-impl<M: 'static> ActorLogic<M> for Forwarder<M> {
-    fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        // A message that is deferred becomes a dead letter when the actor ends.
-        if self.messages.len() >= self.capacity {
-            _ = turn.defer(Some(cause.payload));
-            return Err(OutletFull.into());
+struct Channel<M> {
+    messages: Sender<M>,
+    error: Arc<OnceLock<OutletFull>>,
+}
+
+impl<M: 'static> Outlets<M> {
+    pub fn new() -> Self {
+        Self { channels: BTreeMap::new(), is_any_behind: false }
+    }
+
+    pub fn deliver(&self, outlet: ActorRef, message: M) {
+        // A reader that has gone is about to stop the outlet.
+        drop(self.channels.get(&outlet).map(|channel| channel.messages.force_send(message)));
+    }
+
+    pub fn close(&mut self, outlet: ActorRef, is_cut_off: bool) {
+        if let Some(channel) = self.channels.remove(&outlet).filter(|_| is_cut_off) {
+            channel.error.get_or_init(|| OutletFull);
         }
-        if let Err(TrySendError::Closed(message)) = self.messages.try_send(cause.payload) {
-            _ = turn.defer(Some(message));
-            turn.stop()?;
+    }
+
+    /// All mail must have been delivered.
+    pub fn report_unread(&mut self, runtime: &mut Runtime<M>) {
+        let behind = runtime.outlets_behind();
+        for &(outlet, believed) in &behind {
+            let count = self.channels.get(&outlet).map_or(0, |channel| channel.messages.len());
+            if count != believed {
+                runtime.give(Input::Unread { outlet, count });
+            }
         }
-        Ok(())
+        self.is_any_behind = !behind.is_empty();
+    }
+
+    pub fn is_any_behind(&self) -> bool {
+        self.is_any_behind
     }
 }
 
-impl<M: Message + 'static> Host<M> {
-    /// An outlet that holds up to `capacity` unread messages.
+impl<M: 'static> Host<M> {
+    /// An outlet whose reader may leave `capacity` messages unread for as long as it likes.
     pub fn outlet(&mut self, capacity: usize) -> Outlet<M> {
-        let (sender, messages) = async_channel::unbounded();
-        let forwarder = Forwarder { messages: sender, capacity };
-        #[cfg(feature = "record")]
-        let forwarder = self.tape.outlet(forwarder.messages.clone(), forwarder);
-        let address = self.scheduler.spawn(forwarder);
-        Outlet { address, messages, control: self.inbox.control() }
+        let (sender, messages) = match self.is_replaying {
+            true => async_channel::bounded(KEPT_IN_A_REPLAY),
+            false => async_channel::unbounded(),
+        };
+        let (address, error) = (self.scheduler().next_address(), Arc::<OnceLock<_>>::default());
+        self.runtime.give(Input::OpenOutlet { capacity });
+        self.outlets.channels.insert(address, Channel { messages: sender, error: error.clone() });
+        Outlet { address, messages, error, control: self.inbox.control() }
     }
 }

@@ -1,192 +1,211 @@
-//! One bounded step of a host.
+//! One bounded step of a host: inputs in, turns, and outputs out.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::{Poll, Waker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::Host;
-use super::inbox::{Ask, Control, Input};
-use super::shutdown::Stage;
-use super::slow::Receiver;
-use crate::{FifoDriver, Message, Observer};
+use super::inbox::{Control, Request};
+use super::{Host, pace};
+use crate::runtime::{Input, shielded};
+use crate::{ActorRef, LogEntry, Next, Observer};
 
-/// While this many messages wait for restarts, the host takes in no more.
-const MOST_WAITING_FOR_RESTART: usize = 65_536;
+/// A step that an event loop calls ends when it has taken this long, to be given the time anew.
+const LONGEST_STEP: Duration = Duration::from_millis(1);
 
-/// When to call [`Host::step`] again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use = "a host does nothing until it is stepped again"]
-pub enum Next {
-    /// As soon as the event loop has had its turn.
-    Now,
-    /// At this time, or when the waker is woken.
-    At(u64),
-    /// When the waker is woken.
-    WhenWoken,
-    /// Never: it has shut down, or it has no handle left and nothing to wait for.
-    Never,
-}
-
-impl<M: Message + 'static> Host<M> {
-    /// Moves time to `now`, takes in what has arrived, and runs a bounded number of turns.
+impl<M: 'static> Host<M> {
+    /// Moves time to `now`, takes in what has arrived, and runs a bounded number of turns. It begins
+    /// no turn once it has taken a millisecond.
     ///
     /// `now` counts milliseconds from the host's creation, as its [`clock`](Self::clock) does. The
     /// waker may be woken from any thread.
     pub fn step(&mut self, now: u64, waker: &Waker) -> Next {
-        if self.stage == Stage::Over {
-            return Next::Never;
-        }
+        self.step_within(now, Instant::now(), LONGEST_STEP, waker)
+    }
+
+    /// `now` was read at `instant`.
+    pub(super) fn step_within(
+        &mut self,
+        now: u64,
+        instant: Instant,
+        longest: Duration,
+        waker: &Waker,
+    ) -> Next {
+        self.is_untouched = false;
         self.follow_observers();
-        #[cfg(feature = "record")]
-        self.tape.stepped(now);
-        self.shielded(|host| host.scheduler.advance(now));
-        for _ in 0..self.turns_per_step {
-            let Some(control) = self.inbox.controls.take() else { break };
-            self.shielded(|host| host.obey(control));
+        self.pace.advance(&mut self.runtime, now, instant);
+        self.obey_controls();
+        if !self.runtime.is_overdue() {
+            if let Some(carrier) = &mut self.carrier {
+                carrier.receive(&mut self.runtime, self.turns_per_step);
+            }
+            let elapsed = self.take_in();
+            self.runtime.flush_journal();
+            self.run_turns(elapsed, longest);
+            self.stop_withdrawn();
+            if self.carrier.is_some() {
+                self.runtime.give(Input::Poll);
+            }
+            self.runtime.give(Input::Reap);
+            self.carry_out();
+            self.outlets.report_unread(&mut self.runtime);
+            self.runtime.review_load();
+            self.runtime.flush_journal();
+            self.carry_out();
         }
-        if !self.stage.is_overdue(now) {
-            #[cfg(feature = "remote")]
-            self.shielded(Self::receive_frames);
-            self.shielded(Self::take_in);
-            #[cfg(feature = "record")]
-            self.flush_tape();
-            self.shielded(|host| {
-                host.run_turns();
-                host.stop_withdrawn();
-            });
-            #[cfg(feature = "remote")]
-            self.shielded(Self::send_frames);
-            self.reap();
-            self.collect_dead_letters(|_, _| ());
-            self.report_dead_letters(now);
-        }
-        let next = if self.stage.is_overdue(now) { Next::Never } else { self.plan(now, waker) };
-        #[cfg(feature = "remote")]
-        let next = self.plan_as_node(next, waker);
+        let next = self.plan(waker);
         if next == Next::Never {
             self.finish();
         }
-        #[cfg(feature = "record")]
-        self.flush_tape();
         next
     }
 
-    /// A panic has been printed, has ended its actor and has left the scheduler whole.
-    #[inline]
-    pub(super) fn shielded(&mut self, act: impl FnOnce(&mut Self)) -> bool {
-        catch_unwind(AssertUnwindSafe(|| act(self))).is_ok()
-    }
-
-    fn obey(&mut self, control: Control<M>) {
-        match control {
-            Control::Finished(job, result) => self.finish_job(job, result),
-            Control::Stop(actor) => drop(self.stop(actor)),
-            Control::Withdraw(ask) => self.asks.withdraw(ask),
-            Control::ShutDown(grace) => {
-                self.stage.close_by(self.scheduler.now().saturating_add(grace))
-            }
-        }
-    }
-
-    /// Takes no more than the next turns can handle, so that a full inbox pushes back instead of
-    /// spilling into mailboxes. A busy system still takes one input for each round of its mail.
-    fn take_in(&mut self) {
-        if self.is_backed_up() {
-            return;
-        }
-        let waiting = self.scheduler.waiting();
-        let room = self.turns_per_step.saturating_sub(waiting);
-        for _ in 0..room.max(usize::from(self.turns_until_intake == 0)) {
-            let Some(input) = self.inbox.inputs.take() else { break };
-            // The round is fixed now, or mail that keeps growing would never let it end.
-            self.turns_until_intake = waiting;
-            match input {
-                // What is refused is reported as a dead letter.
-                Input::Send(to, message) => _ = self.send(to, message),
-                Input::SendByName(to, message) => _ = self.send(to, message),
-                Input::Ask(ask) => {
-                    let Ask { to, message, timeout, answer } = *ask;
-                    self.ask_for(answer, to, |_| message, timeout);
-                }
-                Input::Call(call) => call(self),
-            }
-        }
-    }
-
-    /// Whether intake has to wait, so that the inbox pushes back.
-    fn is_backed_up(&self) -> bool {
-        #[cfg(feature = "remote")]
-        if self.is_congested() {
-            return true;
-        }
-        self.scheduler.waiting_for_restart() >= MOST_WAITING_FOR_RESTART
-    }
-
-    fn run_turns(&mut self) {
-        self.turns_until_intake = self.turns_until_intake.saturating_sub(self.turns_per_step);
-        if self.slow.is_off() {
-            self.run_observed(self.turns_per_step, &mut ());
-            return;
-        }
+    fn obey_controls(&mut self) {
         for _ in 0..self.turns_per_step {
-            let (mut receiver, start) = (Receiver(None), Instant::now());
-            self.run_observed(1, &mut receiver);
-            let Receiver(Some(actor)) = receiver else { break };
-            self.judge(actor, start.elapsed());
+            match self.inbox.controls.take() {
+                Some(Control::Returned(job, result)) => {
+                    self.jobs.forget(job);
+                    self.runtime.give(Input::returned(job, result));
+                }
+                Some(Control::Stop(actor)) => self.runtime.give(Input::Stop(actor)),
+                Some(Control::Withdraw(ask)) => self.asks.withdraw(ask),
+                Some(Control::ShutDown(grace)) => self.runtime.give(Input::ShutDown(grace)),
+                None => break,
+            }
         }
     }
 
-    pub(super) fn run_observed(&mut self, limit: usize, extra: &mut impl Observer<M>) {
-        #[cfg(feature = "record")]
-        let extra = (extra, &mut self.tape);
-        FifoDriver::new(&mut self.scheduler)
-            .run_turn(limit, &mut (extra, (&mut *self.observer, TRACING)));
+    /// Says how long the step has taken, if that may be long.
+    fn take_in(&mut self) -> Duration {
+        let mut has_called = false;
+        for _ in 0..self.turns_per_step {
+            match self.inbox.requests.take() {
+                // What is refused is reported as a dead letter.
+                Some(Request::Send(to, message)) => _ = self.send(to, message),
+                Some(Request::SendByName(to, message)) => _ = self.send(to, message),
+                Some(Request::Ask(ask)) => self.ask(*ask),
+                Some(Request::Call(call)) => {
+                    shielded(|| (call.run)(self));
+                    has_called = true;
+                }
+                None => break,
+            }
+        }
+        if has_called { self.pace.elapsed() } else { Duration::ZERO }
+    }
+
+    fn run_turns(&mut self, mut elapsed: Duration, longest: Duration) {
+        let (mut left, mut batch) = (self.turns_per_step, 1);
+        let is_timed = self.runtime.times_turns();
+        if is_timed {
+            elapsed = self.pace.elapsed();
+        }
+        loop {
+            let (began, mut receiver) = (elapsed, Receiver(is_timed, None));
+            let turns = self.run_observed(batch.min(left), &mut receiver).unwrap_or(batch);
+            left = left.saturating_sub(turns);
+            let is_last = left == 0 || self.scheduler().is_idle();
+            if !is_last || is_timed || turns > 1 {
+                elapsed = self.pace.elapsed();
+            }
+            self.pace.mark(&self.runtime, || if turns > 1 { elapsed } else { began });
+            if let Receiver(_, Some(actor)) = receiver {
+                self.runtime.turn_took(actor, elapsed - began);
+            }
+            if is_last || elapsed >= longest {
+                return;
+            }
+            batch = if is_timed { 1 } else { pace::next_batch(batch, elapsed - began) };
+        }
+    }
+
+    pub(crate) fn run_observed(
+        &mut self,
+        limit: usize,
+        extra: &mut impl Observer<M>,
+    ) -> Option<usize> {
+        self.runtime.run_turns(limit, &mut (extra, (&mut *self.observer, &mut *self.tracer)))
     }
 
     /// Has the scheduler record notices while somebody wants them.
     pub(super) fn follow_observers(&mut self) {
-        let wanted = (&mut *self.observer, TRACING).wants_notices();
+        let wanted = self.observer.wants_notices() || self.tracer.wants_notices();
         if std::mem::replace(&mut self.records_notices, wanted) != wanted {
-            self.scheduler.record_notices(wanted);
+            self.runtime.scheduler_mut().record_notices(wanted);
         }
     }
 
-    fn plan(&mut self, now: u64, waker: &Waker) -> Next {
-        if !self.scheduler.is_idle() || self.asks.any_is_withdrawn() {
+    fn plan(&mut self, waker: &Waker) -> Next {
+        if self.runtime.is_overdue() {
+            return Next::Never;
+        }
+        if !self.scheduler().is_idle() {
             return Next::Now;
         }
-        let deadline = self.scheduler.next_deadline();
-        if deadline.is_some_and(|deadline| deadline <= now)
+        let requests = self.inbox.requests.poll_waiting(waker);
+        if requests == Poll::Ready(true)
             || self.inbox.controls.poll_waiting(waker).is_ready()
+            || self.carrier.as_mut().is_some_and(|carrier| carrier.poll_waiting(waker).is_ready())
         {
             return Next::Now;
         }
-        let is_open = match self.inbox.inputs.poll_waiting(waker) {
-            Poll::Ready(true) if self.is_backed_up() => true,
-            Poll::Ready(true) => return Next::Now,
-            waiting => waiting.is_pending(),
-        };
-        let scheduler = &self.scheduler;
-        let is_owed = || {
-            scheduler.pending_jobs() + scheduler.pending_asks() + scheduler.waiting_for_restart()
-                > 0
-        };
-        // These are worth waking for, and not worth staying for.
-        let upkeep = self.dead_letters.due().into_iter().chain(scheduler.next_shrink()).min();
-        match (self.stage, deadline) {
-            (Stage::Closing { .. }, _) if !is_owed() => Next::Never,
-            (Stage::Closing { by: u64::MAX }, None) => Next::WhenWoken,
-            (Stage::Closing { by }, _) => {
-                Next::At(deadline.map_or(by, |deadline| deadline.min(by)))
-            }
-            (_, Some(deadline)) => Next::At(upkeep.map_or(deadline, |time| time.min(deadline))),
-            (_, None) if is_open || is_owed() => upkeep.map_or(Next::WhenWoken, Next::At),
-            (_, None) => Next::Never,
+        // A reader wakes nobody, so one that is behind is looked at each millisecond.
+        let look = self.scheduler().now().saturating_add(1);
+        match self.runtime.plan(requests.is_pending()) {
+            Next::Never => Next::Never,
+            _ if self.pace.owes_postponement() => Next::Now,
+            Next::At(_) if self.outlets.is_any_behind() => Next::At(look),
+            next => next,
         }
+    }
+
+    /// Stops every actor, and tells the handles.
+    pub(super) fn finish(&mut self) {
+        let (requests, controls) = (self.inbox.requests.close(), self.inbox.controls.close());
+        if !self.runtime.finish() {
+            return;
+        }
+        self.runtime.give(Input::Reap);
+        self.run_observed(0, &mut ());
+        let mut calls = Vec::new();
+        for request in requests {
+            // Every actor has ended, so each of these becomes a dead letter.
+            match request {
+                Request::Send(to, message) => _ = self.send(to, message),
+                Request::SendByName(to, message) => _ = self.send(to, message),
+                Request::Ask(ask) => _ = self.send(ask.to, ask.message),
+                Request::Call(call) => calls.push(call),
+            }
+        }
+        self.carry_out();
+        (self.asks, self.carrier) = Default::default();
+        let mut report = self.runtime.report().clone();
+        report.dropped_calls = calls.len();
+        // One at a time, because a second panic during the first would abort.
+        calls.into_iter().for_each(|call| _ = shielded(|| drop(call)));
+        controls.into_iter().for_each(|control| _ = shielded(|| drop(control)));
+        self.end.announce(report);
     }
 }
 
-#[cfg(feature = "tracing")]
-const TRACING: crate::Tracing = crate::Tracing;
-#[cfg(not(feature = "tracing"))]
-const TRACING: () = ();
+impl<M: 'static> Drop for Host<M> {
+    /// Shuts down at once, so that no handle waits for ever.
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
+
+/// Notes whose turn it is, if it is switched on.
+struct Receiver(bool, Option<ActorRef>);
+
+impl<M> Observer<M> for Receiver {
+    fn delivered(&mut self, entry: &LogEntry, _: Option<&M>) {
+        self.1 = self.0.then_some(entry.to);
+    }
+
+    fn wants_deliveries(&self) -> bool {
+        self.0
+    }
+
+    fn wants_notices(&self) -> bool {
+        false
+    }
+}

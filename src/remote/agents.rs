@@ -6,9 +6,9 @@ use std::rc::Rc;
 use crate::{ActorLogic, ActorRef, Cause, CorrelationId, Envelope, Handled, Signal, Status, Turn};
 
 /// What the agents have seen since the node last looked, in order.
-pub type Sightings<M> = Rc<RefCell<Vec<Sighting<M>>>>;
+pub type AgentEvents<M> = Rc<RefCell<Vec<AgentEvent<M>>>>;
 
-pub enum Sighting<M> {
+pub enum AgentEvent<M> {
     Mail(Letter<M>),
     /// This stand-in has ended.
     Gone(ActorRef),
@@ -31,6 +31,7 @@ impl Payer {
 pub struct Letter<M> {
     pub stand_in: ActorRef,
     pub from: Option<ActorRef>,
+    pub origin: Option<ActorRef>,
     pub payer: Payer,
     pub message: M,
 }
@@ -44,13 +45,13 @@ pub struct Ending {
 
 /// Has a local address on behalf of an actor elsewhere.
 pub struct StandIn<M> {
-    sightings: Sightings<M>,
+    events: AgentEvents<M>,
     me: Option<ActorRef>,
 }
 
 impl<M> StandIn<M> {
-    pub fn new(sightings: &Sightings<M>) -> Self {
-        Self { sightings: sightings.clone(), me: None }
+    pub fn new(events: &AgentEvents<M>) -> Self {
+        Self { events: events.clone(), me: None }
     }
 }
 
@@ -63,29 +64,30 @@ impl<M: 'static> ActorLogic<M> for StandIn<M> {
 
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
         let Envelope { to: stand_in, from, payload: message, .. } = cause;
-        let letter = Letter { stand_in, from, payer: Payer::of(turn), message };
-        self.sightings.borrow_mut().push(Sighting::Mail(letter));
+        let letter =
+            Letter { stand_in, from, origin: turn.origin(), payer: Payer::of(turn), message };
+        self.events.borrow_mut().push(AgentEvent::Mail(letter));
         Ok(())
     }
 }
 
 impl<M> Drop for StandIn<M> {
     fn drop(&mut self) {
-        self.sightings.borrow_mut().extend(self.me.map(Sighting::Gone));
+        self.events.borrow_mut().extend(self.me.map(AgentEvent::Gone));
     }
 }
 
 /// Watches a local actor that other nodes know.
 pub struct Sentinel<M> {
-    sightings: Sightings<M>,
+    events: AgentEvents<M>,
     actor: ActorRef,
     status: Option<Status>,
     payer: Option<Payer>,
 }
 
 impl<M> Sentinel<M> {
-    pub fn new(sightings: &Sightings<M>, actor: ActorRef) -> Self {
-        Self { sightings: sightings.clone(), actor, status: None, payer: None }
+    pub fn new(events: &AgentEvents<M>, actor: ActorRef) -> Self {
+        Self { events: events.clone(), actor, status: None, payer: None }
     }
 }
 
@@ -111,6 +113,6 @@ impl<M: 'static> ActorLogic<M> for Sentinel<M> {
 impl<M> Drop for Sentinel<M> {
     fn drop(&mut self) {
         let ending = Ending { actor: self.actor, status: self.status, payer: self.payer.take() };
-        self.sightings.borrow_mut().push(Sighting::Ended(ending));
+        self.events.borrow_mut().push(AgentEvent::Ended(ending));
     }
 }

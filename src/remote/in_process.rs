@@ -4,20 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use async_channel::Sender;
-
-use super::connection::{Arrival, QUEUED_FRAMES};
 use super::error::check_name;
-use super::{Connection, Frame, NodeError, Settings};
+use super::{Arrivals, Connection, Frame, NodeError};
 
 /// A network inside this process, with no server. Clones are the same network.
 #[derive(Clone, Default)]
-pub struct InProcess(Arc<Mutex<Switchboard>>);
+pub struct InProcess(Arc<Mutex<Members>>);
 
 #[derive(Default)]
-struct Switchboard {
+struct Members {
     last_incarnation: u64,
-    members: BTreeMap<String, Sender<Arrival>>,
+    members: BTreeMap<String, Arrivals>,
     /// Each member's last frame for each name that nobody has, by receiver and then sender. A node
     /// that starts hears at once who wants it.
     greetings: BTreeMap<Arc<str>, BTreeMap<String, Vec<u8>>>,
@@ -39,27 +36,18 @@ impl InProcess {
         if board.members.contains_key(name) {
             return Err(NodeError::NameTaken(name.into()));
         }
-        let (inbox, arrivals) = async_channel::bounded(QUEUED_FRAMES);
+        board.last_incarnation += 1;
+        let member = Member { network: self.clone(), name: name.into() };
+        let (connection, inbox) =
+            Connection::new(name, board.last_incarnation, move |frame| member.send(frame))?;
         for greeting in board.greetings.remove(name).unwrap_or_default().into_values() {
-            drop(inbox.try_send(Arrival::Frame(greeting)));
+            inbox.deliver(greeting);
         }
         board.members.insert(name.into(), inbox);
-        board.last_incarnation += 1;
-
-        let (_running, running) = async_channel::bounded(1);
-        let member = Member { network: self.clone(), name: name.into(), _running };
-        Ok(Connection {
-            name: name.into(),
-            incarnation: board.last_incarnation,
-            settings: Settings::default(),
-            frame_bytes: usize::MAX,
-            arrivals,
-            send: Box::new(move |frame| member.send(frame)),
-            running,
-        })
+        Ok(connection)
     }
 
-    fn lock(&self) -> MutexGuard<'_, Switchboard> {
+    fn lock(&self) -> MutexGuard<'_, Members> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -73,7 +61,6 @@ impl fmt::Debug for InProcess {
 struct Member {
     network: InProcess,
     name: String,
-    _running: Sender<()>,
 }
 
 impl Member {
@@ -85,7 +72,7 @@ impl Member {
         };
         // Waking the receiver is slow, and runs its waker.
         drop(board);
-        drop(inbox.try_send(Arrival::Frame(bytes)));
+        inbox.deliver(bytes);
     }
 }
 

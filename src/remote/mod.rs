@@ -1,6 +1,7 @@
 //! Nodes: schedulers whose actors reach each other with ordinary addresses.
 //!
-//! A program takes a [`Connection`] from [`InProcess`] or from `nats::connect`, and gives it to
+//! A program takes a [`Connection`] from [`InProcess`] or from `nats::connect`, or makes one for a
+//! carrier of its own, and gives it to
 //! [`Host::join`](crate::Host::join). The manual's page `docs/remote.md` has the promises.
 //!
 //! # The protocol, without I/O
@@ -80,7 +81,7 @@ mod settings;
 mod wire;
 
 pub(crate) use self::connection::Arrival;
-pub use self::connection::Connection;
+pub use self::connection::{Arrivals, Connection};
 pub use self::error::NodeError;
 pub use self::in_process::InProcess;
 pub use self::incident::{Loss, NodeIncident, Refusal};

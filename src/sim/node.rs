@@ -1,26 +1,33 @@
 //! A simulated node, and how it is set up.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
-use super::outside::{Outside, Tray};
-use super::work::Workshop;
-use super::world::{Rules, checked};
+use super::outside::{AskId, Outside, Times, checked};
+use super::rules::Rules;
 use crate::remote::{Node, NodeError, NodeIncident};
-use crate::{ActorLogic, ActorRef, Message, Name, Offload, Scheduler};
+use crate::runtime::{Input, Runtime};
+use crate::{ActorLogic, ActorRef, Message, Name, Offload, Scheduler, SlowPolicy};
 
-/// Names a node of a [`World`](super::World).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub(super) usize);
+/// What every node's wall clock reads at time 0: the start of the year 2030.
+const FIRST_UNIX_TIME: u64 = 1_893_456_000_000;
 
 /// A node that is starting. Its calls panic on a mistake, such as a name that is not valid.
 pub struct NodeSetup<M: Message + 'static> {
-    pub(super) scheduler: Scheduler<M>,
-    pub(super) protocol: Option<Node<M>>,
-    pub(super) workshop: Workshop<M>,
-    pub(super) tray: Tray<M>,
+    pub(super) runtime: Runtime<M>,
+    pub(super) asks: BTreeMap<ActorRef, AskId>,
+    pub(super) readers: BTreeMap<ActorRef, Reader<M>>,
+    pub(super) job_time: Times,
+    outlets: Vec<ActorRef>,
     crashes: u64,
+}
+
+/// The slow reader of an outlet.
+pub struct Reader<M> {
+    pub taking: Times,
+    pub unread: VecDeque<M>,
 }
 
 pub type SetUp<M> = Box<dyn FnMut(&mut NodeSetup<M>)>;
@@ -29,7 +36,10 @@ pub struct SimNode<M: Message + 'static> {
     pub name: String,
     /// `None` while it is down.
     pub life: Option<NodeSetup<M>>,
-    pub crashes: u64,
+    /// How many of its lives have ended.
+    pub lives: u64,
+    /// For how long it stays down, once its shutdown has ended.
+    pub down_time: Option<u64>,
     /// When its protocol wants to be polled.
     pub poll_at: Option<u64>,
     /// How many turns and frames have given its protocol news since it was polled.
@@ -43,12 +53,17 @@ impl<M: Message + 'static> SimNode<M> {
         Self {
             name: name.into(),
             life: None,
-            crashes: 0,
+            lives: 0,
+            down_time: None,
             poll_at: None,
             unpolled: 0,
             incidents: Vec::new(),
             outside: Outside::new(),
         }
+    }
+
+    pub fn crashes(&self) -> u64 {
+        self.lives - self.outside.shutdowns.len() as u64
     }
 
     #[track_caller]
@@ -58,30 +73,38 @@ impl<M: Message + 'static> SimNode<M> {
         now: u64,
         set_up: impl FnOnce(&mut NodeSetup<M>) -> T,
     ) -> T {
-        let mut scheduler = Scheduler::new(rules.budgets);
-        scheduler.shield_starts(|start| drop(catch_unwind(AssertUnwindSafe(start))));
-        scheduler.record_notices(true);
-        scheduler.advance(now);
-        let protocol = rules.protocol.map(|new| new(&self.name, self.crashes, rules.settings));
-        set_up(self.life.insert(NodeSetup {
-            scheduler,
-            protocol: expect(protocol.transpose()).map(Node::portable),
-            workshop: Workshop::new(),
-            tray: Tray::new(),
-            crashes: self.crashes,
-        }))
+        let mut runtime = Runtime::new(rules.budgets, rules.backlog);
+        runtime.scheduler_mut().record_notices(true);
+        runtime.give(Input::UnixTime(FIRST_UNIX_TIME));
+        runtime.give(Input::Time(now));
+        if let Some(new) = rules.protocol {
+            runtime.join(expect(new(&self.name, self.lives, rules.settings)).portable());
+        }
+        let (asks, readers, outlets) = Default::default();
+        let life = NodeSetup {
+            runtime,
+            asks,
+            readers,
+            job_time: 1..=10,
+            outlets,
+            crashes: self.crashes(),
+        };
+        let life = self.life.insert(life);
+        let made = set_up(life);
+        life.outlets.iter().for_each(|&outlet| _ = self.outside.outlets.entry(outlet).or_default());
+        made
     }
 }
 
 impl<M: Message + 'static> NodeSetup<M> {
     /// Runs a logic as a new actor.
     pub fn spawn<L: ActorLogic<M, P>, P: 'static>(&mut self, logic: L) -> ActorRef<P> {
-        self.scheduler.spawn(logic)
+        self.runtime.spawn(logic)
     }
 
     /// The node's scheduler, for a set-up that is shared with the program.
     pub fn scheduler_mut(&mut self) -> &mut Scheduler<M> {
-        &mut self.scheduler
+        self.runtime.scheduler_mut()
     }
 
     /// How often this node has crashed in this run.
@@ -93,49 +116,91 @@ impl<M: Message + 'static> NodeSetup<M> {
     /// and then runs to its end on the simulator's thread, so it must not wait for the world.
     #[track_caller]
     pub fn offload(&mut self, taking: RangeInclusive<u64>) -> Offload<M> {
-        self.workshop.offload(checked(taking))
+        Offload::new(Rc::new(checked(taking)))
     }
 
     /// What the address of a [`Host::outlet`](crate::Host::outlet) is to actors. It never fills, and
     /// invariants read its mail with [`View::outlet`](super::View::outlet).
     pub fn outlet(&mut self) -> ActorRef {
-        self.tray.outlet(&mut self.scheduler)
+        self.open_outlet(usize::MAX)
+    }
+
+    /// An [`outlet`](Self::outlet) of this capacity, whose reader takes one of these times for each
+    /// message. Invariants see only what it has read.
+    #[track_caller]
+    pub fn slow_outlet(&mut self, capacity: usize, taking: RangeInclusive<u64>) -> ActorRef {
+        let outlet = self.open_outlet(capacity);
+        self.readers.insert(outlet, Reader { taking: checked(taking), unread: VecDeque::new() });
+        outlet
+    }
+
+    fn open_outlet(&mut self, capacity: usize) -> ActorRef {
+        let outlet = self.scheduler().next_address();
+        self.runtime.give(Input::OpenOutlet { capacity });
+        self.outlets.push(outlet);
+        outlet
+    }
+
+    /// The times that [`Jobs`](crate::Jobs) take, as for [`offload`](Self::offload); 1 to 10 unless
+    /// this is called.
+    #[track_caller]
+    pub fn set_job_time(&mut self, taking: RangeInclusive<u64>) {
+        self.job_time = checked(taking);
+    }
+
+    /// As [`Host::set_default_slow_policy`](crate::Host::set_default_slow_policy). A turn is slow
+    /// only by [`World::may_be_slow`](super::World::may_be_slow).
+    pub fn set_default_slow_policy(&mut self, policy: SlowPolicy) {
+        self.runtime.set_slow_policy(None, policy);
+    }
+
+    /// As [`Host::set_slow_policy`](crate::Host::set_slow_policy).
+    pub fn set_slow_policy<P>(&mut self, actor: ActorRef<P>, policy: SlowPolicy) {
+        self.runtime.set_slow_policy(Some(actor.untyped()), policy);
+    }
+
+    #[inline]
+    pub(super) fn scheduler(&self) -> &Scheduler<M> {
+        self.runtime.scheduler()
     }
 
     /// Whether its protocol has something to poll for.
     #[inline]
     pub(super) fn has_news(&self) -> bool {
-        self.protocol.as_ref().is_some_and(Node::has_news)
+        self.runtime.node().is_some_and(Node::has_news)
     }
 
     /// As [`Node::export`].
     #[track_caller]
     pub fn export<P>(&mut self, name: &str, actor: ActorRef<P>) {
-        expect(joined(&mut self.protocol).export(&mut self.scheduler, name, actor));
+        let (own, scheduler) = self.joined();
+        expect(own.export(scheduler, name, actor));
     }
 
     /// As [`Node::export_name`].
     #[track_caller]
     pub fn export_name<P: 'static>(&mut self, name: &str, actor: Name<P>) {
-        expect(joined(&mut self.protocol).export_name(name, actor));
+        expect(self.joined().0.export_name(name, actor));
     }
 
     /// As [`Node::import`]: the address ends with that life of the other node.
     #[track_caller]
     pub fn import<P>(&mut self, node: &str, name: &str) -> ActorRef<P> {
-        expect(joined(&mut self.protocol).import(&mut self.scheduler, node, name))
+        let (own, scheduler) = self.joined();
+        expect(own.import(scheduler, node, name))
     }
 
     /// As [`Node::follow`]: the name resolves again when the other node restarts.
     #[track_caller]
     pub fn follow<P>(&mut self, node: &str, name: &str) -> Name<P> {
-        expect(joined(&mut self.protocol).follow(&mut self.scheduler, node, name))
+        let (own, scheduler) = self.joined();
+        expect(own.follow(scheduler, node, name))
     }
-}
 
-#[track_caller]
-fn joined<M>(protocol: &mut Option<Node<M>>) -> &mut Node<M> {
-    protocol.as_mut().expect("exports and imports need `Simulation::new`")
+    #[track_caller]
+    fn joined(&mut self) -> (&mut Node<M>, &mut Scheduler<M>) {
+        self.runtime.node_mut().expect("exports and imports need `Simulation::new`")
+    }
 }
 
 #[track_caller]

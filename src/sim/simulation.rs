@@ -12,9 +12,9 @@ use super::explore::Explorer;
 use super::origin::{Origin, wanted_path, wanted_seed};
 use super::progress::Progress;
 use super::report::{Details, Shrinking};
+use super::rules::Rules;
 use super::run::{self, Notes, Outcome};
 use super::shrink::Shrinker;
-use super::world::Rules;
 use super::{Bound, Coverage, Failure, Reach, Summary, Trace, Violation, World};
 use crate::remote::{Node, Settings};
 use crate::{Budgets, Message};
@@ -47,6 +47,13 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
     #[must_use]
     pub fn budgets(mut self, budgets: Budgets) -> Self {
         self.rules.budgets = budgets;
+        self
+    }
+
+    /// Every node's [backlog](crate::HostBuilder::backlog).
+    #[must_use]
+    pub fn backlog(mut self, limit: usize) -> Self {
+        self.rules.backlog.limit = limit.max(1);
         self
     }
 

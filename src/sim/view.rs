@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::node::SimNode;
-use super::{AskId, NodeId};
+use super::outside::{AskId, NodeId, SendId};
 use crate::remote::NodeIncident;
-use crate::{ActorRef, AskError, Message, Scheduler};
+use crate::{ActorRef, AskError, Incident, Message, Scheduler, ShutdownReport};
 
 /// Every node at one moment, for an invariant to read.
 pub struct View<M: Message + 'static> {
@@ -21,7 +21,7 @@ impl<M: Message + 'static> View<M> {
 
     /// A node's scheduler; `None` while the node is down. It is never reaped.
     pub fn scheduler(&self, node: NodeId) -> Option<&Scheduler<M>> {
-        self.nodes[node.0].life.as_ref().map(|life| &life.scheduler)
+        self.nodes[node.0].life.as_ref().map(|life| life.scheduler())
     }
 
     /// An actor's logic, if its node is up, and it is active and of type `L`.
@@ -51,7 +51,22 @@ impl<M: Message + 'static> View<M> {
 
     /// How often a node has crashed.
     pub fn crashes(&self, node: NodeId) -> u64 {
-        self.nodes[node.0].crashes
+        self.nodes[node.0].crashes()
+    }
+
+    /// Whether a node had room for a `try_send`; `None` until then, or if shrinking took it away.
+    pub fn was_accepted(&self, send: SendId) -> Option<bool> {
+        self.nodes[send.node.0].outside.accepted.get(&send).copied()
+    }
+
+    /// The report of each shutdown of a node that has ended.
+    pub fn shutdowns(&self, node: NodeId) -> &[ShutdownReport] {
+        &self.nodes[node.0].outside.shutdowns
+    }
+
+    /// The dead letters, slow actors and slow shutdowns that a node has reported, in all its lives.
+    pub fn host_incidents(&self, node: NodeId) -> &[Incident] {
+        &self.nodes[node.0].outside.incidents
     }
 
     /// All that a node's protocol has reported, in all of its lives.

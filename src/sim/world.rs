@@ -1,14 +1,13 @@
 //! What a user declares: nodes, links, inputs, faults and invariants.
 
-use std::error::Error;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::node::{SetUp, SimNode};
-use super::outside::Ask;
-use super::{AskId, NodeId, NodeSetup, View};
-use crate::remote::{Node, NodeError, Settings};
-use crate::{ActorRef, Budgets, Handles, Message};
+use super::node::{NodeSetup, SetUp, SimNode};
+use super::outside::{Ask, AskId, Call, NodeId, SendId, Target, Times, checked};
+use super::rules::Rules;
+use super::view::View;
+use crate::{ActorRef, Handles, Message, Recipient};
 
 /// The system of one run, and all that may happen to it. Times are milliseconds, and each range
 /// is one that the simulator chooses from.
@@ -26,38 +25,25 @@ pub struct World<M: Message + 'static> {
     pub(super) final_checks: Vec<Invariant<M>>,
 }
 
-/// What holds for every run of a simulation.
-pub struct Rules<M> {
-    /// `None` where the messages have no serde.
-    pub protocol: Option<NewNode<M>>,
-    pub budgets: Budgets,
-    pub settings: Settings,
-    pub last_time: u64,
-    pub step_limit: u64,
-    pub allows: fn(&(dyn Error + 'static)) -> bool,
-}
-
-type NewNode<M> = fn(&str, u64, Settings) -> Result<Node<M>, NodeError>;
-
-pub type Times = RangeInclusive<u64>;
-
 pub struct Input<M> {
     pub node: usize,
-    pub to: ActorRef,
-    pub act: Act<M>,
-}
-
-pub enum Act<M> {
-    Send(M),
-    Ask(Box<Ask<M>>),
-    Stop,
+    pub call: Call<M>,
 }
 
 pub struct Fault {
-    /// `None` for a partition.
-    pub crashes: Option<usize>,
+    pub kind: FaultKind,
     pub at: Times,
     pub lasting: Times,
+}
+
+/// Each but the first has its node.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FaultKind {
+    Partition,
+    Crash(usize),
+    Shutdown(usize),
+    FullInbox(usize),
+    SlowTurn(usize, ActorRef),
 }
 
 pub struct Invariant<M: Message + 'static> {
@@ -146,16 +132,32 @@ impl<M: Message + 'static> World<M> {
     }
 
     /// Sends a message from outside, at one of these times. Inputs for one node at one time keep
-    /// their order, and those for a node that is down wait for it.
+    /// their order, and those for a node that is down or has no room wait for it. A [`Name`](crate::Name)
+    /// must be made outside the set-up, to follow its actor through a restart of the node.
     #[track_caller]
     pub fn send<P: Handles<E>, E: Into<M>>(
         &mut self,
         at: RangeInclusive<u64>,
         node: NodeId,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
     ) {
-        self.add_input(at, node, to.untyped(), Act::Send(event.into()));
+        self.add_input(at, node, Call::Send(Target::of(&to), event.into()));
+    }
+
+    /// A [`Handle::try_send`](crate::Handle::try_send), timed as a [`send`](Self::send) is.
+    /// Invariants learn from [`View::was_accepted`] whether there was room.
+    #[track_caller]
+    pub fn try_send<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        at: RangeInclusive<u64>,
+        node: NodeId,
+        to: impl Recipient<P>,
+        event: E,
+    ) -> SendId {
+        let id = SendId { node, input: self.inputs.len() };
+        self.add_input(at, node, Call::TrySend(Target::of(&to), event.into(), id));
+        id
     }
 
     /// A [`Handle::ask`](crate::Handle::ask), timed as a [`send`](Self::send) is. Invariants read
@@ -165,12 +167,12 @@ impl<M: Message + 'static> World<M> {
         &mut self,
         at: RangeInclusive<u64>,
         node: NodeId,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: E,
         timeout: u64,
     ) -> AskId {
         let message: M = event.into();
-        self.ask_with(at, node, to.untyped(), |_| message, timeout)
+        self.add_ask(at, node, Target::of(&to), Box::new(|_| message), timeout)
     }
 
     /// [`ask`](Self::ask), for an event that carries its reply address.
@@ -179,13 +181,25 @@ impl<M: Message + 'static> World<M> {
         &mut self,
         at: RangeInclusive<u64>,
         node: NodeId,
-        to: ActorRef<P>,
+        to: impl Recipient<P>,
         event: impl FnOnce(ActorRef) -> E + 'static,
         timeout: u64,
     ) -> AskId {
+        let message = Box::new(|reply_to| event(reply_to).into());
+        self.add_ask(at, node, Target::of(&to), message, timeout)
+    }
+
+    #[track_caller]
+    fn add_ask(
+        &mut self,
+        at: Times,
+        node: NodeId,
+        to: Target,
+        message: Box<dyn FnOnce(ActorRef) -> M>,
+        timeout: u64,
+    ) -> AskId {
         let id = AskId { node, input: self.inputs.len() };
-        let ask = Ask { id, message: Box::new(|reply_to| event(reply_to).into()), timeout };
-        self.add_input(at, node, to.untyped(), Act::Ask(Box::new(ask)));
+        self.add_input(at, node, Call::Ask(to, Box::new(Ask { id, message, timeout })));
         id
     }
 
@@ -193,26 +207,75 @@ impl<M: Message + 'static> World<M> {
     /// is what dropping it does.
     #[track_caller]
     pub fn stop<P>(&mut self, at: RangeInclusive<u64>, node: NodeId, actor: ActorRef<P>) {
-        self.add_input(at, node, actor.untyped(), Act::Stop);
+        self.add_input(at, node, Call::Stop(actor.untyped()));
+    }
+
+    /// Makes a node's [wall clock](crate::Turn::unix_time) jump, until it restarts. Each begins with
+    /// the year 2030.
+    #[track_caller]
+    pub fn set_unix_time(&mut self, at: RangeInclusive<u64>, node: NodeId, unix_time: u64) {
+        self.add_input(at, node, Call::SetUnixTime(unix_time));
     }
 
     #[track_caller]
-    fn add_input(&mut self, at: Times, NodeId(node): NodeId, to: ActorRef, act: Act<M>) {
-        self.inputs.push((checked(at), Input { node, to, act }));
+    fn add_input(&mut self, at: Times, NodeId(node): NodeId, call: Call<M>) {
+        self.inputs.push((checked(at), Input { node, call }));
     }
 
     /// In half of all runs, the node crashes at one of these times, and later restarts. It loses
     /// its actors, mail and timers, and tells nobody. Call this again for another crash.
     #[track_caller]
     pub fn may_crash(&mut self, node: NodeId, at: RangeInclusive<u64>, down: RangeInclusive<u64>) {
-        self.faults.push(Fault { crashes: Some(node.0), at: checked(at), lasting: checked(down) });
+        self.add_fault(FaultKind::Crash(node.0), at, down);
+    }
+
+    /// In half of all runs, the node begins a [shutdown](crate::Handle::shutdown) at one of these
+    /// times. Once that has ended, it is down for a while, and restarts.
+    #[track_caller]
+    pub fn may_shut_down(
+        &mut self,
+        node: NodeId,
+        at: RangeInclusive<u64>,
+        down: RangeInclusive<u64>,
+    ) {
+        self.add_fault(FaultKind::Shutdown(node.0), at, down);
+    }
+
+    /// In half of all runs, the node's inbox is full from one of these times. Sends and asks wait,
+    /// and a [`try_send`](Self::try_send) is refused.
+    #[track_caller]
+    pub fn may_fill_inbox(
+        &mut self,
+        node: NodeId,
+        at: RangeInclusive<u64>,
+        lasting: RangeInclusive<u64>,
+    ) {
+        self.add_fault(FaultKind::FullInbox(node.0), at, lasting);
+    }
+
+    /// In half of all runs, the actor is found at one of these times to have had a turn of this
+    /// length. Its [policy](NodeSetup::set_slow_policy) says whether that is a strike.
+    #[track_caller]
+    pub fn may_be_slow<P>(
+        &mut self,
+        node: NodeId,
+        actor: ActorRef<P>,
+        at: RangeInclusive<u64>,
+        taking: RangeInclusive<u64>,
+    ) {
+        self.add_fault(FaultKind::SlowTurn(node.0, actor.untyped()), at, taking);
     }
 
     /// In half of all runs, the nodes are split into two groups of the simulator's choosing, at
     /// one of these times. Call this again for another partition.
     #[track_caller]
     pub fn may_partition(&mut self, at: RangeInclusive<u64>, lasting: RangeInclusive<u64>) {
-        self.faults.push(Fault { crashes: None, at: checked(at), lasting: checked(lasting) });
+        self.add_fault(FaultKind::Partition, at, lasting);
+    }
+
+    #[track_caller]
+    fn add_fault(&mut self, kind: FaultKind, at: Times, lasting: Times) {
+        self.faults.push(Fault { kind, at: checked(at), lasting: checked(lasting) });
     }
 
     /// Fails the run if `holds` gives `false` or panics, after any turn or at the end.
@@ -224,33 +287,6 @@ impl<M: Message + 'static> World<M> {
     /// so compare with what the system has accepted, not with what was declared.
     pub fn at_end(&mut self, name: &str, holds: impl FnMut(&View<M>) -> bool + 'static) {
         self.final_checks.push(Invariant { name: name.into(), holds: Box::new(holds) });
-    }
-}
-
-#[track_caller]
-pub fn checked(times: Times) -> Times {
-    assert!(!times.is_empty(), "the range {times:?} has no time to choose");
-    times
-}
-
-impl<M> Default for Rules<M> {
-    fn default() -> Self {
-        Self {
-            protocol: None,
-            budgets: Budgets::default(),
-            settings: Settings::default(),
-            last_time: u64::MAX,
-            step_limit: 1_000_000,
-            allows: |_| false,
-        }
-    }
-}
-
-impl<M> Copy for Rules<M> {}
-
-impl<M> Clone for Rules<M> {
-    fn clone(&self) -> Self {
-        *self
     }
 }
 

@@ -8,8 +8,8 @@ use core::fmt;
 
 use self::child::{Child, START_COST};
 use crate::{
-    ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Name, Notice, Prepaid, Result, Signal,
-    Status, Timeout, Turn,
+    ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Name, Prepaid, Result, Signal, Status,
+    Timeout, Turn,
 };
 
 /// Who restarts with a child that has ended.
@@ -163,6 +163,7 @@ impl<M> Supervisor<M> {
     }
 
     /// Adds a child for each message to the supervisor for which `recruit` gives a way to make one.
+    /// If it gives none, a request fails at once as unhandled.
     #[must_use]
     pub fn child_per_message<F, L: ActorLogic<M, P>, P: 'static>(
         mut self,
@@ -304,7 +305,7 @@ impl<M: Message + 'static> ActorLogic<M> for Supervisor<M> {
         }
         let payload_index = cause.payload.index();
         let Some(child) = recruit(cause.payload) else {
-            turn.notify(|turn| Notice::Unhandled { actor: turn.me(), payload_index });
+            turn.report_unhandled(payload_index);
             return Ok(());
         };
         self.add(child);

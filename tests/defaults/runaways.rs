@@ -135,3 +135,80 @@ fn the_host_is_refused_when_it_fills_the_limit_and_answers_still_go() {
     assert_active(&system, [server.untyped(), asker]);
     assert_eq!(system.send(server, Job(0)), Ok(()));
 }
+
+/// Sends twenty jobs at a time, and the next twenty when all are answered.
+fn gatherer(system: &mut System) -> ActorRef {
+    let (server, mut awaited) = (system.spawn(Server::default()), 1);
+    let gatherer = system.spawn(does(move |turn, _| {
+        awaited -= 1;
+        if awaited == 0 {
+            awaited = 20;
+            (0..20).try_for_each(|job| turn.send(server, Job(job)))?;
+        }
+        Ok(())
+    }));
+    system.send(gatherer, Go).unwrap();
+    gatherer
+}
+
+/// Sends until it is refused.
+struct Flood(ActorRef<Server>);
+
+#[actor(message = Msg)]
+impl Flood {
+    #[start]
+    fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        loop {
+            turn.send(self.0, Job(0))?;
+        }
+    }
+}
+
+#[test]
+fn a_series_of_runaways_leaves_room_for_bystanders() {
+    for is_supervised in [true, false] {
+        let mut system = small_system();
+        let (server, gatherer) = (system.spawn(Server::default()), gatherer(&mut system));
+        if is_supervised {
+            let supervisor =
+                Supervisor::new(Strategy::OneForOne).backoff(0, 0).restart_limit(u32::MAX, 0);
+            system.spawn(supervisor.child(Restart::Always, move || Flood(server)));
+        } else {
+            let listener = system.spawn(does(move |turn, _| {
+                turn.spawn_child(Flood(server))?;
+                Ok(turn.wake_after(0, Go)?)
+            }));
+            system.send(listener, Go).unwrap();
+        }
+        let steps = std::cell::Cell::new(0);
+        run_until(&mut system, |_| steps.replace(steps.get() + 1) == 300);
+        assert_active(&system, [server.untyped(), gatherer]);
+    }
+}
+
+#[test]
+fn an_ordinary_tree_can_spawn_again_after_a_burst() {
+    let mut system = small_system();
+    let (logger, sessions, pools) = (system.spawn(Server::default()), Log::new(), Log::new());
+    let (spawned, listed) = (sessions.clone(), pools.clone());
+    let root = system.spawn(does(move |turn, _| {
+        let spawned = spawned.clone();
+        let pool = turn.spawn_child(does(move |turn, _| {
+            spawned.push(turn.spawn_child(does(move |turn, message| match message {
+                Msg::Go => Ok((0..100).try_for_each(|job| turn.send(logger, Job(job)))?),
+                _ => Ok(()),
+            }))?);
+            Ok(())
+        }))?;
+        listed.push(pool);
+        Ok((0..200).try_for_each(|_| turn.send(pool, Go))?)
+    }));
+    (0..2).for_each(|_| system.send(root, Go).unwrap());
+    system.run_until_idle();
+    sessions.take().into_iter().for_each(|session| system.send(session, Go).unwrap());
+    system.run_until_idle();
+    assert!(system.dead_letter_count() > 0, "the burst filled the limit");
+    pools.take().into_iter().for_each(|pool| system.send(pool, Go).unwrap());
+    system.run_until_idle();
+    assert_eq!(sessions.take().len(), 2);
+}

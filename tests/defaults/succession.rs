@@ -146,8 +146,50 @@ fn failures_on_a_childs_own_timers_count() {
 #[test]
 fn a_backlog_of_bad_jobs_is_worked_off() {
     let Service { mut system, name, .. } = service(|it| it.backoff(0, 0));
-    (0..500).for_each(|_| system.send(&name, Bad).unwrap());
+    (0..50_000).for_each(|_| system.send(&name, Bad).unwrap());
     system.send(&name, Job(1)).unwrap();
     system.run_until(0);
     assert_eq!(system.logic::<Server>(name.get().unwrap()).unwrap().jobs, [1]);
+}
+
+#[test]
+fn a_loop_that_a_child_keeps_going_by_itself_ends_with_it() {
+    struct Looper;
+    #[actor(message = Msg)]
+    impl Looper {
+        #[start]
+        fn start(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+            turn.send(turn.me(), Go)
+        }
+
+        fn go(&mut self, on: On<Go>) -> xactor::Result<()> {
+            self.start(on.turn)
+        }
+
+        fn bad(&mut self, _: On<Bad>) -> Handled {
+            Err("bad".into())
+        }
+    }
+    let (mut system, name) = (system(), Name::new());
+    system
+        .spawn(Supervisor::new(Strategy::OneForOne).named_child(&name, Restart::Always, || Looper));
+    system.send(&name, Bad).unwrap();
+    system.run_until_idle();
+    system.advance(10);
+    system.run_one(&mut ());
+    assert_eq!(
+        (system.waiting(), dead_letters(&mut system)),
+        (1, vec![(Msg::Go, Undelivered::Ended)])
+    );
+}
+
+#[test]
+fn a_request_that_recruits_no_child_fails_at_once() {
+    let mut system = system();
+    let recruit = |_| None::<fn() -> Server>;
+    let pool = system
+        .spawn(Supervisor::new(Strategy::OneForOne).child_per_message(Restart::Always, recruit));
+    let (_, log) = client(&mut system, move |turn| turn.request(pool, Go, 100, Failed));
+    system.run_until_idle();
+    assert_eq!(log.take(), [Msg::Failed(NoAnswer::Unhandled)]);
 }

@@ -21,10 +21,12 @@ fn a_panic_ends_one_actor_and_is_reported_like_an_error() {
     assert_eq!(rig.numbers.take(), [1]);
     let expected = [
         "actor 2 failed: the actor panicked (host::rig::Puppet, on Do)",
-        "a message from a handle was dropped: address 99 names no actor",
         "actor 3 failed: no (host::rig::Puppet, on Do)",
     ];
-    assert_eq!(rig.incidents.take(), expected);
+    let (failures, others): (Vec<_>, Vec<_>) =
+        rig.incidents.take().into_iter().partition(|it| it.starts_with("actor"));
+    assert_eq!(failures, expected);
+    assert_eq!(others, ["a message from a handle was dropped: address 99 names no actor"]);
 }
 
 struct Bomb {
@@ -67,11 +69,11 @@ fn a_panic_in_a_childs_start_spares_its_parent() {
 #[test]
 fn a_panic_in_a_drop_hides_no_error_and_stops_no_shutdown() {
     let (mut rig, handle) = Rig::new(HostBuilder::new());
-    rig.host.spawn(Bomb { in_start: false });
+    rig.spawn(|host| host.spawn(Bomb { in_start: false }));
     assert_eq!(rig.settle(5), Next::WhenWoken);
     assert_eq!(rig.incidents.take(), ["actor 2 failed: first (host::failures::Bomb, on Spin)"]);
 
-    (0..3).for_each(|_| _ = rig.host.spawn(Bomb { in_start: false }));
+    (0..3).for_each(|_| _ = rig.spawn(|host| host.spawn(Bomb { in_start: false })));
     handle.shutdown_now();
     assert_eq!(rig.step(5), Next::Never);
     assert_eq!(handle.blocking_join().dropped.len(), 3, "their timers were due");
@@ -94,13 +96,14 @@ fn strikes_follow_each_actors_own_policy() {
     }
     assert_eq!(rig.settle(0), Next::WhenWoken);
 
-    let incidents = rig.incidents.take();
+    let mut incidents = rig.incidents.take();
+    incidents.sort();
     let verdicts = Vec::from_iter(
         incidents.iter().map(|text| (&text[..15], text.ends_with("so it was stopped"))),
     );
     assert_eq!(
         verdicts,
-        [("actor 2 is slow", true), ("actor 3 is slow", false), ("2 dead letters,", false)]
+        [("2 dead letters,", false), ("actor 2 is slow", true), ("actor 3 is slow", false)]
     );
     assert_eq!(
         [stopped, reported, exempt].map(|actor| rig.host.scheduler().status_of(actor).is_ok()),
@@ -150,8 +153,8 @@ fn an_error_or_a_panic_in_a_stop_method_is_an_incident() {
         }
     }
     let (mut rig, handle) = Rig::new(HostBuilder::new());
-    rig.host.spawn(Stubborn(|| Err("no".into())));
-    rig.host.spawn(Stubborn(|| panic!("on purpose")));
+    rig.spawn(|host| host.spawn(Stubborn(|| Err("no".into()))));
+    rig.spawn(|host| host.spawn(Stubborn(|| panic!("on purpose"))));
     handle.shutdown();
     assert_eq!(rig.settle(0), Next::Never);
     let incidents = rig.incidents.take();
@@ -164,14 +167,12 @@ fn an_error_or_a_panic_in_a_stop_method_is_an_incident() {
 
 #[test]
 fn a_handle_sends_and_asks_by_name_through_a_restart() {
-    let (handle, name) = xactor::Host::on_thread(|host| {
+    let (handle, name) = on_thread(HostBuilder::new(), |host| {
         let name = Name::new();
-        host.on_incident(drop);
         let supervisor = Supervisor::new(Strategy::OneForOne);
         host.spawn(supervisor.named_child(&name, Restart::Always, Puppet::default));
         name
-    })
-    .unwrap();
+    });
     for n in 0..8 {
         handle.blocking_send(&name, order(|_| Err("a bad job".into()))).unwrap();
         let echo = order(move |turn| Ok(turn.reply(Number(n))?));

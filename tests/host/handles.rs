@@ -3,16 +3,12 @@ use std::thread;
 use std::time::Duration;
 
 use xactor::prelude::*;
-use xactor::{AskError, Handle, Host, HostBuilder, KEPT_ENDINGS, NoAnswer};
+use xactor::{AskError, Host, HostBuilder, KEPT_ENDINGS, Next, NoAnswer};
 
 use crate::rig::*;
 
-fn on_thread() -> (Handle<Msg>, ActorRef<Puppet>) {
-    let set_up = |host: &mut Host<Msg>| {
-        host.on_incident(drop);
-        host.spawn(Puppet::default())
-    };
-    HostBuilder::new().inbox(2).on_thread(set_up).unwrap()
+fn on_thread() -> (Running, ActorRef<Puppet>) {
+    crate::rig::on_thread(HostBuilder::new().inbox(2), |host| host.spawn(Puppet::default()))
 }
 
 #[test]
@@ -20,7 +16,7 @@ fn threads_send_through_a_small_inbox_each_in_its_own_order() {
     let (handle, puppet) = on_thread();
     thread::scope(|scope| {
         for first in [0, 1000, 2000] {
-            let handle = handle.clone();
+            let handle = xactor::Handle::clone(&handle);
             scope.spawn(move || {
                 (first..first + 1000)
                     .for_each(|sent| handle.blocking_send(puppet, Number(sent)).unwrap())
@@ -74,7 +70,8 @@ fn an_ask_can_carry_its_reply_address() {
 #[test]
 fn a_blocking_ask_times_out_even_if_the_host_is_stuck() {
     let ((handle, puppet), (_release, stuck)) = (on_thread(), mpsc::channel::<()>());
-    handle.blocking_send(puppet, order(move |_| Ok(stuck.recv()?))).unwrap();
+    let stuck = std::sync::Mutex::new(stuck);
+    handle.blocking_send(puppet, order(move |_| Ok(stuck.lock().unwrap().recv()?))).unwrap();
     for _ in 0..5 {
         assert_eq!(
             handle.blocking_ask(puppet, Number(0), Duration::from_millis(5)).err(),
@@ -110,31 +107,31 @@ fn many_stops_do_not_push_out_an_output() {
 }
 
 #[test]
-fn an_outlet_carries_mail_out_until_it_overflows_or_is_dropped() {
+fn an_outlet_carries_mail_out_until_it_is_dropped() {
     let (mut rig, handle) = Rig::new(HostBuilder::new());
-    let (small, unread) = (rig.host.outlet(2), rig.host.outlet(2));
-    let (to, abandoned) = (small.address(), unread.address());
+    let (read, unread) = (rig.host.outlet(2), rig.host.outlet(2));
+    let (to, abandoned) = (read.address(), unread.address());
     drop(unread);
-    handle
-        .try_send(
-            rig.puppet,
-            order(move |turn| Ok((1..=3).try_for_each(|sent| turn.send(to, Number(sent)))?)),
-        )
-        .unwrap();
-    let _ = rig.settle(0);
-    assert_eq!(
-        [small.try_recv(), small.blocking_recv(), small.blocking_recv()].map(number),
-        [Some(1), Some(2), None]
-    );
-    let [failure, lost] = &rig.incidents.take()[..] else { panic!("two incidents were expected") };
-    assert!(failure.starts_with("actor 2 failed: an outlet's reader fell behind"), "{failure}");
-    assert_eq!(lost, "a dead letter: Number to 2: its receiver has ended");
+    handle.try_send(rig.puppet, order(move |turn| Ok(turn.send(to, Number(1))?))).unwrap();
+    assert_eq!(rig.settle(0), Next::WhenWoken);
     assert!(rig.host.scheduler().status_of(abandoned).is_err(), "it has been stopped and reaped");
+    drop(rig);
+    assert_eq!([read.try_recv(), read.blocking_recv()].map(number), [Some(1), None]);
+    assert!(!read.is_cut_off());
+}
+
+#[test]
+fn an_address_that_this_host_never_issued_is_refused() {
+    let ((here, _), (there, _)) = (on_thread(), on_thread());
+    let foreign = there.blocking_spawn(Puppet::default).unwrap();
+    let refusal = NoAnswer::Refused(xactor::Error::UnknownActor(foreign.untyped()));
+    assert_eq!(here.blocking_ask(foreign, Spin, PATIENCE).err(), Some(refusal.into()));
 }
 
 #[test]
 fn a_panic_in_the_callers_closure_reaches_the_caller() {
-    let (handle, puppet) = on_thread();
+    let (running, puppet) = on_thread();
+    let handle = &*running;
     let panicked =
         thread::scope(|scope| scope.spawn(|| handle.blocking_call(|_| panic!("mine"))).join());
     assert_eq!(panicked.unwrap_err().downcast_ref(), Some(&"mine"));

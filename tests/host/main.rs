@@ -1,8 +1,10 @@
 //! Hosts and their handles.
 
+mod back_pressure;
 mod failures;
 mod handles;
 mod offload;
 mod rig;
 mod shutdown;
 mod steps;
+mod time;

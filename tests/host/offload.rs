@@ -35,7 +35,7 @@ fn employ(
 
 #[test]
 fn work_runs_elsewhere_and_comes_back_as_a_message() {
-    let (handle, employers) = Host::on_thread(|host| {
+    let (handle, employers) = on_thread(HostBuilder::new(), |host| {
         let here = thread::current().id();
         let elsewhere = move || Number((thread::current().id() != here).into());
         [
@@ -44,8 +44,7 @@ fn work_runs_elsewhere_and_comes_back_as_a_message() {
                 offload.future(turn, async move { elsewhere() })
             }),
         ]
-    })
-    .unwrap();
+    });
     assert_eq!(
         employers.map(|employer| number(handle.blocking_wait(employer).unwrap().output)),
         [Some(1); 2]
@@ -57,13 +56,14 @@ fn work_that_panics_fails_its_actor() {
     let broken = |offload: &Offload<Msg>, turn: &mut Turn<Msg>| {
         offload.blocking(turn, || -> Number { panic!("on purpose") })
     };
-    let (handle, employer) = Host::on_thread(move |host| employ(host, ThreadPool, broken)).unwrap();
+    let (handle, employer) =
+        on_thread(HostBuilder::new(), move |host| employ(host, ThreadPool, broken));
     assert!(handle.blocking_wait(employer).unwrap().error.unwrap().is::<xactor::WorkLost>());
 }
 
 /// Runs nothing until the test does.
 #[derive(Clone, Default)]
-struct Shelf(Rc<RefCell<Vec<Shelved>>>);
+pub struct Shelf(Rc<RefCell<Vec<Shelved>>>);
 
 type Shelved = Box<dyn FnOnce()>;
 
@@ -78,7 +78,7 @@ impl Executor for Shelf {
 }
 
 impl Shelf {
-    fn run(&self) {
+    pub fn run(&self) {
         self.0.take().into_iter().for_each(|work| work());
     }
 }
@@ -87,14 +87,18 @@ impl Shelf {
 fn work_is_cancelled_when_its_actor_ends() {
     let ((mut rig, _handle), shelf, (ran, runs)) =
         (Rig::new(HostBuilder::new()), Shelf::default(), mpsc::channel());
-    let employer = employ(&mut rig.host, shelf.clone(), move |offload, turn| {
-        offload.future(turn, std::future::pending::<Number>())?;
-        offload.blocking(turn, move || ran.send(()).map_or(Number(0), |()| Number(1)))
+    rig.host.set_executor(shelf.clone());
+    let start = order(move |turn| {
+        let ran = ran.clone();
+        turn.run_future(std::future::pending::<Number>())?;
+        Ok(turn.run_blocking(move || ran.send(()).map_or(Number(0), |()| Number(1)))?)
     });
-    rig.host.scheduler_mut().stop(employer).unwrap();
+    rig.host.send(rig.puppet, start).unwrap();
+    assert_eq!(rig.settle(0), Next::WhenWoken);
+    rig.host.stop(rig.puppet).unwrap();
     assert_eq!(rig.settle(0), Next::WhenWoken);
     shelf.run();
-    assert_eq!(runs.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+    assert_eq!(runs.try_recv(), Err(mpsc::TryRecvError::Empty));
     assert_eq!((rig.settle(0), rig.incidents.take().len()), (Next::WhenWoken, 0));
 }
 
@@ -102,9 +106,12 @@ fn work_is_cancelled_when_its_actor_ends() {
 fn a_graceful_shutdown_waits_for_work_and_an_immediate_one_counts_it() {
     for waits in [true, false] {
         let ((mut rig, handle), shelf) = (Rig::new(HostBuilder::new()), Shelf::default());
-        employ(&mut rig.host, shelf.clone(), |offload, turn| offload.blocking(turn, || Number(1)));
+        let executor = shelf.clone();
+        rig.spawn(move |host| {
+            employ(host, executor.clone(), |it, turn| it.blocking(turn, || Number(1)))
+        });
         handle.shutdown();
-        assert_eq!(rig.settle(0), Next::WhenWoken);
+        assert_eq!(rig.settle(0), Next::At(10_000));
         if waits {
             shelf.run()
         } else {
@@ -126,15 +133,48 @@ impl Squarer {
     }
 
     fn result(&mut self, on: On<Do>) -> Handled {
-        on.event.0(on.turn)
+        on.event.0.run(on.turn)
     }
 }
 
 #[test]
 fn a_reply_to_a_result_reaches_whoever_asked_for_the_work() {
     let (handle, squarer) =
-        Host::on_thread(|host| host.spawn(Squarer(host.offload(ThreadPool)))).unwrap();
+        on_thread(HostBuilder::new(), |host| host.spawn(Squarer(host.offload(ThreadPool))));
     let ask = |sent| handle.ask(squarer, Number(sent), PATIENCE);
     let (two, three) = futures_lite::future::block_on(futures_lite::future::zip(ask(2), ask(3)));
     assert_eq!([number(two.ok()), number(three.ok())], [Some(4), Some(9)]);
+}
+
+#[test]
+fn a_turn_starts_jobs_with_no_offload_to_keep() {
+    let (handle, puppet) = on_thread(HostBuilder::new(), |host| host.spawn(Puppet::default()));
+    let answer = |number| order(move |turn| Ok(turn.reply(Number(number))?));
+    let jobs = [
+        order(move |turn| Ok(turn.run_blocking(move || answer(1))?)),
+        order(move |turn| Ok(turn.run_future(async move { answer(2) })?)),
+    ];
+    assert_eq!(
+        jobs.map(|job| number(handle.blocking_ask(puppet, job, PATIENCE).ok())),
+        [Some(1), Some(2)]
+    );
+}
+
+#[test]
+fn a_job_whose_scope_is_closed_never_comes_back() {
+    let ((mut rig, _handle), shelf) = (Rig::new(HostBuilder::new()), Shelf::default());
+    rig.host.set_executor(shelf.clone());
+    let start = |scope| {
+        order(move |turn| Ok(turn.in_scope(scope, |it| it.run_blocking(move || Number(scope)))?))
+    };
+    let close = order(|turn| {
+        turn.close_scope(1);
+        Ok(())
+    });
+    for message in [start(1), start(2), close] {
+        rig.host.send(rig.puppet, message).unwrap();
+        assert_eq!(rig.settle(0), Next::WhenWoken);
+    }
+    shelf.run();
+    assert_eq!((rig.settle(0), rig.numbers.take()), (Next::WhenWoken, vec![2]));
 }

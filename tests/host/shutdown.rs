@@ -3,8 +3,11 @@ use std::time::Duration;
 
 use futures_lite::future::{block_on, poll_once};
 use xactor::prelude::*;
-use xactor::{AskError, HostBuilder, Next, SendError, ShutdownReport};
+use xactor::{
+    AskError, HostBuilder, Name, Next, Restart, SendError, ShutdownReport, Strategy, Supervisor,
+};
 
+use crate::offload::Shelf;
 use crate::rig::*;
 
 #[test]
@@ -108,4 +111,79 @@ fn unhandled_input_that_panics_when_dropped_does_not_cost_the_report() {
     handle.shutdown_now();
     assert_eq!(rig.step(0), Next::Never);
     assert_eq!(handle.blocking_join().dropped.len(), 2);
+}
+
+/// Does `act` every ten milliseconds.
+fn ticker(act: Do) -> Do {
+    order(move |turn| {
+        act.0.run(turn)?;
+        Ok(turn.wake_after(10, ticker(act.clone()))?)
+    })
+}
+
+#[test]
+fn a_shutdown_waits_for_the_jobs_begun_so_far_and_not_for_a_tickers_later_ones() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let [early, late] = <[Shelf; 2]>::default();
+    rig.host.set_executor(early.clone());
+    handle
+        .try_send(rig.puppet, ticker(order(|turn| Ok(turn.run_blocking(|| Number(1))?))))
+        .unwrap();
+    assert_eq!([0, 10].map(|now| rig.settle(now)), [Next::At(10), Next::At(20)]);
+    handle.shutdown();
+    rig.host.set_executor(late);
+    assert_eq!([15, 20, 30].map(|now| rig.settle(now)), [20, 30, 40].map(Next::At));
+    early.run();
+    assert_eq!((rig.settle(35), rig.numbers.take()), (Next::Never, vec![1, 1]));
+    assert_eq!(handle.blocking_join().cancelled_jobs, 2);
+}
+
+#[test]
+fn a_ticker_that_feeds_a_failing_child_holds_up_no_shutdown() {
+    let ((mut rig, handle), name) = (Rig::new(HostBuilder::new()), Name::new());
+    let child = name.clone();
+    let supervisor = || Supervisor::new(Strategy::OneForOne);
+    rig.spawn(move |host| {
+        host.spawn(supervisor().named_child(&child, Restart::Always, Puppet::default))
+    });
+    let bad_jobs = order(move |turn| {
+        Ok((0..2).try_for_each(|_| turn.send(&name, order(|_| Err("bad".into()))))?)
+    });
+    handle.try_send(rig.puppet, ticker(bad_jobs)).unwrap();
+    (0..100).for_each(|now| _ = rig.settle(now));
+    handle.shutdown();
+    assert!((100..300).any(|now| rig.settle(now) == Next::Never));
+}
+
+#[test]
+fn a_shutdown_that_has_waited_ten_seconds_says_what_for_and_waits_on() {
+    let ((mut rig, handle), shelf) = (Rig::new(HostBuilder::new()), Shelf::default());
+    rig.host.set_executor(shelf.clone());
+    handle.try_send(rig.puppet, order(|turn| Ok(turn.run_blocking(|| Number(1))?))).unwrap();
+    handle.shutdown();
+    assert_eq!([0, 9999].map(|now| rig.settle(now)), [Next::At(10_000); 2]);
+    assert!(rig.incidents.take().is_empty());
+    assert_eq!(rig.settle(10_000), Next::At(20_000));
+    assert_eq!(rig.incidents.take(), ["the shutdown has waited 10 s, for offloaded jobs (1)"]);
+    shelf.run();
+    assert_eq!((rig.settle(15_000), rig.numbers.take()), (Next::Never, vec![1]));
+}
+
+#[test]
+fn what_a_stop_method_sends_to_an_outlet_gets_out() {
+    struct Polite(ActorRef);
+    #[actor(message = Msg)]
+    impl Polite {
+        #[stop]
+        fn stop(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+            turn.send(self.0, Number(7))
+        }
+    }
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let outlet = rig.host.outlet(1);
+    let to = outlet.address();
+    rig.spawn(move |host| host.spawn(Polite(to)));
+    handle.shutdown();
+    assert_eq!(rig.host.run(), ShutdownReport::default());
+    assert_eq!([outlet.try_recv(), outlet.blocking_recv()].map(number), [Some(7), None]);
 }

@@ -1,9 +1,10 @@
 //! Hosts as nodes, between threads.
 
+use std::sync::mpsc;
 use std::task::Waker;
 
 use xactor::prelude::*;
-use xactor::remote::{InProcess, NodeError, Settings};
+use xactor::remote::{Connection, Frame, InProcess, NodeError, Settings};
 use xactor::{AskError, Host, Next, SendError};
 
 use crate::office::*;
@@ -58,7 +59,7 @@ fn a_shutdown_reports_the_mail_that_it_abandons() {
 }
 
 #[test]
-fn a_node_that_is_behind_fills_the_inbox_and_nothing_is_lost() {
+fn a_node_that_is_behind_holds_up_only_its_senders_and_nothing_is_lost() {
     let network = InProcess::new();
     let (mut host, handle) = Host::<Call>::new();
     let settings = Settings::default().buffer_bytes(64 << 10);
@@ -68,9 +69,11 @@ fn a_node_that_is_behind_fills_the_inbox_and_nothing_is_lost() {
     let mut sent = 0;
     while !matches!(handle.try_send(clerk, Call::Note(sent)), Err(SendError::Full(_))) {
         sent += 1;
-        assert!(matches!(host.step(0, Waker::noop()), Next::At(_)), "it must not spin");
+        assert!((0..5).any(|_| host.step(0, Waker::noop()) != Next::Now), "it must not spin");
         assert!(sent < 2000, "nothing pushed back");
     }
+    let bystander = host.outlet(1);
+    handle.try_send(bystander.address(), Call::Note(1)).expect("only mail for that node waits");
     let b = Office::open(network.connect("b").unwrap());
     handle.shutdown();
     // Time stands still, so the host never runs out of patience.
@@ -87,4 +90,25 @@ fn a_host_is_one_node_or_none() {
     host.join(network.connect("a").unwrap()).unwrap();
     assert!(matches!(host.join(network.connect("c").unwrap()), Err(NodeError::AlreadyJoined(_))));
     assert_eq!(host.step(0, Waker::noop()), Next::WhenWoken);
+}
+
+#[test]
+fn a_carrier_of_ones_own_joins_two_hosts() {
+    let (sender, frames) = mpsc::channel::<Frame>();
+    let [(a, to_a), (b, to_b)] = ["a", "b"].map(|name| {
+        let sender = sender.clone();
+        Connection::new(name, 1, move |frame| drop(sender.send(frame))).unwrap()
+    });
+    drop(sender);
+    to_a.report("a loose cable");
+    let carrier = std::thread::spawn(move || {
+        frames.iter().for_each(|it| if &*it.to == "a" { &to_a } else { &to_b }.deliver(it.bytes));
+        to_a.is_closed() || to_b.is_closed()
+    });
+    let [a, b] = [a, b].map(Office::open);
+    a.await_incident("a loose cable");
+    a.send_notes(a.clerk_of("b"), 0..1000);
+    b.assert_notes(0..1000);
+    drop((a, b));
+    assert!(carrier.join().unwrap());
 }

@@ -125,7 +125,7 @@ fn shop(host: &mut Host<Msg>, answers: bool) -> Shop {
 }
 
 fn step(host: &mut Host<Msg>, now: u64) {
-    _ = host.step(now, Waker::noop());
+    while host.step(now, Waker::noop()) == xactor::Next::Now {}
 }
 
 /// Every kind of input.
@@ -143,8 +143,6 @@ fn session() -> (String, EnvelopeLog) {
     handle.try_send(till, Fetch(Some(40))).unwrap();
     handle.try_send(unlucky, Fetch(None)).unwrap();
     handle.try_send(fragile, Panic).unwrap();
-    step(&mut host, 1);
-    // The panic cut that step short.
     step(&mut host, 1);
     shelf.0.take().into_iter().skip(1).for_each(|work| work());
     let (bystander, late_outlet) = (host.spawn(Bystander), host.outlet(5));
@@ -180,9 +178,18 @@ fn turns(log: &EnvelopeLog) -> Vec<(ActorRef, Option<ActorRef>, usize)> {
 #[test]
 fn every_kind_of_input_replays_to_the_same_log() {
     let (text, log) = session();
-    for kind in
-        ["time", "send", "ask", "stop", "work_lost", "spawn", "outlet", "outlet_ended", "reap"]
-    {
+    for kind in [
+        "time",
+        "send",
+        "ask",
+        "stop",
+        "job_lost",
+        "job_done",
+        "spawn",
+        "open_outlet",
+        "answer",
+        "reap",
+    ] {
         assert!(text.contains(&format!("\"{kind}\"")), "no {kind} in {text}");
     }
     let (replay, shop) = prepare(&text, true).unwrap();
@@ -199,8 +206,19 @@ fn the_sample_of_version_1_still_replays() {
     // Its two asks were actors, with turns of their own.
     let mut recorded = turns(&recording.log());
     recorded.retain(|(to, ..)| ![5, 6].contains(&to.address()));
-    assert_eq!(turns(&session().1), recorded);
     assert_eq!(turns(&replay(SAMPLE).unwrap().log), recorded);
+}
+
+#[test]
+fn the_sample_of_version_2_still_replays() {
+    let replayed = replay(include_str!("samples/version-2.jsonl")).unwrap();
+    assert_eq!((replayed.turns, replayed.is_cut_short), (22, false));
+}
+
+#[test]
+fn a_changed_answer_to_an_ask_diverges() {
+    let error = prepare(&session().0, false).unwrap().0.run().unwrap_err().to_string();
+    assert!(error.contains("ask 5 was answered with a `Total`"), "{error}");
 }
 
 #[test]
@@ -224,7 +242,13 @@ fn a_recording_cut_at_any_byte_replays_up_to_the_cut() {
     for cut in header..text.trim_end().len() {
         let replayed = replay(&text[..cut]).unwrap();
         assert!(replayed.is_cut_short && replayed.to_string().contains("cut short"));
-        assert_eq!(replayed.log.entries(), &whole.entries()[..text[..cut].matches("]}").count()]);
+        assert_eq!(
+            replayed.log.entries(),
+            &whole.entries()[..text[..cut]
+                .split_inclusive("]}")
+                .filter(|it| it.contains("{\"turn") && it.ends_with("]}"))
+                .count()]
+        );
     }
     assert!(replay(&format!("{}\0\0\0", &text[..header + 1])).unwrap().is_cut_short);
 }
@@ -239,8 +263,7 @@ fn an_editors_line_ends_and_byte_order_mark_do_no_harm() {
 fn a_recording_that_does_not_fit_gets_a_clear_error() {
     let error =
         |from: &str, to: &str| replay(&SAMPLE.replacen(from, to, 1)).unwrap_err().to_string();
-    assert!(error("_recording\":1", "_recording\":2").contains("format version 2"));
-    assert!(error("\"Add\",\"Total\"", "\"Total\",\"Add\"").contains("another message enum"));
+    assert!(error("_recording\":1", "_recording\":3").contains("format version 3"));
     assert!(error("{\"Add\":2}", "{\"Add\":\"2\"}").starts_with("line 3 of the recording"));
     assert!(error("{\"time\":1}", "{\"time\":").starts_with("line 2 of the recording"));
     assert!(error("Bystander", "Stranger").contains("Replay::on_spawn"));
@@ -265,7 +288,7 @@ fn a_call_on_the_scheduler_is_named_as_the_likely_cause() {
 #[test]
 fn a_recording_that_cannot_go_on_is_reported_once_and_the_host_goes_on() {
     for (room, message, reason) in
-        [(220, Msg::Add(0), "write"), (usize::MAX, Msg::Secret, "Secret")]
+        [(260, Msg::Add(0), "write"), (usize::MAX, Msg::Secret, "Secret")]
     {
         let ((mut host, _handle), file) = (Host::new(), File(Rc::default(), room));
         let (till, incidents) = (shop(&mut host, true).tills[0], Rc::new(RefCell::new(Vec::new())));

@@ -95,3 +95,80 @@ async fn a_busy_host_lets_other_tasks_run() {
     host.run_tokio().await;
     assert!(matches!(other.await.unwrap(), Ok(Msg::Doubled(8))));
 }
+
+/// Finishes an hour after it is told to.
+struct Alarm;
+
+#[actor(message = Msg)]
+impl Alarm {
+    fn set(&mut self, on: On<Silence>) -> xactor::Result<()> {
+        on.turn.wake_after(3_600_000, Spin)
+    }
+
+    fn ring(&mut self, on: On<Spin>) -> xactor::Result<()> {
+        on.turn.stop()
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn time_follows_a_paused_clock_from_one_run_to_the_next() {
+    let ((mut host, handle), start) = (Host::new(), Instant::now());
+    let alarm = host.spawn(Alarm);
+    handle.send(alarm, Silence).await.unwrap();
+    drop(handle);
+    tokio::time::timeout(HOUR / 4, host.run_tokio()).await.unwrap_err();
+    sleep(HOUR / 2).await;
+    host.run_tokio().await;
+    assert_eq!(start.elapsed().as_secs(), HOUR.as_secs());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_paused_clock_waits_for_the_thread_pool() {
+    struct Sleeper(Offload<Msg>);
+    #[actor(message = Msg)]
+    impl Sleeper {
+        fn double(&mut self, on: On<Double>) -> xactor::Result<()> {
+            self.0.blocking(on.turn, move || {
+                std::thread::sleep(Duration::from_millis(20));
+                Doubled(on.event.0 * 2)
+            })
+        }
+
+        fn doubled(&mut self, on: On<Doubled>) -> xactor::Result<()> {
+            on.turn.reply(on.event)
+        }
+    }
+    let (mut host, handle) = Host::new();
+    let sleeper = host.spawn(Sleeper(host.offload(xactor::ThreadPool)));
+    let (_, answer) =
+        tokio::join!(host.run_tokio(), async move { handle.ask(sleeper, Double(2), HOUR).await });
+    assert!(matches!(answer, Ok(Msg::Doubled(4))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turns_future_runs_on_the_hosts_own_tokio() {
+    struct Napper;
+    #[actor(message = Msg)]
+    impl Napper {
+        fn nap(&mut self, on: On<Silence>) -> xactor::Result<()> {
+            on.turn.run_future(async {
+                sleep(HOUR / 2).await;
+                Spin
+            })
+        }
+
+        fn wake(&mut self, on: On<Spin>) -> xactor::Result<()> {
+            on.turn.reply(Spin)
+        }
+    }
+    let (mut host, handle) = Host::new();
+    let napper = host.spawn(Napper);
+    let (_, answer) =
+        tokio::join!(host.run_tokio(), async move { handle.ask(napper, Silence, HOUR).await });
+    assert!(matches!(answer, Ok(Msg::Spin)));
+}
+
+#[test]
+fn mistakes_with_a_host_give_one_error_each() {
+    trybuild::TestCases::new().compile_fail("tests/ui/host/*.rs");
+}

@@ -40,6 +40,8 @@ pub enum Error {
     StepLimit(u32),
     /// This actor has helped to fill `Budgets::waiting`.
     WaitingLimit(usize),
+    /// So much waits beyond `Budgets::waiting` that even this actor is refused.
+    Overloaded(usize),
     /// This actor's family has helped to fill `Budgets::actors`.
     ActorLimit(usize),
     /// This actor's family filled a limit by multiplying, and may spawn no more.
@@ -61,7 +63,9 @@ impl fmt::Display for Error {
                 "there is no sender to reply to: this turn was caused by the host, or is a \
                  start",
             ),
-            Self::AlreadyEnded(actor) => write!(f, "actor {actor} has already ended"),
+            Self::AlreadyEnded(actor) => {
+                write!(f, "actor {actor} has already ended")
+            }
             Self::NotAChild(actor) => {
                 write!(f, "address {actor} does not name a child of this actor")
             }
@@ -92,6 +96,11 @@ impl fmt::Display for Error {
                 "the limit of {limit} waiting messages, timers and requests is reached, and this \
                  caller filled it; have it wait for answers before it sends more, or raise \
                  `Budgets::with_waiting`"
+            ),
+            Self::Overloaded(limit) => write!(
+                f,
+                "far more than the limit of {limit} messages, timers and requests are waiting; \
+                 look for the actors that were refused before this one"
             ),
             Self::ActorLimit(limit) => write!(
                 f,
@@ -144,6 +153,7 @@ impl Error {
             | Self::HeldLimit(_)
             | Self::StepLimit(_)
             | Self::WaitingLimit(_)
+            | Self::Overloaded(_)
             | Self::ActorLimit(_)
             | Self::Runaway
             | Self::RaiseLimit(_) => ErrorKind::ResourceLimit,

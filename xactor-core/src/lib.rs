@@ -68,7 +68,7 @@ pub use {
     scheduler::{Description, Scheduler},
     timer_key::TimerKey,
     turn::{
-        Cause, DeadLetter, Deferred, FailureContext, Job, MAX_START_DEPTH, NoAnswer, Outcome,
-        Prepaid, Requests, Turn, Undelivered,
+        Cause, DeadLetter, Deferred, FailureContext, Job, JobChange, MAX_START_DEPTH, NoAnswer,
+        Outcome, Prepaid, Requests, Turn, Undelivered,
     },
 };

@@ -82,6 +82,17 @@ pub struct Difference {
     names: [&'static [&'static str]; 2],
 }
 
+impl Difference {
+    /// A difference between two logs of the messages `M`, for a tool that does not keep them whole.
+    pub fn new<M: Message>(
+        position: usize,
+        left: Option<LogEntry>,
+        right: Option<LogEntry>,
+    ) -> Self {
+        Self { position, left, right, names: [M::NAMES; 2] }
+    }
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "the logs differ at entry {}:", self.position)?;

@@ -28,11 +28,11 @@ impl<M> Host<M> for Turn<M> {
         if !self.is_active() {
             return Ok(());
         }
-        self.in_scope(state, |turn| turn.signal_after(delay, Timeout(id)))
+        self.in_scope(scope_of(state), |turn| turn.signal_after(delay, Timeout(id)))
     }
 
     fn close(&mut self, _: &mut impl Timeouts, state: u32, _: &[u32]) {
-        self.close_scope(state);
+        self.close_scope(scope_of(state));
     }
 
     #[inline(always)]
@@ -156,7 +156,7 @@ where
             self.core.clock.cancel(id);
             let (state, delay) =
                 (self.core.clock.state_of(id), deadline.saturating_sub(turn.now()));
-            turn.in_scope(state, |turn| turn.signal_after(delay, Timeout(id)))?;
+            turn.in_scope(scope_of(state), |turn| turn.signal_after(delay, Timeout(id)))?;
         }
         self.run_turn(turn, |data, frame| match frame.core.phase.get() {
             Phase::New => frame.start(data),
@@ -185,4 +185,9 @@ where
     fn on_stop(&mut self, turn: &mut Turn<M>) -> Handled {
         Step::on_stop(&mut self.data, turn)
     }
+}
+
+/// From the top down, away from the small numbers that users' own scopes have.
+const fn scope_of(state: u32) -> u32 {
+    u32::MAX - state
 }

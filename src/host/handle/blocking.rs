@@ -9,11 +9,9 @@ use futures_lite::future::block_on;
 
 use super::{AskError, Closed, Handle, SendError};
 use crate::host::inbox::Target;
-use crate::{
-    ActorLogic, ActorRef, Ending, Handles, Host, Message, NoAnswer, Recipient, ShutdownReport,
-};
+use crate::{ActorLogic, ActorRef, Ending, Handles, Host, NoAnswer, Recipient, ShutdownReport};
 
-impl<M: Message + Send + 'static> Handle<M> {
+impl<M: Send + 'static> Handle<M> {
     /// [`send`](Self::send), blocking this thread.
     ///
     /// # Errors

@@ -10,8 +10,8 @@ pub struct Closed;
 /// A message that the host did not accept.
 #[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum SendError<M> {
-    /// The inbox is full, and the call may not wait.
-    #[error("the host's inbox is full")]
+    /// The inbox is full or the receiver has too much to do, and the call may not wait.
+    #[error("the host's inbox is full, or the receiver has too much to do")]
     Full(M),
     /// The host has shut down, or has begun to.
     #[error("the host has shut down")]

@@ -1,35 +1,39 @@
 //! Reaching a host from other threads and tasks.
 
 mod blocking;
+mod end;
 mod errors;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures_lite::FutureExt;
+
+use self::end::End;
+pub(super) use self::end::EndSender;
 pub use self::errors::{AskError, Closed, SendError};
-use super::ask::{Answer, Withdrawal};
-use super::batch_queue::{Refused, Sender};
-use super::inbox::{Ask, Control, Input, Target};
-use super::shutdown::End;
-use super::{Ending, Host, ShutdownReport};
-use crate::{ActorLogic, ActorRef, Handles, Message, Recipient, milliseconds};
+use super::batch_queue::{Position, Refused, Sender};
+use super::clock::LONGEST_WAIT;
+use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
+use super::{Ending, Host};
+use crate::{ActorLogic, ActorRef, Handles, NoAnswer, Recipient, ShutdownReport, milliseconds};
 
 /// Reaches a [`Host`] from any thread or task. What one handle sends arrives in order.
 ///
 /// Once every handle is dropped, the host ends as soon as it has nothing to wait for.
-pub struct Handle<M: Message + 'static> {
-    inputs: Sender<Input<M>>,
-    control: Sender<Control<M>>,
+pub struct Handle<M: 'static> {
+    requests: Sender<Request<M>>,
+    control: Sender<Control>,
     end: End,
 }
 
-impl<M: Message + 'static> Handle<M> {
-    pub(super) fn new(inputs: Sender<Input<M>>, control: Sender<Control<M>>, end: End) -> Self {
-        Self { inputs, control, end }
+impl<M: 'static> Handle<M> {
+    pub(super) fn new(requests: Sender<Request<M>>, control: Sender<Control>, end: End) -> Self {
+        Self { requests, control, end }
     }
 
-    /// Sends in a fresh execution, waiting for room in the inbox.
+    /// Sends in a fresh execution, waiting while the inbox is full or that actor has too much to do.
     ///
     /// # Errors
     /// The host has shut down. The message is handed back.
@@ -38,7 +42,7 @@ impl<M: Message + 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let sent = self.inputs.send(Target::of(&to).send(event.into())).await;
+        let sent = self.requests.send(Target::of(&to).send(event.into())).await;
         sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
     }
 
@@ -52,16 +56,18 @@ impl<M: Message + 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        self.inputs.try_send(Target::of(&to).send(event.into())).map_err(|refused| match refused {
-            Refused::Full(input) => SendError::Full(message_of(input)),
-            Refused::Closed(input) => SendError::Closed(message_of(input)),
-        })
+        self.requests.try_send(Target::of(&to).send(event.into())).map_err(
+            |refused| match refused {
+                Refused::Full(request) => SendError::Full(message_of(request)),
+                Refused::Closed(request) => SendError::Closed(message_of(request)),
+            },
+        )
     }
 
     /// Sends, and gives the actor's reply.
     ///
-    /// The host keeps the timeout, from when it takes the message out of its inbox. If this
-    /// future is dropped, an accepted message is still delivered, and the host stops waiting.
+    /// The timeout covers the whole call, with any wait for room in the inbox. If this future is
+    /// dropped, an accepted message is still delivered, and the host stops waiting.
     ///
     /// # Errors
     /// The time ran out, the actor does not handle it or ended without a reply, or the host shut
@@ -72,8 +78,9 @@ impl<M: Message + 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, message, timeout) = (Target::of(&to), event.into(), patience(timeout));
-        self.answer_to(|answer| Input::Ask(Box::new(Ask { to, message, timeout, answer }))).await
+        let (to, message, deadline) = (Target::of(&to), event.into(), Deadline::after(timeout));
+        let ask = |answer| Request::Ask(Box::new(Ask { to, message, deadline, answer }));
+        self.answer_to(ask, deadline).await
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
@@ -93,7 +100,7 @@ impl<M: Message + 'static> Handle<M> {
         let call = move |host: &mut Host<M>| {
             drop(done.send(catch_unwind(AssertUnwindSafe(|| call(host)))))
         };
-        let result = self.exchange(Input::Call(Box::new(call)), result).await.ok_or(Closed)?;
+        let result = self.exchange(Request::call(call), result).await.ok_or(Closed)?;
         Ok(result.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
@@ -124,7 +131,7 @@ impl<M: Message + 'static> Handle<M> {
 
     /// [`shutdown`](Self::shutdown), turning into [`shutdown_now`](Self::shutdown_now) after `grace`.
     pub fn shutdown_within(&self, grace: Duration) {
-        self.inputs.close();
+        self.requests.close();
         // It fails only if the host has ended.
         drop(self.control.try_send(Control::ShutDown(milliseconds(grace))));
     }
@@ -134,9 +141,20 @@ impl<M: Message + 'static> Handle<M> {
         self.end.report().await
     }
 
-    async fn answer_to(&self, input: impl FnOnce(Answer<M>) -> Input<M>) -> Result<M, AskError> {
+    async fn answer_to(
+        &self,
+        request: impl FnOnce(Answer<M>) -> Request<M>,
+        deadline: Deadline,
+    ) -> Result<M, AskError> {
         let (answer, outcome) = oneshot::channel();
-        let ask = self.inputs.send(input(answer)).await.map_err(|_| AskError::Closed)?;
+        let accepted =
+            async { self.requests.send(request(answer)).await.or(Err(AskError::Closed)) };
+        // The host keeps the timeout only of what it has accepted. This begins if there is a wait.
+        let expired = async {
+            futures_timer::Delay::new(deadline.left_at(Instant::now()).min(LONGEST_WAIT)).await;
+            Err(NoAnswer::Timeout.into())
+        };
+        let ask = accepted.or(expired).await?;
         // Dropped after `outcome`, so that a host that hears of it too early finds that closed.
         let withdrawal = Withdrawal { ask, control: &self.control };
         let outcome = outcome.await;
@@ -145,13 +163,13 @@ impl<M: Message + 'static> Handle<M> {
     }
 
     /// `None` if the host shut down first.
-    async fn exchange<T>(&self, input: Input<M>, answer: oneshot::Receiver<T>) -> Option<T> {
-        self.inputs.send(input).await.ok()?;
+    async fn exchange<T>(&self, request: Request<M>, answer: oneshot::Receiver<T>) -> Option<T> {
+        self.requests.send(request).await.ok()?;
         answer.await.ok()
     }
 }
 
-impl<M: Message + Send + 'static> Handle<M> {
+impl<M: Send + 'static> Handle<M> {
     /// [`ask`](Self::ask), for an event that carries its reply address.
     ///
     /// # Errors
@@ -165,18 +183,20 @@ impl<M: Message + Send + 'static> Handle<M> {
         event: impl FnOnce(ActorRef) -> E + Send + 'static,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, timeout) = (Target::of(&to), patience(timeout));
+        let (to, deadline) = (Target::of(&to), Deadline::after(timeout));
+        let held_for = Target::of(&to);
         let (panicked, panic) = oneshot::channel();
-        let message = move |me| {
-            catch_unwind(AssertUnwindSafe(|| event(me).into())).unwrap_or_else(|panic| {
-                drop(panicked.send(panic));
-                // With no message to send, there can be no ask.
-                resume_unwind(Box::new(()))
-            })
+        let ask = |answer| {
+            let ask = move |host: &mut Host<M>| {
+                let reply_to = host.scheduler().next_address();
+                match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
+                    Ok(message) => host.ask(Ask { to, message, deadline, answer }),
+                    Err(panic) => drop(panicked.send(panic)),
+                }
+            };
+            Request::Call(Box::new(Call { to: Some(held_for), run: Box::new(ask) }))
         };
-        let ask =
-            |answer| Input::Call(Box::new(move |host| host.ask_for(answer, to, message, timeout)));
-        let answer = self.answer_to(ask).await;
+        let answer = self.answer_to(ask, deadline).await;
         panic.try_recv().map_or(answer, |panic| resume_unwind(panic))
     }
 
@@ -187,32 +207,40 @@ impl<M: Message + Send + 'static> Handle<M> {
     /// The host had shut down before the call.
     pub async fn wait<P>(&self, actor: ActorRef<P>) -> Result<Ending<M>, Closed> {
         let (actor, (waiter, ending)) = (actor.untyped(), oneshot::channel());
-        self.exchange(Input::Call(Box::new(move |host| host.add_waiter(actor, waiter))), ending)
+        self.exchange(Request::call(move |host| host.add_waiter(actor, waiter)), ending)
             .await
             .ok_or(Closed)
     }
 }
 
-/// One more than the timeout, because the host's time is rounded down and must not end it early.
-fn patience(timeout: Duration) -> u64 {
-    milliseconds(timeout).saturating_add(1)
+/// Tells the host if it is dropped. The caller forgets it once the outcome is there.
+struct Withdrawal<'a> {
+    ask: Position,
+    control: &'a Sender<Control>,
 }
 
-fn message_of<M: Message>(input: Input<M>) -> M {
-    let (Input::Send(_, message) | Input::SendByName(_, message)) = input else {
+impl Drop for Withdrawal<'_> {
+    fn drop(&mut self) {
+        // It fails only if the host has ended.
+        drop(self.control.try_send(Control::Withdraw(self.ask)));
+    }
+}
+
+fn message_of<M>(request: Request<M>) -> M {
+    let (Request::Send(_, message) | Request::SendByName(_, message)) = request else {
         unreachable!("a channel hands back what it was given")
     };
     message
 }
 
-impl<M: Message + 'static> Clone for Handle<M> {
+impl<M: 'static> Clone for Handle<M> {
     fn clone(&self) -> Self {
-        Self::new(self.inputs.clone(), self.control.clone(), self.end.clone())
+        Self::new(self.requests.clone(), self.control.clone(), self.end.clone())
     }
 }
 
-impl<M: Message + 'static> fmt::Debug for Handle<M> {
+impl<M: 'static> fmt::Debug for Handle<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Handle").field("closed", &self.inputs.is_closed()).finish_non_exhaustive()
+        f.debug_struct("Handle").field("closed", &self.requests.is_closed()).finish_non_exhaustive()
     }
 }

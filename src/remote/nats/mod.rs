@@ -15,7 +15,7 @@ use self::mailbox::Mailbox;
 use self::relay::Relay;
 use super::connection::QUEUED_FRAMES;
 use super::error::check_name;
-use super::{Connection, NodeError, Settings};
+use super::{Connection, NodeError};
 use crate::BoxError;
 
 /// Takes a name on a network, and starts a task on the current tokio runtime that carries the
@@ -38,23 +38,15 @@ pub async fn connect(client: Client, network: &str, name: &str) -> Result<Connec
     let mut presence = claim::Presence::new(&place, probes);
     let (mailbox, deliveries) = Mailbox::open(&place).or(presence.answer_for_ever()).await?;
 
-    let (inbox, arrivals) = async_channel::bounded(QUEUED_FRAMES);
     let (outbox, departures) = async_channel::bounded(QUEUED_FRAMES);
-    let (is_running, running) = async_channel::bounded(1);
-    let relay = Relay { place, claim, mailbox, inbox, departures };
+    let (connection, arrivals) =
+        Connection::new(name, incarnation, move |frame| drop(outbox.try_send(frame)))?;
+    let relay = Relay { place, claim, mailbox, inbox: arrivals.inbox.clone(), departures };
     tokio::spawn(async move {
         relay.run(presence, deliveries).await;
-        is_running.close();
+        drop(arrivals);
     });
-    Ok(Connection {
-        name: name.into(),
-        incarnation,
-        settings: Settings::default(),
-        frame_bytes,
-        arrivals,
-        send: Box::new(move |frame| drop(outbox.try_send(frame))),
-        running,
-    })
+    Ok(connection.with_frame_limit(frame_bytes))
 }
 
 /// Where a node is.

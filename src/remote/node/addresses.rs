@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::peer::Peer;
 use crate::remote::Refusal;
-use crate::remote::agents::{Sentinel, Sightings, StandIn};
+use crate::remote::agents::{AgentEvents, Sentinel, StandIn};
 use crate::remote::wire::Address;
 use crate::{ActorRef, Error, Scheduler, Status};
 
 pub struct Addresses<M> {
-    pub sightings: Sightings<M>,
+    pub events: AgentEvents<M>,
     /// What each stand-in stands for.
     targets: BTreeMap<ActorRef, Target>,
     /// The local actors that have a sentinel, or whose end is yet to be told.
@@ -31,7 +31,7 @@ pub enum Remote {
 
 impl<M: 'static> Addresses<M> {
     pub fn new() -> Self {
-        Self { sightings: Sightings::default(), targets: BTreeMap::new(), watched: BTreeSet::new() }
+        Self { events: AgentEvents::default(), targets: BTreeMap::new(), watched: BTreeSet::new() }
     }
 
     pub fn stand_ins(&self) -> usize {
@@ -53,7 +53,7 @@ impl<M: 'static> Addresses<M> {
         node: Arc<str>,
         name: &str,
     ) -> ActorRef {
-        let stand_in = scheduler.spawn(StandIn::new(&self.sightings));
+        let stand_in = scheduler.spawn(StandIn::new(&self.events));
         self.targets.insert(stand_in, Target { node, actor: Remote::Awaited(name.into()) });
         stand_in
     }
@@ -72,7 +72,7 @@ impl<M: 'static> Addresses<M> {
         actor: u64,
     ) -> ActorRef {
         peer.stand_in_for(actor).unwrap_or_else(|| {
-            let stand_in = scheduler.spawn(StandIn::new(&self.sightings));
+            let stand_in = scheduler.spawn(StandIn::new(&self.events));
             self.bind(peer, stand_in, actor);
             stand_in
         })
@@ -86,7 +86,7 @@ impl<M: 'static> Addresses<M> {
     }
 
     pub fn post_sentinel(&self, scheduler: &mut Scheduler<M>, actor: ActorRef) {
-        scheduler.spawn(Sentinel::new(&self.sightings, actor));
+        scheduler.spawn(Sentinel::new(&self.events, actor));
     }
 
     pub fn unwatch(&mut self, actor: ActorRef) {

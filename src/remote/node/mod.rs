@@ -50,7 +50,7 @@ pub struct Node<M> {
     last_refusal: Option<NodeIncident>,
     /// Where messages are encoded.
     scratch: Vec<u8>,
-    spare_sightings: Vec<super::agents::Sighting<M>>,
+    spare_events: Vec<super::agents::AgentEvent<M>>,
     /// What a parked message counts for, beside its encoding.
     letter_bytes: usize,
 }
@@ -81,7 +81,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
             incidents: VecDeque::new(),
             last_refusal: None,
             scratch: Vec::new(),
-            spare_sightings: Vec::new(),
+            spare_events: Vec::new(),
             letter_bytes: size_of::<super::agents::Letter<M>>(),
         })
     }
@@ -137,8 +137,18 @@ impl<M: Message + 'static> Node<M> {
     /// Whether new work should wait: a sixteenth of the buffer is taken for a node that was heard
     /// in the last ten heartbeats.
     pub fn is_congested(&self) -> bool {
-        let limit = self.settings.buffer_bytes / 16;
-        self.responsive_peers().any(|peer| peer.bytes_under_way() > limit)
+        self.responsive_peers().any(|peer| peer.is_congested(&self.settings))
+    }
+
+    /// The [origins](crate::Turn::origin) of mail for those nodes. Only their inputs need to wait.
+    pub fn feeders(&self) -> impl Iterator<Item = ActorRef> {
+        let congested = self.responsive_peers().filter(|peer| peer.is_congested(&self.settings));
+        congested.flat_map(|peer| &peer.feeders).copied()
+    }
+
+    /// Whether it has [left](Self::leave).
+    pub fn has_left(&self) -> bool {
+        self.has_left
     }
 
     /// Whether leaving now would abandon mail for a node that was heard in the last ten heartbeats.
@@ -192,7 +202,7 @@ impl<M: Message + 'static> Node<M> {
     }
 
     /// Opens a link to a node, unless there is one. Gives the node's name, to share.
-    fn befriend(&mut self, node: &str) -> Result<Arc<str>, NodeError> {
+    fn add_peer(&mut self, node: &str) -> Result<Arc<str>, NodeError> {
         if let Some(peer) = self.peers.get(node) {
             return Ok(peer.name.clone());
         }

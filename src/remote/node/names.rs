@@ -185,8 +185,8 @@ impl<M: Message + 'static> Node<M> {
         name: &str,
         greet_at: u64,
     ) -> Result<ActorRef, NodeError> {
-        let node = self.befriend(node)?;
-        let peer = self.peers.get_mut(&node).expect("it was just befriended");
+        let node = self.add_peer(node)?;
+        let peer = self.peers.get_mut(&node).expect("it was just added");
         if let Some(actor) = peer.exports.get(name) {
             return Ok(self.addresses.borrow(scheduler, peer, actor));
         }

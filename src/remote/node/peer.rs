@@ -21,6 +21,8 @@ pub struct Peer<M> {
     /// The size of all the mail in `awaited`.
     pub parked_bytes: usize,
     pub last_delivery: Delivery,
+    /// The origins of the mail that it was sent since it became congested.
+    pub feeders: BTreeSet<ActorRef>,
 }
 
 #[derive(Default)]
@@ -55,6 +57,7 @@ impl<M> Peer<M> {
             awaited: BTreeMap::new(),
             parked_bytes: 0,
             last_delivery: Delivery::default(),
+            feeders: BTreeSet::new(),
         }
     }
 
@@ -79,6 +82,10 @@ impl<M> Peer<M> {
     /// Leaves out mail for names that are known to be missing, which waiting will not move.
     pub fn bytes_under_way(&self) -> usize {
         if self.exports.are_listed { self.link.outbound.bytes() } else { self.buffered_bytes() }
+    }
+
+    pub fn is_congested(&self, settings: &Settings) -> bool {
+        self.bytes_under_way() > settings.buffer_bytes / 16
     }
 
     pub fn has_mail_under_way(&self) -> bool {

@@ -12,7 +12,7 @@ impl<M: 'static> Node<M> {
 
     /// Whether the last turn may have left something for `poll` to do.
     pub(crate) fn has_news(&self) -> bool {
-        !self.addresses.sightings.borrow().is_empty()
+        !self.addresses.events.borrow().is_empty()
             || !self.endings.is_empty()
             || self.names.follows_a_source()
             || self.peers.values().any(|peer| peer.link.inbound.has_next())

@@ -57,8 +57,8 @@ impl<M: Message + 'static> Node<M> {
         {
             return Ok(());
         }
-        let node = self.befriend(node).map_err(|_| Refusal::TooManyPeers)?;
-        let peer = self.peers.get_mut(&node).expect("it was just befriended");
+        let node = self.add_peer(node).map_err(|_| Refusal::TooManyPeers)?;
+        let peer = self.peers.get_mut(&node).expect("it was just added");
         let news = peer.link.hear(header, records, self.now, &self.settings);
         if news.gap {
             self.incidents.push_back(NodeIncident::Gap { node: node.to_string() });

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::addresses::{Remote, Target, is_active};
 use super::{Node, end_stand_in};
 use crate::remote::NodeIncident;
-use crate::remote::agents::{Ending, Letter, Sighting};
+use crate::remote::agents::{AgentEvent, Ending, Letter};
 use crate::remote::wire::{Address, Mail, OVERHEAD, Record};
 use crate::{ActorRef, Error, Message, Scheduler, Status};
 
@@ -31,18 +31,17 @@ type Overflows = BTreeMap<ActorRef, (String, usize)>;
 impl<M: Message + 'static> Node<M> {
     /// Acts on what the stand-ins and sentinels have seen.
     pub(super) fn collect(&mut self, scheduler: &mut Scheduler<M>) {
-        if self.addresses.sightings.borrow().is_empty()
+        if self.addresses.events.borrow().is_empty()
             && self.endings.busy.is_empty()
             && self.endings.is_empty()
         {
             return;
         }
         let (mut overflows, mut last) = (Overflows::new(), None);
-        let mut sightings =
-            self.addresses.sightings.replace(std::mem::take(&mut self.spare_sightings));
-        for sighting in sightings.drain(..) {
-            match sighting {
-                Sighting::Mail(letter) => {
+        let mut events = self.addresses.events.replace(std::mem::take(&mut self.spare_events));
+        for event in events.drain(..) {
+            match event {
+                AgentEvent::Mail(letter) => {
                     let stand_in = letter.stand_in;
                     if last.replace(stand_in) != Some(stand_in)
                         && scheduler.first_waiting(stand_in).is_some()
@@ -51,7 +50,7 @@ impl<M: Message + 'static> Node<M> {
                     }
                     self.post(scheduler, letter, &mut overflows);
                 }
-                Sighting::Gone(stand_in) => {
+                AgentEvent::Gone(stand_in) => {
                     if let Some((node, dropped @ 1..)) = self.release(stand_in) {
                         self.incidents.push_back(NodeIncident::ImportEnded {
                             node,
@@ -60,16 +59,16 @@ impl<M: Message + 'static> Node<M> {
                         });
                     }
                 }
-                Sighting::Ended(ending) if is_active(scheduler, ending.actor) => {
+                AgentEvent::Ended(ending) if is_active(scheduler, ending.actor) => {
                     self.addresses.post_sentinel(scheduler, ending.actor);
                 }
-                Sighting::Ended(mut ending) => {
+                AgentEvent::Ended(mut ending) => {
                     ending.status = ending.status.or(scheduler.status_of(ending.actor).ok());
                     self.endings.waiting.push_back((scheduler.last_sequence(), ending));
                 }
             }
         }
-        self.spare_sightings = sightings;
+        self.spare_events = events;
         while let Some((stand_in, (node, dropped))) = overflows.pop_first() {
             self.incidents.push_back(NodeIncident::Overflow { node, stand_in, dropped });
         }
@@ -118,7 +117,13 @@ impl<M: Message + 'static> Node<M> {
             overflows.entry(stand_in).and_modify(|(_, dropped)| *dropped += 1);
             return;
         };
-        if self.peers[node].buffered_bytes() <= self.settings.buffer_bytes {
+        let peer = self.peers.get_mut(node).expect("a stand-in ends with its peer");
+        if peer.is_congested(&self.settings) {
+            peer.feeders.extend(letter.origin);
+        } else if !peer.feeders.is_empty() {
+            peer.feeders.clear();
+        }
+        if peer.buffered_bytes() <= self.settings.buffer_bytes {
             self.forward(scheduler, letter);
         } else if let Some((node, parked)) = self.release(stand_in) {
             let waiting = end_stand_in(scheduler, stand_in, Status::Error);

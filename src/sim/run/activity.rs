@@ -1,7 +1,7 @@
 //! Which nodes have mail, and when each one's next timer is due, kept so that a step need not ask
 //! every scheduler.
 
-use crate::Scheduler;
+use crate::runtime::Runtime;
 
 pub struct Activity {
     nodes: Vec<Seen>,
@@ -22,13 +22,13 @@ impl Activity {
 
     /// To be called after anything that changes a node's scheduler. A node that is down has none.
     #[inline]
-    pub fn update<M>(&mut self, node: usize, scheduler: Option<&Scheduler<M>>) {
-        let (seen, is_busy) = (&mut self.nodes[node], scheduler.is_some_and(|it| !it.is_idle()));
+    pub fn update<M>(&mut self, node: usize, runtime: Option<&Runtime<M>>) {
+        let (seen, is_busy) =
+            (&mut self.nodes[node], runtime.is_some_and(|it| !it.scheduler().is_idle()));
         self.busy = self.busy + usize::from(is_busy) - usize::from(seen.is_busy);
         seen.is_busy = is_busy;
         if !is_busy {
-            seen.timer =
-                scheduler.filter(|it| it.pending_timers() > 0).and_then(Scheduler::next_deadline);
+            seen.timer = runtime.and_then(Runtime::next_deadline);
         }
     }
 

@@ -1,11 +1,14 @@
-//! Crashes and partitions.
+//! Crashes, shutdowns, full inboxes, slow turns and partitions.
 
 use std::fmt::Debug;
+use std::time::Duration;
 
 use super::{Checked, Event, Run};
-use crate::Message;
+use crate::runtime::Input;
 use crate::sim::choice::Question;
 use crate::sim::node::SimNode;
+use crate::sim::world::FaultKind;
+use crate::{Message, Next};
 
 /// How often a declared fault happens.
 const PERCENT: u8 = 50;
@@ -13,41 +16,97 @@ const PERCENT: u8 = 50;
 impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     pub(super) fn plan_faults(&mut self) {
         for (fault, declared) in std::mem::take(&mut self.world.faults).into_iter().enumerate() {
-            assert!(declared.crashes.is_some() || self.size() > 1, "a partition needs two nodes");
+            assert!(
+                declared.kind != FaultKind::Partition || self.size() > 1,
+                "a partition needs two nodes"
+            );
             if self.chooser.sometimes(Question::Strikes { fault }, PERCENT, 1) == 0 {
                 continue;
             }
             let time = self.chooser.within(Question::FaultTime { fault }, &declared.at);
             let lasting = self.chooser.within(Question::FaultLength { fault }, &declared.lasting);
-            let event = match declared.crashes {
-                Some(node) => Event::Crash { node, lasting },
-                None => {
+            let event = match declared.kind {
+                FaultKind::Partition => {
                     // The last node is never in the group, so each split comes up once.
                     let groups = 1..=u64::MAX >> 65_usize.saturating_sub(self.size());
                     let group = self.chooser.within(Question::Cut { fault }, &groups);
                     Event::Partition { group, lasting }
                 }
+                kind => Event::Fault { kind, lasting },
             };
             self.plan(time, self.fault_lane(), event);
         }
     }
 
     #[cold]
-    pub(super) fn crash(&mut self, index: usize, lasting: u64) {
-        if self.world.view.nodes[index].life.is_none() {
-            return;
-        }
-        self.tell(|nodes| format!("{} crashes", nodes[index].name));
-        self.focus(index);
-        if let Some(trace) = &mut self.witness.trace {
-            trace.lose_node();
-        }
+    pub(super) fn strike(&mut self, kind: FaultKind, lasting: u64) -> Checked {
+        let (FaultKind::Crash(index)
+        | FaultKind::Shutdown(index)
+        | FaultKind::FullInbox(index)
+        | FaultKind::SlowTurn(index, _)) = kind
+        else {
+            unreachable!("a partition is an event of its own")
+        };
         let node = &mut self.world.view.nodes[index];
-        (node.life, node.poll_at, node.unpolled) = (None, None, 0);
-        node.crashes += 1;
-        self.activity.update::<M>(index, None);
+        let Some(life) = &mut node.life else { return Ok(()) };
+        self.outcome.faults += 1;
+        match kind {
+            FaultKind::Shutdown(_) => {
+                node.down_time.get_or_insert(lasting);
+                life.runtime.give(Input::ShutDown(u64::MAX));
+                self.tell(|nodes| format!("{} begins to shut down", nodes[index].name));
+            }
+            FaultKind::FullInbox(_) => {
+                node.outside.fillers += 1;
+                self.tell(|nodes| format!("the inbox of {} is full", nodes[index].name));
+                self.plan_after(lasting, Event::InboxEmptied { node: index });
+            }
+            FaultKind::SlowTurn(_, actor) => {
+                life.runtime.turn_took(actor, Duration::from_millis(lasting));
+                self.collect(index)?;
+                return self.poll(index);
+            }
+            _ => {
+                self.tell(|nodes| format!("{} crashes", nodes[index].name));
+                self.focus(index);
+                self.monitor.trace.iter_mut().for_each(|trace| trace.lose_node());
+                self.take_down(index, lasting);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the first node whose shutdown waits for nothing more. Says whether there was one.
+    pub(super) fn end_shutdowns(&mut self) -> Checked<bool> {
+        let is_done = |node: &SimNode<M>| {
+            node.down_time.is_some()
+                && node.life.iter().all(|it| it.runtime.plan(false) == Next::Never)
+        };
+        let Some(index) = self.world.view.nodes.iter().position(is_done) else { return Ok(false) };
+        self.tell_cause(|nodes| format!("{} has shut down", nodes[index].name));
+        self.world.view.nodes[index].life.iter_mut().for_each(|life| _ = life.runtime.finish());
+        self.poll(index)?;
+        self.collect(index)?;
+        let node = &mut self.world.view.nodes[index];
+        node.outside.shutdowns.extend(node.life.iter().map(|life| life.runtime.report().clone()));
+        let down_time = node.down_time.unwrap_or(0);
+        // A reader outlives its host.
+        for (outlet, reader) in node.life.iter_mut().flat_map(|life| &mut life.readers) {
+            node.outside.outlets.entry(*outlet).or_default().extend(reader.unread.drain(..));
+        }
+        self.take_down(index, down_time);
+        self.hold_lanes();
+        Ok(true)
+    }
+
+    fn take_down(&mut self, index: usize, lasting: u64) {
+        let node = &mut self.world.view.nodes[index];
+        (node.life, node.down_time, node.poll_at, node.unpolled) = (None, None, None, 0);
+        node.lives += 1;
         node.outside.close_asks();
-        self.end_fault_after(lasting, Event::Restart { node: index });
+        node.outside.held = Default::default();
+        self.activity.update::<M>(index, None);
+        self.plan_after(lasting, Event::Restart { node: index });
     }
 
     #[cold]
@@ -55,7 +114,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.tell_cause(|nodes| format!("{} restarts", nodes[node].name));
         let world = &mut self.world;
         world.view.nodes[node].boot(&world.rules, world.view.now, &mut world.set_ups[node]);
-        self.take_stock(node)?;
+        self.collect(node)?;
         self.poll(node)
     }
 
@@ -63,7 +122,8 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     pub(super) fn partition(&mut self, group: u64, lasting: u64) {
         self.tell(|nodes| format!("a partition parts {}", sides(nodes, group)));
         self.partitions.push(group);
-        self.end_fault_after(lasting, Event::Heal { group });
+        self.outcome.faults += 1;
+        self.plan_after(lasting, Event::Heal { group });
     }
 
     #[cold]
@@ -92,8 +152,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         }
     }
 
-    fn end_fault_after(&mut self, lasting: u64, end: Event<M>) {
-        self.outcome.faults += 1;
+    fn plan_after(&mut self, lasting: u64, end: Event<M>) {
         self.plan(self.world.view.now.saturating_add(lasting), self.fault_lane(), end);
     }
 }

@@ -2,8 +2,10 @@
 
 mod activity;
 mod agenda;
+mod calls;
 mod faults;
 mod network;
+mod outputs;
 mod turns;
 
 use std::fmt::Debug;
@@ -11,12 +13,14 @@ use std::fmt::Debug;
 use self::activity::Activity;
 use self::agenda::Agenda;
 use self::network::Wire;
-use self::turns::Witness;
+use self::turns::Monitor;
 use super::choice::{Choice, Chooser, Question, Script, Source};
 use super::node::SimNode;
-use super::world::Input;
-use super::{Coverage, Trace, Violation, World, panics};
-use crate::{Message, Work};
+use super::rules::Rules;
+use super::world::{FaultKind, Input};
+use super::{AskId, Coverage, Trace, Violation, World, panics};
+use crate::runtime::{self, TaskKind};
+use crate::{ActorRef, Job, Message};
 
 /// What to write down beside the outcome.
 pub enum Notes<'a> {
@@ -54,15 +58,30 @@ enum Event<M> {
         bytes: Vec<u8>,
     },
     Input(Input<M>),
-    /// `crashes` tells which life of the node began it.
+    /// An ask that waits for room runs out of time.
+    Expire {
+        node: usize,
+        ask: AskId,
+    },
+    /// `lives` tells which life of the node began it.
     Work {
         node: usize,
-        crashes: u64,
-        job: Work,
+        lives: u64,
+        job: Job,
+        task: TaskKind,
     },
-    Crash {
+    Read {
         node: usize,
+        lives: u64,
+        outlet: ActorRef,
+    },
+    /// Any but a partition.
+    Fault {
+        kind: FaultKind,
         lasting: u64,
+    },
+    InboxEmptied {
+        node: usize,
     },
     Restart {
         node: usize,
@@ -80,9 +99,9 @@ enum Event<M> {
 struct Run<'a, 'b, M: Message + 'static> {
     world: World<M>,
     /// A lane for each link and direction, then one for each node's inputs, then one for faults.
-    /// Offloaded work takes the lane of its node's link to itself.
+    /// Offloaded work and readers take the lane of its node's link to itself.
     agenda: Agenda<Event<M>>,
-    /// How many events are to come, other than frames.
+    /// How many events are to come, other than frames and expiries.
     planned: usize,
     activity: Activity,
     wires: Vec<Wire>,
@@ -90,7 +109,7 @@ struct Run<'a, 'b, M: Message + 'static> {
     ties: u64,
     jobs: u64,
     chooser: &'a mut Chooser<'b>,
-    witness: Witness<'a>,
+    monitor: Monitor<'a>,
     outcome: &'a mut Outcome,
 }
 
@@ -99,7 +118,7 @@ type Checked<T = ()> = Result<T, Box<Violation>>;
 
 pub fn run<M: Message + Debug + 'static>(
     build: &dyn Fn(&mut World<M>),
-    rules: super::world::Rules<M>,
+    rules: Rules<M>,
     source: Source,
     notes: Notes,
     coverage: &mut Coverage,
@@ -126,7 +145,7 @@ pub fn run<M: Message + Debug + 'static>(
             jobs: 0,
             world,
             chooser: &mut chooser,
-            witness: Witness::new(coverage, trace),
+            monitor: Monitor::new(coverage, trace),
             outcome: &mut outcome,
         };
         run.begin()?;
@@ -153,10 +172,10 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             }
         }
         self.plan_faults();
-        if let Some(trace) = &mut self.witness.trace {
+        if let Some(trace) = &mut self.monitor.trace {
             self.world.view.nodes.iter().for_each(|node| trace.name_node(&node.name));
         }
-        (0..self.size()).try_for_each(|node| self.take_stock(node))?;
+        (0..self.size()).try_for_each(|node| self.collect(node))?;
         self.introduce_nodes()
     }
 
@@ -171,7 +190,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     fn step(&mut self) -> Checked<bool> {
         let (turns, events) = (self.activity.busy(), self.agenda.release(self.world.view.now));
         if turns + events == 0 {
-            if self.poll_the_rest()? {
+            if self.poll_the_rest()? || self.admit_waiting()? || self.end_shutdowns()? {
                 return Ok(true);
             }
             let Some(time) = self.next_time() else { return Ok(false) };
@@ -217,13 +236,14 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.world.view.now = now;
         for index in 0..self.size() {
             let node = &mut self.world.view.nodes[index];
+            let is_poll_due = node.poll_at.is_some_and(|time| time <= now);
             if let Some(life) = &mut node.life {
-                life.scheduler.advance(now);
-                if self.activity.is_timer_due(index, now) {
-                    self.activity.update(index, Some(&life.scheduler));
+                life.runtime.give(runtime::Input::Time(now));
+                if self.activity.is_timer_due(index, now) || !life.runtime.is_open() {
+                    self.collect(index)?;
                 }
             }
-            if node.poll_at.is_some_and(|time| time <= now) {
+            if is_poll_due {
                 self.poll(index)?;
             }
         }
@@ -231,12 +251,17 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     fn happen(&mut self, event: Event<M>) -> Checked {
-        self.planned -= usize::from(!matches!(event, Event::Frame { .. }));
+        self.planned -= usize::from(!matches!(event, Event::Frame { .. } | Event::Expire { .. }));
         match event {
-            Event::Frame { from, to, bytes } => return self.arrive(from, to, &bytes),
-            Event::Input(input) => return self.give_input(input),
-            Event::Work { node, crashes, job } => return self.finish_work(node, crashes, job),
-            Event::Crash { node, lasting } => self.crash(node, lasting),
+            Event::Frame { from, to, bytes } => return self.arrive(from, to, bytes),
+            Event::Input(Input { node, call }) => return self.call(node, call),
+            Event::Expire { node, ask } => self.expire(node, ask),
+            Event::Work { node, lives, job, task } => {
+                return self.finish_work(node, lives, job, task);
+            }
+            Event::Read { node, lives, outlet } => return self.read(node, lives, outlet),
+            Event::Fault { kind, lasting } => self.strike(kind, lasting)?,
+            Event::InboxEmptied { node } => self.world.view.nodes[node].outside.fillers -= 1,
             Event::Restart { node } => self.restart(node)?,
             Event::Partition { group, lasting } => self.partition(group, lasting),
             Event::Heal { group } => self.heal(group),
@@ -267,7 +292,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     /// Adds a line to the story, if one is being written.
     fn tell(&mut self, line: impl FnOnce(&[SimNode<M>]) -> String) {
-        if let Some(trace) = &mut self.witness.trace {
+        if let Some(trace) = &mut self.monitor.trace {
             trace.event(self.world.view.now, line(&self.world.view.nodes));
         }
     }
@@ -275,7 +300,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     /// [`tell`](Self::tell), for a line that the next notices belong to.
     fn tell_cause(&mut self, line: impl FnOnce(&[SimNode<M>]) -> String) {
         self.tell(line);
-        if let Some(trace) = &mut self.witness.trace {
+        if let Some(trace) = &mut self.monitor.trace {
             trace.continue_event();
         }
     }

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use super::{Checked, Event, Run};
 use crate::Message;
 use crate::remote::{Frame, NodeIncident};
+use crate::runtime::Input;
 use crate::sim::choice::Question;
 use crate::sim::{Link, Violation, World};
 
@@ -23,11 +24,6 @@ enum Mishap {
     Lost,
     Repeated,
     Late,
-}
-
-enum Call<'a> {
-    Receive(&'a [u8]),
-    Poll,
 }
 
 /// One direction of a link.
@@ -58,10 +54,10 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let mut is_quiet = false;
         while !std::mem::replace(&mut is_quiet, true) {
             for node in 0..self.size() {
-                self.call_protocol(node, Call::Poll)?;
+                self.call_protocol(node, Input::Poll)?;
                 while let Some((to, bytes)) = self.next_frame(node) {
                     self.count_step()?;
-                    self.call_protocol(to, Call::Receive(&bytes))?;
+                    self.call_protocol(to, Input::Frame(bytes))?;
                     is_quiet = false;
                 }
             }
@@ -70,7 +66,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     pub(super) fn poll(&mut self, node: usize) -> Checked {
-        self.call_protocol(node, Call::Poll)?;
+        self.call_protocol(node, Input::Poll)?;
         while let Some((to, bytes)) = self.next_frame(node) {
             self.send_frame(node, to, bytes);
         }
@@ -102,10 +98,10 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         Ok(has_polled)
     }
 
-    pub(super) fn arrive(&mut self, from: usize, to: usize, bytes: &[u8]) -> Checked {
+    pub(super) fn arrive(&mut self, from: usize, to: usize, bytes: Vec<u8>) -> Checked {
         // Only a lossy link's frames get here while the way is shut.
         if !self.is_shut(from, to) {
-            self.call_protocol(to, Call::Receive(bytes))?;
+            self.call_protocol(to, Input::Frame(bytes))?;
         }
         Ok(())
     }
@@ -113,46 +109,39 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     /// Whether all mail is confirmed, and every node knows which others have restarted.
     pub(super) fn is_network_settled(&self) -> bool {
         let nodes = self.world.view.nodes.iter();
-        let protocols = nodes.filter_map(|node| node.life.as_ref()?.protocol.as_ref());
+        let protocols = nodes.filter_map(|node| node.life.as_ref()?.runtime.node());
         protocols.clone().all(|node| node.is_settled())
             && protocols.clone().all(|node| protocols.clone().all(|other| !node.misjudges(other)))
     }
 
-    fn call_protocol(&mut self, index: usize, call: Call) -> Checked {
+    /// `input` is a frame or a poll.
+    fn call_protocol(&mut self, index: usize, input: Input<M>) -> Checked {
         self.focus(index);
-        let (now, node) = (self.world.view.now, &mut self.world.view.nodes[index]);
-        let Some(life) = &mut node.life else { return Ok(()) };
-        let Some(protocol) = &mut life.protocol else { return Ok(()) };
-        match call {
-            Call::Receive(frame) => {
-                protocol.receive(&mut life.scheduler, now, frame);
-                node.unpolled = node.unpolled.max(1);
-            }
-            Call::Poll => {
-                protocol.poll(&mut life.scheduler, now);
-                (node.poll_at, node.unpolled) = (protocol.next_deadline(), 0);
-            }
+        let node = &mut self.world.view.nodes[index];
+        let Some(life) = node.life.as_mut().filter(|life| life.runtime.has_joined()) else {
+            return Ok(());
+        };
+        let is_poll = matches!(input, Input::Poll);
+        life.runtime.give(input);
+        let Some(protocol) = life.runtime.node() else { return Ok(()) };
+        if is_poll {
+            (node.poll_at, node.unpolled) = (protocol.next_deadline(), 0);
+        } else {
+            node.unpolled = node.unpolled.max(1);
         }
-        if let Some(trace) = &mut self.witness.trace {
-            trace.meet_new_actors(&life.scheduler, true);
+        if let Some(trace) = &mut self.monitor.trace {
+            trace.meet_new_actors(life.scheduler(), true);
             trace.resolve_stand_ins(protocol);
             trace.follow_executions(protocol);
         }
-        let known = node.incidents.len();
-        while let Some(incident) = protocol.next_incident() {
-            node.incidents.push(incident);
-        }
-        for place in known..node.incidents.len() {
-            self.report(index, place)?;
-        }
-        self.take_stock(index)
+        self.collect(index)
     }
 
     #[cold]
-    fn report(&mut self, index: usize, place: usize) -> Checked {
+    pub(super) fn report(&mut self, index: usize, incident: NodeIncident) -> Checked {
         use NodeIncident::{Gap, Overflow, Refused, Unsendable};
-        let node = &self.world.view.nodes[index];
-        let (node, incident) = (node.name.clone(), node.incidents[place].clone());
+        self.world.view.nodes[index].incidents.push(incident.clone());
+        let node = self.world.view.nodes[index].name.clone();
         if !matches!(incident, Gap { .. }) {
             self.tell(|_| format!("{node} reports: {incident}"));
         }
@@ -168,7 +157,8 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     fn next_frame(&mut self, from: usize) -> Option<(usize, Vec<u8>)> {
         let nodes = &mut self.world.view.nodes;
-        let Frame { to, bytes, .. } = nodes[from].life.as_mut()?.protocol.as_mut()?.next_frame()?;
+        let Frame { to, bytes, .. } =
+            nodes[from].life.as_mut()?.runtime.node_mut()?.0.next_frame()?;
         let Some(receiver) = nodes.iter().position(|node| node.name == *to) else {
             panic!(
                 "node `{}` imports from `{to}`, and the world has no such node",

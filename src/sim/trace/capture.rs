@@ -16,7 +16,7 @@ const START: &str = "at the start";
 
 /// What a trace keeps in mind between calls.
 #[derive(Clone, Default)]
-pub struct Camera {
+pub struct Capture {
     pub place: Place,
     pub now: u64,
     pub nodes: Nodes,
@@ -41,7 +41,7 @@ impl Trace {
         scheduler: &Scheduler<M>,
         by_protocol: bool,
     ) {
-        let Camera { place, nodes, addresses_met, stirred, .. } = &mut self.camera;
+        let Capture { place, nodes, addresses_met, stirred, .. } = &mut self.capture;
         let met = addresses_met.entry(*place).or_default();
         while let next = ActorRef::from_address(*met + 1)
             && scheduler.status_of(next) != Err(Error::UnknownActor(next))
@@ -56,11 +56,11 @@ impl Trace {
 
     /// Reads what an observer cannot see: the time, new actors' types, and active states.
     pub(in crate::sim) fn look<M: Message + Debug>(&mut self, scheduler: &mut Scheduler<M>) {
-        self.camera.now = scheduler.now();
+        self.capture.now = scheduler.now();
         scheduler.record_notices(true);
         self.meet_new_actors(scheduler, false);
         scheduler.take_notices().iter().for_each(|notice| Observer::<M>::noticed(self, notice));
-        for actor in mem::take(&mut self.camera.stirred) {
+        for actor in mem::take(&mut self.capture.stirred) {
             let Some(description) = scheduler.describe(actor) else { continue };
             let lifeline = self.lifeline(actor);
             self.actors[lifeline].kind.get_or_insert_with(|| {
@@ -69,16 +69,16 @@ impl Trace {
             });
             self.set_states(lifeline, description.states.join(", "));
         }
-        for (actor, step, note) in self.camera.unexplained.drain(..) {
+        for (actor, step, note) in self.capture.unexplained.drain(..) {
             if let Some((error, step)) = scheduler.error_of(actor).zip(self.steps.get_mut(step)) {
                 step.notes[note].1 += &format!(", {}", excerpt(&error.to_string(), ERROR_LENGTH));
             }
         }
-        self.camera.in_step = false;
+        self.capture.in_step = false;
     }
 
     fn lifeline(&mut self, actor: ActorRef) -> usize {
-        let Camera { place, lifelines, nodes, .. } = &mut self.camera;
+        let Capture { place, lifelines, nodes, .. } = &mut self.capture;
         let (place, actor) = nodes.behind(*place, actor);
         *lifelines.entry((place, actor)).or_insert_with(|| {
             let node = nodes.prefix(place);
@@ -90,14 +90,14 @@ impl Trace {
 
     pub(super) fn begin_step(&mut self, delivery: Option<Delivery>, text: String) {
         let (notes, states) = Default::default();
-        self.steps.push(Step { time: self.camera.now, delivery, text, notes, states });
-        self.camera.in_step = true;
+        self.steps.push(Step { time: self.capture.now, delivery, text, notes, states });
+        self.capture.in_step = true;
     }
 
     fn note(&mut self, actor: ActorRef, text: String) -> usize {
-        if !self.camera.in_step || self.steps.is_empty() {
+        if !self.capture.in_step || self.steps.is_empty() {
             let is_start =
-                self.camera.now == 0 && self.steps.last().is_none_or(|step| step.text == START);
+                self.capture.now == 0 && self.steps.last().is_none_or(|step| step.text == START);
             self.begin_step(None, if is_start { START } else { "between turns" }.into());
         }
         let (lifeline, last) = (self.lifeline(actor), self.steps.len() - 1);
@@ -125,7 +125,7 @@ impl Trace {
         let arrow = target.map(|target| format!(" => {target}")).unwrap_or_default();
         let lifeline = self.note(actor, format!("{source} + {trigger}{arrow}"));
         self.actors[lifeline].kind.get_or_insert_with(|| chart.into());
-        self.camera.stirred.push(actor);
+        self.capture.stirred.push(actor);
         // A chart that has reached its end is gone by the next look.
         let ends = |info: &ChartInfo| {
             let target = info.rows.get(transition.row).and_then(|row| row.target);
@@ -142,9 +142,9 @@ impl Trace {
 
 impl<M: Message + Debug> Observer<M> for Trace {
     fn delivered(&mut self, entry: &LogEntry, payload: Option<&M>) {
-        let execution = self.camera.nodes.begin_turn(self.camera.place, entry);
+        let execution = self.capture.nodes.begin_turn(self.capture.place, entry);
         let Some(execution) = execution else { return };
-        let from = self.camera.relayed.remove(&(self.camera.place, entry.sequence));
+        let from = self.capture.relayed.remove(&(self.capture.place, entry.sequence));
         let (from, to) =
             (from.unwrap_or(entry.from).map(|from| self.lifeline(from)), self.lifeline(entry.to));
         let fuel = entry.remaining_fuel;
@@ -152,8 +152,8 @@ impl<M: Message + Debug> Observer<M> for Trace {
             Some(payload) => format!("{payload:?}"),
             None => short_name(payload_name(M::NAMES, entry.payload_index)).into(),
         };
-        self.camera.stirred.clear();
-        self.camera.unexplained.clear();
+        self.capture.stirred.clear();
+        self.capture.unexplained.clear();
         self.begin_step(Some(Delivery { from, to, execution, fuel }), text);
     }
 
@@ -161,30 +161,30 @@ impl<M: Message + Debug> Observer<M> for Trace {
         match *notice {
             Notice::Transition(ref transition) => self.transition(transition),
             Notice::Ended { actor, status }
-                if !self.camera.nodes.is_agent(self.camera.place, actor) =>
+                if !self.capture.nodes.is_agent(self.capture.place, actor) =>
             {
                 let lifeline = self.note(actor, format!("ended: {status}"));
                 self.end_states(lifeline, &status.to_string());
                 if status == Status::Error {
                     let step = self.steps.len() - 1;
-                    self.camera.unexplained.push((actor, step, self.steps[step].notes.len() - 1));
+                    self.capture.unexplained.push((actor, step, self.steps[step].notes.len() - 1));
                 }
             }
             Notice::Dropped { to, payload_index, .. } => {
                 self.note(to, format!("dropped {}", payload_name(M::NAMES, payload_index)));
             }
             Notice::Relayed { sequence, by } => {
-                self.camera.relayed.insert((self.camera.place, sequence), by);
+                self.capture.relayed.insert((self.capture.place, sequence), by);
             }
             Notice::Requested { request, by: Some(asker) } => {
-                self.camera.nodes.add_request(self.camera.place, request, asker);
+                self.capture.nodes.add_request(self.capture.place, request, asker);
             }
             Notice::Requested { request, by: None } => {
                 let lifeline = self.lifeline(request);
                 self.actors[lifeline].kind = Some("Ask".into());
             }
             Notice::Answered { by: Some(actor), payload_index }
-                if !self.camera.nodes.is_agent(self.camera.place, actor) =>
+                if !self.capture.nodes.is_agent(self.capture.place, actor) =>
             {
                 self.note(actor, format!("answered {}", payload_name(M::NAMES, payload_index)));
             }

@@ -23,7 +23,7 @@ pub struct Trace {
     steps: Vec<Step>,
     /// The states of the charts that there were before the first step.
     opening: Vec<Remark>,
-    camera: capture::Camera,
+    capture: capture::Capture,
 }
 
 /// One actor, in one life of its node.

@@ -82,30 +82,31 @@ impl Nodes {
 
 impl Trace {
     pub(in crate::sim) fn name_node(&mut self, name: &str) {
-        self.camera.nodes.names.push(name.into());
+        self.capture.nodes.names.push(name.into());
     }
 
     /// Says which scheduler the next calls come from.
     pub(in crate::sim) fn focus(&mut self, place: Place, now: u64) {
-        (self.camera.place, self.camera.now) = (place, now);
+        (self.capture.place, self.capture.now) = (place, now);
     }
 
     /// Adds something that is no turn.
     pub(in crate::sim) fn event(&mut self, now: u64, text: String) {
-        self.camera.now = now;
+        self.capture.now = now;
         self.begin_step(None, text);
-        self.camera.in_step = false;
+        self.capture.in_step = false;
     }
 
     /// Has the next notices belong to the last event, which caused them.
     pub(in crate::sim) fn continue_event(&mut self) {
-        self.camera.in_step = true;
+        self.capture.in_step = true;
     }
 
     /// Marks the charts of the node in focus, which has crashed.
     pub(in crate::sim) fn lose_node(&mut self) {
-        let [first, last] = [0, u64::MAX].map(|it| (self.camera.place, ActorRef::from_address(it)));
-        let lost = self.camera.lifelines.range(first..=last);
+        let [first, last] =
+            [0, u64::MAX].map(|it| (self.capture.place, ActorRef::from_address(it)));
+        let lost = self.capture.lifelines.range(first..=last);
         for lifeline in Vec::from_iter(lost.map(|(_, &lifeline)| lifeline)) {
             self.end_states(lifeline, "crashed");
         }
@@ -113,9 +114,9 @@ impl Trace {
 
     /// Asks the protocol of the node in focus whom its new agents stand for.
     pub(in crate::sim) fn resolve_stand_ins<M: 'static>(&mut self, protocol: &Node<M>) {
-        let Nodes { names, agents, unresolved, .. } = &mut self.camera.nodes;
+        let Nodes { names, agents, unresolved, .. } = &mut self.capture.nodes;
         unresolved.retain(|&(place, agent)| {
-            if place != self.camera.place {
+            if place != self.capture.place {
                 return true;
             }
             let target = protocol.stands_for(agent).and_then(|(name, life, actor)| {
@@ -128,8 +129,8 @@ impl Trace {
 
     /// Notes the shared names of the executions whose mail that protocol has just collected.
     pub(in crate::sim) fn follow_executions<M: 'static>(&mut self, protocol: &Node<M>) {
-        let Nodes { executions, leaving, .. } = &mut self.camera.nodes;
-        for (_, execution, local) in leaving.extract_if(.., |it| it.0 == self.camera.place) {
+        let Nodes { executions, leaving, .. } = &mut self.capture.nodes;
+        for (_, execution, local) in leaving.extract_if(.., |it| it.0 == self.capture.place) {
             if let Some(name) = protocol.execution_name(execution) {
                 executions.entry(name).or_insert(local);
             }
@@ -138,7 +139,7 @@ impl Trace {
 
     /// Renames the last turn's execution, if that came from another node.
     pub(in crate::sim) fn name_execution<M: 'static>(&mut self, protocol: &Node<M>) {
-        let Nodes { executions, shown, .. } = &mut self.camera.nodes;
+        let Nodes { executions, shown, .. } = &mut self.capture.nodes;
         if let Some(name) = shown.take().and_then(|execution| protocol.execution_name(execution))
             && let Some(delivery) = self.steps.last_mut().and_then(|step| step.delivery.as_mut())
         {

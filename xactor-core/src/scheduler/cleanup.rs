@@ -56,7 +56,7 @@ impl<M> Scheduler<M> {
         }
         // One by one, since a second panic inside `clear` would abort.
         let dead = &mut self.turn.dead_letters;
-        while !dead.are_kept && dead.letters.pop_front().is_some() {}
+        while !dead.are_kept && dead.take().is_some() {}
         while self.turn.discarded.pop_front().is_some() {}
         while let Some(slot) = self.turn.endings.next_to_drop() {
             let record = &self.turn.records[slot];

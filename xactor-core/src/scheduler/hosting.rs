@@ -4,8 +4,8 @@ use alloc::boxed::Box;
 
 use super::Scheduler;
 use crate::store::pending::Asker;
-use crate::turn::Purpose;
-use crate::{ActorRef, BoxError, DeadLetter, Handles, Job, NoAnswer, Recipient, Result};
+use crate::turn::{Purpose, origin_at};
+use crate::{ActorRef, BoxError, DeadLetter, Handles, Job, JobChange, NoAnswer, Recipient, Result};
 
 impl<M> Scheduler<M> {
     /// How many messages wait in all mailboxes. A cancelled timer may still count.
@@ -34,9 +34,39 @@ impl<M> Scheduler<M> {
         self.in_fresh_execution(|turn| {
             let to = turn.check_room(2, Purpose::Outside(None)).and_then(|()| turn.resolve(&to));
             let message = event(turn.next_address()).into();
+            turn.executions.get_mut(turn.acting.execution).origin = to.map_or(0, ActorRef::address);
             turn.open_asks += 1;
             turn.open_request(to, message, timeout, || Asker::Host(Box::new(receive)))
         })
+    }
+
+    /// The address that the next actor or ask gets.
+    pub fn next_address(&self) -> ActorRef {
+        self.turn.next_address()
+    }
+
+    /// For each open execution, its [origin](crate::Turn::origin) and how many of its messages
+    /// wait. A long chain that has little waiting counts as none. This shows who feeds a backlog.
+    pub fn backlogs(&self) -> impl Iterator<Item = (Option<ActorRef>, usize)> {
+        self.turn.executions.backlogs().map(|(origin, mail)| (origin_at(origin), mail as usize))
+    }
+
+    /// How much mail each supervised actor leaves to its successor, or has from its predecessors.
+    pub fn inheritances(&self) -> impl Iterator<Item = (ActorRef, usize)> {
+        self.turn.parked.lengths()
+    }
+
+    /// Makes dead letters of all mail that waits for successors.
+    pub fn release_all_mail(&mut self) {
+        while let Some(actor) = self.turn.parked.first() {
+            self.in_fresh_execution(|turn| turn.release(actor));
+        }
+    }
+
+    /// The next job that an actor has started, or no longer waits for.
+    #[inline]
+    pub fn next_job_change(&mut self) -> Option<JobChange> {
+        self.turn.next_job_change()
     }
 
     /// How many [`ask`](Self::ask)s have no outcome yet.
@@ -72,7 +102,7 @@ impl<M> Scheduler<M> {
 
     /// Takes the oldest dead letter that was kept.
     pub fn next_dead_letter(&mut self) -> Option<DeadLetter<M>> {
-        self.turn.dead_letters.letters.pop_front()
+        self.turn.dead_letters.take()
     }
 
     /// How many dead letters there have ever been.
@@ -116,7 +146,12 @@ impl<M> Scheduler<M> {
 
     /// Stops every actor: each family as [`stop`](Self::stop) does, the youngest family first.
     pub fn stop_all(&mut self) {
-        self.in_fresh_execution(|turn| turn.stop_every_family());
+        self.stop_all_but(|_| false);
+    }
+
+    /// [`stop_all`](Self::stop_all), sparing the families whose first actor `is_spared`.
+    pub fn stop_all_but(&mut self, is_spared: impl Fn(ActorRef) -> bool) {
+        self.in_fresh_execution(|turn| turn.stop_every_family(&is_spared));
     }
 
     /// Has every `start` and `on_stop` run inside `shield`, which may catch its panic. Then a panic

@@ -2,6 +2,7 @@
 
 mod bridging;
 mod cleanup;
+mod clock;
 mod hosting;
 mod inspect;
 mod run;
@@ -95,6 +96,7 @@ impl<M> Scheduler<M> {
     ///
     /// A keyed timer can still be cancelled or replaced until its turn.
     pub fn advance(&mut self, now: u64) {
+        self.turn.timers.delays.iter_mut().for_each(Vec::clear);
         while self.turn.release_timer(now, None) {}
         self.clean_up_if_needed();
         self.review_memory();

@@ -35,6 +35,9 @@ pub struct Census {
 /// they can be told apart.
 const SMALL_SHARE: u64 = 256;
 
+/// The longest cycle of kinds that spawn each other which counts as multiplying.
+const GENERATIONS: usize = 8;
+
 /// The least share that counts as large among these. It is a quarter of the share that a random
 /// unit belongs to, so any number of small ones beside a large one leave it as it is.
 fn large_among(shares: impl Iterator<Item = u64>) -> u64 {
@@ -42,6 +45,20 @@ fn large_among(shares: impl Iterator<Item = u64>) -> u64 {
         .map(u128::from)
         .fold((0, 0), |(sum, squares), share| (sum + share, squares + share * share));
     (squares / (4 * sum).max(1)).max(1) as u64
+}
+
+/// Whether most of a family are of the same kind as a near ancestor. A tree of supervisors, pools and
+/// sessions is not like that, however large it is.
+fn multiplies(records: &Directory, families: &Families, root: Slot) -> bool {
+    let (mut family, mut members, mut repeats) = (vec![root], 0_usize, 0);
+    while let Some(member) = family.pop() {
+        let ancestors = core::iter::successors(families.parent(member), |&it| families.parent(it));
+        let is_alike = |it: Slot| records[it].kind == records[member].kind;
+        repeats += usize::from(ancestors.take(GENERATIONS).any(is_alike));
+        members += 1;
+        family.extend(families.children(member));
+    }
+    repeats * 2 > members
 }
 
 impl Census {
@@ -78,6 +95,7 @@ impl Census {
             if branches
                 && (has_branched || !records[slot].life.is_active())
                 && u64::from(sizes[slot as usize]) * SMALL_SHARE >= total(slot)
+                && multiplies(records, families, slot)
             {
                 let mut family = vec![slot];
                 while let Some(member) = family.pop() {

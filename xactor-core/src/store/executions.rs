@@ -7,6 +7,9 @@ use crate::{CorrelationId, Error, Result};
 /// An open execution's place in [`Executions`].
 pub type ExecutionId = u32;
 
+/// An execution that has sent this many times what it has waiting is a long job, and no backlog.
+const LONG_CHAIN: u32 = 256;
+
 /// The open executions, each with its fuel.
 ///
 /// Every waiting message, running turn and kept cause holds its execution. A fresh one is freed
@@ -24,6 +27,10 @@ pub struct Executions {
 
 pub struct Execution {
     number: u64,
+    /// The address that its input was sent to, or 0.
+    pub origin: u64,
+    /// How many of its holds are kept causes and deferred messages.
+    pub kept: u32,
     /// While vacant, the next vacant place.
     fuel: u32,
     /// The fuel plus the holds, wrapping. A send turns a unit into a hold and leaves this alone, so
@@ -189,6 +196,17 @@ impl Executions {
         self.find(name).map_or(self.budget.unwrap_or(u32::MAX), |id| self.get(id).fuel())
     }
 
+    /// Each origin with how much mail one of its executions has waiting.
+    pub fn backlogs(&self) -> impl Iterator<Item = (u64, u32)> {
+        self.open.iter().map(|execution| {
+            let Execution { origin, kept, fuel, fuel_and_holds, tenure, .. } = *execution;
+            let mail = fuel_and_holds.wrapping_sub(fuel).wrapping_sub(kept);
+            let spent = self.budget.unwrap_or(u32::MAX).saturating_sub(fuel);
+            let is_backlog = tenure != Tenure::Vacant && spent / LONG_CHAIN <= mail;
+            (origin, if is_backlog { mail } else { 0 })
+        })
+    }
+
     /// Forgets the named executions that nothing holds.
     pub fn reap(&mut self) {
         while let Some(id) = self.maybe_idle.pop() {
@@ -214,6 +232,8 @@ impl Executions {
         let fuel = self.budget.unwrap_or(u32::MAX);
         let execution = Execution {
             number,
+            origin: 0,
+            kept: 0,
             fuel,
             fuel_and_holds: fuel.wrapping_add(1),
             is_metered: self.budget.is_some(),

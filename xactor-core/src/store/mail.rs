@@ -21,6 +21,9 @@ pub enum Mail<M> {
     /// What a pending entry has for its owner. It stays there until its turn, so that it can be
     /// cancelled.
     Pending(EntryId),
+    /// Stands for all the mail that its receiver has from a predecessor, which is not moved: that
+    /// would take quadratic time for a backlog with many bad messages.
+    Inherited,
     Void,
 }
 
@@ -230,6 +233,26 @@ impl<M> Mailboxes<M> {
         self.tail = tail.wrapping_add(1);
         (record.life, record.place) = (Life::Queued, tail as u32);
         self.tail.wrapping_sub(self.checkpoint).cast_signed() >= 0
+    }
+
+    /// Counts the letters that an [`Mail::Inherited`] stands for, beyond itself.
+    pub fn count_inherited(&mut self, more: usize) {
+        self.last_sequence += more as u64;
+    }
+
+    pub fn withdraw_inherited(&mut self, more: usize) {
+        self.withdrawn = self.withdrawn.wrapping_add(more);
+    }
+
+    /// Puts a [`Mail::Inherited`] right behind a queued actor's first letter.
+    pub fn keep_inherited_next(&mut self, record: &mut Record, sequence: u64) {
+        let newest = record.backlog;
+        let (place, link) = self.extend_backlog(record);
+        place.fill(Letter { mail: Mail::Inherited, from: 0, sequence, execution: 0, link });
+        // In a ring, what comes after the newest is the oldest.
+        if newest != NONE {
+            record.backlog = newest;
+        }
     }
 
     /// The place for an actor's newest letter, and the link that it must have.

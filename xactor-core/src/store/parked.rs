@@ -24,13 +24,21 @@ pub struct Mailbox<M> {
 pub struct Parked<M> {
     mailboxes: BTreeMap<ActorRef, Mailbox<M>>,
     by_keeper: BTreeSet<(ActorRef, ActorRef)>,
+    /// The mail that active actors have from their predecessors. It counts as in their mailboxes.
+    pub inherited: BTreeMap<ActorRef, VecDeque<Loose<M>>>,
     letters: usize,
     ever_added: u64,
 }
 
 impl<M> Parked<M> {
     pub const fn new() -> Self {
-        Self { mailboxes: BTreeMap::new(), by_keeper: BTreeSet::new(), letters: 0, ever_added: 0 }
+        Self {
+            mailboxes: BTreeMap::new(),
+            by_keeper: BTreeSet::new(),
+            inherited: BTreeMap::new(),
+            letters: 0,
+            ever_added: 0,
+        }
     }
 
     /// How many messages wait.
@@ -43,7 +51,34 @@ impl<M> Parked<M> {
     }
 
     pub fn letters(&self) -> impl Iterator<Item = &Loose<M>> {
-        self.mailboxes.values().flat_map(|mailbox| &mailbox.letters)
+        self.mailboxes
+            .values()
+            .flat_map(|mailbox| &mailbox.letters)
+            .chain(self.inherited.values().flatten())
+    }
+
+    /// How many letters each address has here.
+    pub fn lengths(&self) -> impl Iterator<Item = (ActorRef, usize)> {
+        let parked = self.mailboxes.iter().map(|(actor, mailbox)| (actor, &mailbox.letters));
+        parked.chain(&self.inherited).map(|(&actor, letters)| (actor, letters.len()))
+    }
+
+    /// Adds letters to an actor's mailbox, in time that follows those that it has. Hands them back
+    /// if it has none.
+    pub fn append(
+        &mut self,
+        actor: ActorRef,
+        mut letters: VecDeque<Loose<M>>,
+    ) -> VecDeque<Loose<M>> {
+        let Some(mailbox) = self.mailboxes.get_mut(&actor) else { return letters };
+        self.letters += letters.len();
+        mailbox.letters.drain(..).rev().for_each(|earlier| letters.push_front(earlier));
+        core::mem::replace(&mut mailbox.letters, letters)
+    }
+
+    /// The first actor whose successor is waited for.
+    pub fn first(&self) -> Option<ActorRef> {
+        self.mailboxes.keys().next().copied()
     }
 
     pub fn keeper_of(&self, actor: ActorRef) -> Option<ActorRef> {

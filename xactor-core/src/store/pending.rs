@@ -39,8 +39,12 @@ pub enum Awaited<M> {
     Child,
     /// An answer to the address in the slot.
     Request(Slot, Asker<M>),
-    /// Work that goes on elsewhere for as long as this guard lives.
-    Job(#[expect(dead_code, reason = "it is only dropped")] Box<dyn Any>),
+    /// Work that goes on elsewhere, once the host has taken it.
+    Job {
+        number: u64,
+        origin: u64,
+        work: Option<Box<dyn Any>>,
+    },
     /// What a job came to.
     Result(M),
     /// How a request went.

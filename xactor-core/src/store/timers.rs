@@ -1,4 +1,6 @@
+use alloc::vec::Vec;
 use core::cell::RefCell;
+use core::ops::Range;
 
 use super::deadlines::{Deadline, Deadlines, Due};
 use super::directory::{Directory, Record};
@@ -25,12 +27,23 @@ pub struct Timers<M> {
     queue: RefCell<Deadlines>,
     armed: usize,
     last_order: u64,
+    /// The timer that was armed last.
+    newest: Deadline,
+    /// If the host asks for them: those armed with a delay since time last moved.
+    pub delays: Option<Vec<Deadline>>,
 }
 
 impl<M> Timers<M> {
     pub const fn new() -> Self {
         let queue = RefCell::new(Deadlines::new());
-        Self { plain: PlainTimers::new(), queue, armed: 0, last_order: 0 }
+        Self {
+            plain: PlainTimers::new(),
+            queue,
+            armed: 0,
+            last_order: 0,
+            newest: Deadline { due: Due { deadline: 0, order: 0 }, timer: 0 },
+            delays: None,
+        }
     }
 
     pub fn armed(&self) -> usize {
@@ -55,6 +68,7 @@ impl<M> Timers<M> {
     ) {
         let due = self.due(deadline);
         let timer = self.plain.insert(records, owner, due.order, message);
+        self.newest = Deadline { due, timer };
         self.armed += 1;
         self.file(pending, Deadline { due, timer });
     }
@@ -63,6 +77,7 @@ impl<M> Timers<M> {
     #[inline(always)]
     pub fn arm(&mut self, pending: &mut Pending<M>, id: EntryId, deadline: u64) {
         let new = self.due(deadline);
+        self.newest = Deadline { due: new, timer: id | ENTRY };
         let entry = &mut pending[id];
         self.armed += usize::from(!matches!(entry.stage, Stage::Armed(_)));
         entry.stage = Stage::Armed(new);
@@ -75,6 +90,41 @@ impl<M> Timers<M> {
     fn file_entry(&mut self, pending: &Pending<M>, id: EntryId, due: Due) {
         pending[id].filed.set(Some(due));
         self.file(pending, Deadline { due, timer: id | ENTRY });
+    }
+
+    /// Says that the timer that was armed last counts from the present.
+    #[inline(always)]
+    pub fn note_delay(&mut self, delay: u64) {
+        if let Some(delays) = self.delays.as_mut().filter(|_| delay > 0) {
+            delays.push(self.newest);
+        }
+    }
+
+    /// Moves those of these [`delays`](Self::delays) that are still armed.
+    pub fn postpone(
+        &mut self,
+        (records, pending): (&mut Directory, &mut Pending<M>),
+        delays: Range<usize>,
+        by: u64,
+    ) {
+        for index in delays {
+            let Some(&Deadline { due, timer }) = self.delays.as_ref().and_then(|it| it.get(index))
+            else {
+                return;
+            };
+            let (id, deadline) = (timer & !ENTRY, due.deadline.saturating_add(by));
+            if timer & ENTRY != 0 {
+                let stage = pending.get(id).map(|entry| &entry.stage);
+                if matches!(stage, Some(&Stage::Armed(armed)) if armed == due) {
+                    self.arm(pending, id, deadline);
+                }
+            } else if self.plain.is_armed(id, due.order)
+                && let Some((owner, message)) = self.plain.fire(id)
+            {
+                self.armed -= 1;
+                self.arm_plain((records, pending), owner, deadline, message);
+            }
+        }
     }
 
     /// Takes away an entry's deadline, if it has one.
@@ -112,6 +162,7 @@ impl<M> Timers<M> {
 
     /// The records have moved, and the entries have not.
     pub fn shrink(&mut self, records: &mut Directory, pending: &Pending<M>, moves: &Moves) {
+        self.delays.iter_mut().for_each(Vec::shrink_to_fit);
         self.sweep(pending);
         let mut old = self.plain.start_anew(records);
         self.queue.get_mut().shrink(|timer| match timer & ENTRY {

@@ -82,7 +82,9 @@ impl<M> Turn<M> {
     }
 
     pub(super) fn hold_cause(&mut self) -> Held {
-        self.executions.get_mut(self.acting.execution).hold();
+        let execution = self.executions.get_mut(self.acting.execution);
+        execution.hold();
+        execution.kept += 1;
         Held { sender: self.acting.sender, execution: self.acting.execution }
     }
 
@@ -91,6 +93,7 @@ impl<M> Turn<M> {
         mut cause: Held,
         act: impl FnOnce(&mut Self) -> T,
     ) -> T {
+        self.executions.get_mut(cause.execution).kept -= 1;
         self.swap_cause(&mut cause);
         let resumed = Resumed { turn: self, own: cause };
         act(resumed.turn)
@@ -104,6 +107,7 @@ impl<M> Turn<M> {
 
     pub(crate) fn release_abandoned_causes(&mut self) {
         while let Some(execution) = self.abandoned_causes.borrow_mut().pop() {
+            self.executions.get_mut(execution).kept -= 1;
             self.executions.release(execution);
         }
     }

@@ -59,15 +59,33 @@ pub struct DeadLetters<M> {
     pub count: u64,
 }
 
+impl<M> DeadLetters<M> {
+    /// Takes the oldest. Once none is left, the memory of a burst is given back.
+    #[inline]
+    pub fn take(&mut self) -> Option<DeadLetter<M>> {
+        if self.letters.is_empty() {
+            self.letters.shrink_to(KEPT_ROOM);
+        }
+        self.letters.pop_front()
+    }
+}
+
+const KEPT_ROOM: usize = 1024;
+
 impl<M> Turn<M> {
     /// Says that this actor has no use for the message of this turn. It becomes a dead letter,
     /// and if it is a request, that fails at once with [`NoAnswer::Unhandled`].
     #[cold]
     pub fn unhandled(&mut self, message: M) {
-        let (actor, from) = (self.me(), self.acting.sender);
         let payload_index = (self.catalogue.index)(&message);
-        self.notify(|_| Notice::Unhandled { actor, payload_index });
-        self.add_dead_letter(Some(actor), from, message, Undelivered::Unhandled);
+        self.add_dead_letter(Some(self.me()), self.acting.sender, message, Undelivered::Unhandled);
+        self.report_unhandled(payload_index);
+    }
+
+    /// [`unhandled`](Self::unhandled), for a message of this variant that has been given away.
+    #[cold]
+    pub fn report_unhandled(&mut self, payload_index: usize) {
+        self.notify(|turn| Notice::Unhandled { actor: turn.me(), payload_index });
         self.fail_request(NoAnswer::Unhandled);
     }
 

@@ -23,7 +23,13 @@ impl<M> Turn<M> {
     #[inline]
     pub(crate) fn prepare(&mut self) -> Option<Next> {
         let letter = self.mail.front()?;
-        let Mail::Pending(id) = letter.mail else { return Some(Next::Message(letter.link)) };
+        let Mail::Pending(id) = letter.mail else {
+            let slot = letter.link;
+            if let Mail::Inherited = letter.mail {
+                self.take_inherited(slot);
+            }
+            return Some(Next::Message(slot));
+        };
         match self.pending[id].awaited {
             Awaited::Signal(signal) => return Some(Next::Signal(letter.link, signal)),
             Awaited::Outcome(..) => return Some(Next::Outcome(id)),
@@ -159,7 +165,7 @@ impl<M> Turn<M> {
                 Awaited::Message(message) | Awaited::Result(message) => message,
                 _ => return None,
             },
-            Mail::Void => return None,
+            Mail::Inherited | Mail::Void => return None,
         };
         Some((self.catalogue.index)(message))
     }

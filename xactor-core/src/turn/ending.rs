@@ -161,8 +161,10 @@ impl<M> Turn<M> {
     }
 
     /// Asks go first, so that each learns of the shutdown and not of its target's end.
-    pub(crate) fn stop_every_family(&mut self) {
-        let roots = self.records.slots().filter(|&slot| self.families.parent(slot).is_none());
+    pub(crate) fn stop_every_family(&mut self, is_spared: &dyn Fn(ActorRef) -> bool) {
+        let roots = self.records.slots().filter(|&slot| {
+            self.families.parent(slot).is_none() && !is_spared(self.records.actor(slot))
+        });
         let (asks, mut roots): (Vec<_>, Vec<_>) =
             roots.partition(|&slot| self.records[slot].life == Life::Request);
         roots.sort_unstable_by_key(|&slot| core::cmp::Reverse(self.records[slot].address));
@@ -222,6 +224,10 @@ impl<M> Turn<M> {
             let awaited = match letter.mail {
                 Mail::Message(message) => Awaited::Message(message),
                 Mail::Pending(id) => self.pending.remove(&mut self.records, id),
+                Mail::Inherited => {
+                    self.leave_inherited(actor);
+                    continue;
+                }
                 Mail::Void => unreachable!("a queued actor has a letter"),
             };
             match awaited {

@@ -2,8 +2,8 @@
 
 use core::mem;
 
-use super::Turn;
 use super::dead_letter::Undelivered;
+use super::{Job, Turn};
 use crate::store::Slot;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::Mail;
@@ -111,18 +111,22 @@ impl<M> Turn<M> {
                 self.add_dead_letter(Some(to), from, message, Undelivered::Cancelled);
                 return Awaited::Outcome(convert, Err(crate::NoAnswer::Timeout));
             }
-            Awaited::Job(_) => {
+            Awaited::Job { number, ref work, .. } => {
                 self.open_jobs -= 1;
+                if work.is_none() {
+                    self.job_changes.push_back(Job::new(to, number));
+                }
                 return awaited;
             }
             Awaited::Result(message) => {
                 self.add_dead_letter(Some(to), from, message, Undelivered::Cancelled);
             }
-            Awaited::Deferred { message: Some(message), execution, .. } => {
-                self.leave(to, Loose { message, from, execution });
-            }
-            Awaited::Deferred { message: None, execution, .. } => {
-                self.executions.release(execution);
+            Awaited::Deferred { message, execution, .. } => {
+                self.executions.get_mut(execution).kept -= 1;
+                match message {
+                    Some(message) => self.leave(to, Loose { message, from, execution }),
+                    None => self.executions.release(execution),
+                }
             }
             other => return other,
         }

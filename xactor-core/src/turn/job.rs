@@ -1,9 +1,10 @@
 //! Work that goes on outside the scheduler.
 
 use alloc::boxed::Box;
+use core::any::Any;
 use core::mem;
 
-use super::Turn;
+use super::{Turn, origin_at};
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::parked::Loose;
@@ -12,7 +13,7 @@ use crate::timer_key::Key;
 use crate::{ActorRef, Result};
 
 /// Names a piece of work that an actor waits for. See [`Turn::start_job`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Job {
     actor: ActorRef,
@@ -20,33 +21,68 @@ pub struct Job {
 }
 
 impl Job {
+    pub(super) const fn new(actor: ActorRef, number: u64) -> Self {
+        Self { actor, number }
+    }
+
     /// Who waits for it.
     pub const fn actor(self) -> ActorRef {
         self.actor
     }
 }
 
+/// What the host has to do about a job. See
+/// [`Scheduler::next_job_change`](crate::Scheduler::next_job_change).
+#[derive(Debug)]
+pub enum JobChange {
+    /// An actor has started it.
+    Started {
+        /// Which.
+        job: Job,
+        /// What [`Turn::start_job`] was given.
+        work: Box<dyn Any>,
+        /// The [origin](Turn::origin) of that turn.
+        origin: Option<ActorRef>,
+    },
+    /// Its actor has ended, or has closed its scope.
+    Cancelled(Job),
+}
+
 impl<M> Turn<M> {
-    /// Has this actor wait for work that goes on elsewhere, for one unit of fuel. The host gives
-    /// its result to [`Scheduler::finish_job`](crate::Scheduler::finish_job).
-    ///
-    /// `guard` is dropped when the job is finished or cancelled, which is how the work can be told.
+    /// Has this actor wait for work that goes on elsewhere, for one unit of fuel. The host takes
+    /// `work` from [`Scheduler::next_job_change`](crate::Scheduler::next_job_change), and gives its
+    /// result to [`Scheduler::finish_job`](crate::Scheduler::finish_job).
     ///
     /// # Errors
     /// This actor has ended or has filled the limit on waiting mail, or the execution cannot pay.
-    pub fn start_job(&mut self, guard: impl Sized + 'static) -> Result<Job> {
+    pub fn start_job(&mut self, work: impl Any) -> Result<Job> {
         self.pay_for_entry()?;
         self.last_job += 1;
         self.open_jobs += 1;
-        let (key, awaited) = (Key::Job(self.last_job), Awaited::Job(Box::new(guard)));
-        self.add_entry(self.acting.slot, Some(key), self.caller(), || awaited);
-        Ok(Job { actor: self.me(), number: self.last_job })
+        let (number, origin) = (self.last_job, self.executions.get(self.acting.execution).origin);
+        let awaited = || Awaited::Job { number, origin, work: Some(Box::new(work)) };
+        self.add_entry(self.acting.slot, Some(Key::Job(number)), self.caller(), awaited);
+        let job = Job::new(self.me(), number);
+        self.job_changes.push_back(job);
+        Ok(job)
+    }
+
+    /// A job that was cancelled before the host took it is reported as cancelled alone.
+    pub(crate) fn next_job_change(&mut self) -> Option<JobChange> {
+        let job = self.job_changes.pop_front()?;
+        if let Some(id) = self.find_job(job)
+            && let Awaited::Job { origin, work, .. } = &mut self.pending[id].awaited
+            && let Some(work) = work.take()
+        {
+            return Some(JobChange::Started { job, work, origin: origin_at(*origin) });
+        }
+        Some(JobChange::Cancelled(job))
     }
 
     pub(crate) fn find_job(&self, job: Job) -> Option<EntryId> {
         let owner = self.records.find(job.actor)?;
         let id = self.pending.find(&self.records[owner], owner, &Key::Job(job.number))?;
-        matches!(self.pending[id].awaited, Awaited::Job(_)).then_some(id)
+        matches!(self.pending[id].awaited, Awaited::Job { .. }).then_some(id)
     }
 
     /// The result takes over one hold on the execution.
@@ -55,7 +91,10 @@ impl<M> Turn<M> {
             return self.drop_letter(job.actor, Loose { message, from: OWN, execution });
         };
         self.open_jobs -= 1;
-        let _dropped_last = mem::replace(&mut self.pending[id].awaited, Awaited::Result(message));
+        let done = mem::replace(&mut self.pending[id].awaited, Awaited::Result(message));
+        if let Awaited::Job { origin, .. } = done {
+            self.executions.get_mut(execution).origin = origin;
+        }
         self.post_entry(id, execution);
         self.report_outcome(None);
     }

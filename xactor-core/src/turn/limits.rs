@@ -3,7 +3,9 @@
 //! A send only compares its sequence number with a checkpoint. Who filled a limit is worked out
 //! once it is full, by a census that then stands for a while.
 
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec;
+use alloc::vec::Vec;
 
 use super::{Turn, sender_at};
 use crate::store::census::{Census, Shares, Verdict};
@@ -25,6 +27,27 @@ pub struct Limits {
     /// The turn whose cause has had the one reply that no limit refuses.
     pub replied_in: Option<u64>,
     findings: [Option<Finding>; 2],
+    overload: Option<Overload>,
+}
+
+/// How many messages a suspect may add while the reserve is in use.
+const ALLOWANCE: usize = 256;
+
+/// What is known since the limit on waiting mail was last found full. The *reserve* is the room
+/// from one and a half times the limit to twice, and is for small shares.
+struct Overload {
+    /// Actors after this one were spawned since.
+    last_address: u64,
+    /// The parents of those that were refused; 0 for the host.
+    parents: BTreeSet<u64>,
+    /// What each suspect has added to the reserve.
+    sent: BTreeMap<u64, usize>,
+}
+
+impl Overload {
+    fn since(last_address: u64) -> Self {
+        Self { last_address, parents: BTreeSet::new(), sent: BTreeMap::new() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +62,10 @@ struct Finding {
     last_address: u64,
     /// How much had ever been added by then.
     added: u64,
+    /// How much waited, if that was into the reserve.
+    reserve: Option<usize>,
+    /// By slot.
+    shares: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +86,7 @@ impl Limits {
             is_exempt: false,
             replied_in: None,
             findings,
+            overload: None,
         }
     }
 
@@ -112,6 +140,7 @@ impl<M> Turn<M> {
         let wanted = waiting.saturating_add(count);
         if wanted <= limit {
             self.limits.checkpoint = self.mail.last_sequence() + STRIDE.min(limit - waiting) as u64;
+            self.limits.overload = None;
             self.note_growth();
             return Ok(());
         }
@@ -124,9 +153,43 @@ impl<M> Turn<M> {
             _ => self.acting.slot,
         };
         // Twice the limit bounds memory, whatever a census has missed.
-        let is_allowed = wanted <= limit.saturating_mul(2)
-            && (self.limits.is_exempt || !self.has_filled(Limit::Waiting, caller));
-        if is_allowed { Ok(()) } else { Err(Error::WaitingLimit(limit)) }
+        if wanted > limit.saturating_mul(2) {
+            return Err(Error::Overloaded(limit));
+        }
+        if self.limits.is_exempt {
+            return Ok(());
+        }
+        let born_since = self.records.last_address();
+        let overload = self.limits.overload.get_or_insert_with(|| Overload::since(born_since));
+        let in_reserve = wanted - limit > limit / 2;
+        if !in_reserve {
+            overload.sent.clear();
+        }
+        let refusal = if self.has_filled(Limit::Waiting, caller, in_reserve.then_some(waiting)) {
+            Error::WaitingLimit(limit)
+        } else if in_reserve && self.is_next_offender(caller, count, wanted) {
+            Error::Overloaded(limit)
+        } else {
+            return Ok(());
+        };
+        let parent = self.families.parent(caller).map_or(0, |slot| self.records[slot].address);
+        self.limits.overload.iter_mut().for_each(|it| _ = it.parents.insert(parent));
+        Err(refusal)
+    }
+
+    /// A runaway's mail outlives it, so a series of them would fill the reserve. There, a new actor
+    /// whose sibling was refused gets only a small allowance, and none in the last half.
+    fn is_next_offender(&mut self, caller: Slot, count: usize, wanted: usize) -> bool {
+        let Some(overload) = self.limits.overload.as_mut().filter(|_| caller != NONE) else {
+            return false;
+        };
+        let (address, limit) = (self.records[caller].address, self.limits.budgets.waiting);
+        let parent = self.families.parent(caller).map_or(0, |slot| self.records[slot].address);
+        address > overload.last_address && overload.parents.contains(&parent) && {
+            let sent = overload.sent.entry(address).or_default();
+            *sent += count;
+            *sent > ALLOWANCE || wanted - limit > limit - limit / 4
+        }
     }
 
     /// Says whether the limit on live actors lets this actor spawn one now.
@@ -145,12 +208,13 @@ impl<M> Turn<M> {
     fn judge_spawn(&mut self) -> Result<()> {
         let limit = self.limits.budgets.actors;
         let is_allowed = self.limits.live_actors < limit.saturating_mul(2)
-            && (self.limits.is_exempt || !self.has_filled(Limit::Actors, self.acting.slot));
+            && (self.limits.is_exempt || !self.has_filled(Limit::Actors, self.acting.slot, None));
         if is_allowed { Ok(()) } else { Err(Error::ActorLimit(limit)) }
     }
 
-    /// Whether an actor, or the host for `NONE`, is among those who filled the limit.
-    fn has_filled(&mut self, limit: Limit, caller: Slot) -> bool {
+    /// Whether an actor, or the host for `NONE`, is among those who filled the limit. `reserve` is
+    /// how much waits, if that is into the reserve.
+    fn has_filled(&mut self, limit: Limit, caller: Slot, reserve: Option<usize>) -> bool {
         let (size, added) = match limit {
             Limit::Waiting => (self.limits.budgets.waiting, self.ever_added()),
             Limit::Actors => (self.limits.budgets.actors, self.records.last_address()),
@@ -158,8 +222,13 @@ impl<M> Turn<M> {
         // A census takes time in proportion to the limit, so it has to last in proportion too.
         let finding = self.limits.findings[limit as usize].take();
         let finding = finding.filter(|finding| added - finding.added <= size as u64 / 4);
-        let finding = finding.unwrap_or_else(|| self.take_census(limit, added));
-        let has_filled = self.is_blamed(&finding, limit, caller);
+        let finding = finding.filter(|finding| {
+            reserve.is_none_or(|now| finding.reserve.is_some_and(|then| now <= then + size / 16))
+        });
+        let finding = finding.unwrap_or_else(|| self.take_census(limit, added, reserve));
+        let is_known = caller != NONE && self.records[caller].address <= finding.last_address;
+        let is_large = is_known && finding.shares[caller as usize] > size as u64 / 100;
+        let has_filled = reserve.is_some() && is_large || self.is_blamed(&finding, limit, caller);
         self.limits.findings[limit as usize] = Some(finding);
         has_filled
     }
@@ -188,7 +257,7 @@ impl<M> Turn<M> {
         }
     }
 
-    fn take_census(&mut self, limit: Limit, added: u64) -> Finding {
+    fn take_census(&mut self, limit: Limit, added: u64, reserve: Option<usize>) -> Finding {
         let mut shares = Shares { actors: vec![0; self.records.len()], host: 0, unknown: 0 };
         match limit {
             Limit::Waiting => self.count_waiting(&mut shares),
@@ -201,7 +270,13 @@ impl<M> Turn<M> {
                 record.set(Flag::Runaway, true);
             }
         }
-        Finding { census, last_address: self.records.last_address(), added }
+        Finding {
+            census,
+            last_address: self.records.last_address(),
+            added,
+            reserve,
+            shares: shares.actors,
+        }
     }
 
     /// An actor counts against whoever spawned it.

@@ -13,8 +13,6 @@ const QUIET_TIME: u64 = 1000;
 
 #[derive(Default)]
 pub struct Memory {
-    /// Whether any store was large at the last checkpoint.
-    is_large: bool,
     /// Since when a store has been mostly empty, and at how many reviews.
     quiet: Option<(u64, u64)>,
     /// How often in a row shrinking has not helped. Each doubles the wait.
@@ -22,18 +20,19 @@ pub struct Memory {
 }
 
 impl<M> Turn<M> {
+    #[inline]
     fn usages(&self) -> [Usage; 5] {
         let Self { mail, records, executions, timers, pending, .. } = self;
         [mail.usage(), records.usage(), executions.usage(), timers.usage(), pending.usage()]
     }
 
+    #[inline]
     fn has_spare_memory(&self) -> bool {
         self.usages().iter().any(|usage| usage.capacity > SMALL && usage.used < usage.capacity / 4)
     }
 
     /// Called at checkpoints, which a system that is never idle reaches too.
     pub(super) fn note_growth(&mut self) {
-        self.memory.is_large = self.usages().iter().any(|usage| usage.capacity > SMALL);
         if self.review_memory() {
             self.pace.request_cleanup();
         }
@@ -42,9 +41,6 @@ impl<M> Turn<M> {
     /// Says whether it is time to [`shrink`](Self::shrink).
     #[inline]
     pub(crate) fn review_memory(&mut self) -> bool {
-        if !self.memory.is_large {
-            return false;
-        }
         if !self.has_spare_memory() {
             (self.memory.quiet, self.memory.vain_attempts) = (None, 0);
             return false;
@@ -55,7 +51,9 @@ impl<M> Turn<M> {
 
     #[inline]
     pub(crate) fn is_shrink_due(&self) -> bool {
-        self.memory.quiet.is_some_and(|(_, reviews)| {
+        // Timers that the host may yet postpone must not move.
+        let can_move = || self.timers.delays.as_ref().is_none_or(|delays| delays.is_empty());
+        self.memory.quiet.filter(|_| can_move()).is_some_and(|(_, reviews)| {
             reviews >= QUIET_REVIEWS << self.memory.vain_attempts
                 || self.next_shrink().is_some_and(|time| time <= self.now)
         })
@@ -83,9 +81,9 @@ impl<M> Turn<M> {
         self.families.shrink(&moves.slots);
         self.endings.shrink(&moves.slots);
         self.outcomes.shrink_to_fit();
+        self.job_changes.shrink_to_fit();
         self.discarded.shrink_to_fit();
         self.answered_asks.shrink_to_fit();
-        self.dead_letters.letters.shrink_to_fit();
         self.abandoned_causes.borrow_mut().shrink_to_fit();
         self.limits.forget_findings();
         let attempts = if self.has_spare_memory() { self.memory.vain_attempts + 1 } else { 0 };

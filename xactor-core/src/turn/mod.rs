@@ -29,7 +29,7 @@ pub use defer::Deferred;
 pub use delivery::Next;
 pub use ending::Outcome;
 pub use failure::FailureContext;
-pub use job::Job;
+pub use job::{Job, JobChange};
 pub use limits::Purpose;
 pub use prepaid::Prepaid;
 pub use request::{NoAnswer, Requests};
@@ -59,6 +59,10 @@ pub struct Turn<M> {
     recalled: Option<defer::Recalled>,
     start_depth: u32,
     now: u64,
+    /// The wall clock when `now` was 0, wrapping.
+    pub(crate) epoch: u64,
+    /// The origin that timers' executions get.
+    pub(crate) timer_origin: u64,
 
     pub(crate) mail: Mailboxes<M>,
     pub(crate) parked: Parked<M>,
@@ -72,6 +76,8 @@ pub struct Turn<M> {
     pub(crate) open_asks: usize,
     pub(crate) open_jobs: usize,
     last_job: u64,
+    /// The jobs that have been started or cancelled since the host looked.
+    job_changes: VecDeque<Job>,
 
     // What waits for cleanup, where users' code can run with no turn open.
     /// The execution of the turn that is being cleaned up after.
@@ -129,6 +135,8 @@ impl<M> Turn<M> {
             recalled: None,
             start_depth: 0,
             now: 0,
+            epoch: 0,
+            timer_origin: 0,
             mail: Mailboxes::new(),
             parked: Parked::new(),
             records: Directory::new(),
@@ -141,6 +149,7 @@ impl<M> Turn<M> {
             open_asks: 0,
             open_jobs: 0,
             last_job: 0,
+            job_changes: VecDeque::new(),
             closing: None,
             staging: Staging::new(),
             endings: ending::Endings::default(),
@@ -196,6 +205,13 @@ impl<M> Turn<M> {
     #[inline]
     pub fn correlation(&self) -> CorrelationId {
         self.executions.name(self.acting.execution)
+    }
+
+    /// The actor that this execution's input was sent to. A timer's execution has none, and the
+    /// result of a job has that of the turn that started the job.
+    #[inline]
+    pub fn origin(&self) -> Option<ActorRef> {
+        origin_at(self.executions.get(self.acting.execution).origin)
     }
 
     /// The fuel that the execution has left; `u32::MAX` under the default budgets.
@@ -255,6 +271,11 @@ impl<M> Turn<M> {
             slot => Ok(slot),
         }
     }
+}
+
+#[inline]
+pub(crate) fn origin_at(address: u64) -> Option<ActorRef> {
+    (address != 0).then_some(ActorRef::from_address(address))
 }
 
 #[inline]

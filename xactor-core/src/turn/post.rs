@@ -122,6 +122,7 @@ impl<M> Turn<M> {
             && let Some((slot, record)) = self.records.find_active(to)
         {
             let execution = open(&mut self.executions);
+            self.executions.get_mut(execution).origin = to.address();
             if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
                 self.mail.fit_queue(&mut self.records);
             }
@@ -146,6 +147,7 @@ impl<M> Turn<M> {
         match admitted {
             Ok(slot) => {
                 let execution = open(&mut self.executions);
+                self.executions.get_mut(execution).origin = to.address();
                 self.route(to, slot, Loose { message, from, execution });
                 Ok(())
             }
@@ -169,7 +171,9 @@ impl<M> Turn<M> {
     #[cold]
     pub(super) fn leave(&mut self, to: ActorRef, letter: Loose<M>) {
         let from = letter.from;
-        let parked = if from & OWN == 0 { self.parked.push(to, letter) } else { Err(letter) };
+        // A loop that an actor keeps going by itself would otherwise run twice in its successor.
+        let is_own = from & OWN != 0 || from == to.address();
+        let parked = if is_own { Err(letter) } else { self.parked.push(to, letter) };
         match parked {
             Ok(()) => {
                 self.count_growth();

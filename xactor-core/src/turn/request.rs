@@ -153,6 +153,7 @@ impl<M> Turn<M> {
         let owner = if self.acting.slot == NONE { slot } else { self.acting.slot };
         let id = self.add_entry(owner, None, self.caller(), || Awaited::Request(slot, asker()));
         self.timers.arm(&mut self.pending, id, self.now.saturating_add(timeout));
+        self.timers.note_delay(timeout);
         self.records[slot].logic = id;
         self.notify(|turn| Notice::Requested {
             request: ActorRef::from_address(from),

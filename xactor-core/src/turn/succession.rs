@@ -1,12 +1,14 @@
 //! Supervised actors, whose mail outlives them.
 
 use alloc::collections::VecDeque;
+use alloc::collections::btree_map::Entry;
 use alloc::vec;
 
 use super::Turn;
 use crate::store::Slot;
 use crate::store::directory::Flag;
-use crate::store::parked::Mailbox;
+use crate::store::mail::Mail;
+use crate::store::parked::{Loose, Mailbox};
 use crate::{ActorLogic, ActorRef, Error, Name, NoAnswer, Recipient, Result, Status};
 
 impl<M> Turn<M> {
@@ -126,18 +128,63 @@ impl<M> Turn<M> {
             mailbox.letters.append(&mut newer.letters);
             return self.parked.insert(successor, Mailbox { letters: mailbox.letters, ..newer });
         };
-        for letter in mailbox.letters {
-            if let Some(request) = self.request_at(letter.from) {
-                self.pending.clear_target(request);
-                self.pending.set_target(request, slot);
+        let Some(more) = mailbox.letters.len().checked_sub(1) else { return };
+        match self.parked.inherited.get(&successor) {
+            None if self.records[slot].is(Flag::Supervised) => {
+                self.enqueue(slot, 0, 0, Mail::Inherited);
+                self.mail.count_inherited(more);
+                self.parked.inherited.insert(successor, mailbox.letters);
             }
-            self.route(successor, Some(slot), letter);
+            _ => mailbox.letters.into_iter().for_each(|letter| {
+                self.aim_request(letter.from, slot);
+                self.route(successor, Some(slot), letter);
+            }),
+        }
+    }
+
+    /// Turns the [`Mail::Inherited`] at the head of the queue into the first letter that it stands for.
+    #[cold]
+    pub(super) fn take_inherited(&mut self, slot: Slot) {
+        let Entry::Occupied(mut letters) = self.parked.inherited.entry(self.records.actor(slot))
+        else {
+            unreachable!("an actor inherits at least one letter")
+        };
+        let (Some(Loose { message, from, execution }), Some(head)) =
+            (letters.get_mut().pop_front(), self.mail.front())
+        else {
+            unreachable!("an actor inherits at least one letter")
+        };
+        (head.mail, head.from, head.execution) = (Mail::Message(message), from, execution);
+        let next = head.sequence + 1;
+        if letters.get().is_empty() {
+            letters.remove();
+        } else {
+            self.mail.keep_inherited_next(&mut self.records[slot], next);
+        }
+        self.aim_request(from, slot);
+    }
+
+    /// Passes on what an ending actor has not yet taken of the mail that it inherited.
+    pub(super) fn leave_inherited(&mut self, actor: ActorRef) {
+        let letters = self.parked.inherited.remove(&actor).unwrap_or_default();
+        self.mail.withdraw_inherited(letters.len().saturating_sub(1));
+        self.parked
+            .append(actor, letters)
+            .into_iter()
+            .for_each(|letter| self.drop_letter(actor, letter));
+    }
+
+    /// Has the request that sent a letter, if one did, fail when the actor in `target` ends.
+    fn aim_request(&mut self, from: u64, target: Slot) {
+        if let Some(request) = self.request_at(from) {
+            self.pending.clear_target(request);
+            self.pending.set_target(request, target);
         }
     }
 
     /// Makes dead letters of the mail that waits for an actor's successor, and for those of its
     /// own children.
-    pub(super) fn release(&mut self, actor: ActorRef) {
+    pub(crate) fn release(&mut self, actor: ActorRef) {
         let mut actors = vec![actor];
         while let Some(&actor) = actors.last() {
             if let Some(Mailbox { letters, status, .. }) = self.parked.remove(actor) {

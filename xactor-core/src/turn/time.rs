@@ -15,6 +15,13 @@ impl<M> Turn<M> {
         self.now
     }
 
+    /// The wall clock, in milliseconds since 1970. It can jump, so measure lengths of time with
+    /// [`now`](Self::now). On a bare scheduler it is `now`, until the host sets it.
+    #[inline]
+    pub fn unix_time(&self) -> u64 {
+        self.epoch.wrapping_add(self.now)
+    }
+
     /// Arms a timer, for one unit of fuel: the event comes back once the host's time reaches
     /// `deadline`.
     ///
@@ -55,7 +62,9 @@ impl<M> Turn<M> {
     /// As `wake_at`.
     #[inline]
     pub fn wake_after(&mut self, delay: u64, event: impl Into<M>) -> Result<()> {
-        self.wake_at(self.now.saturating_add(delay), event)
+        self.wake_at(self.now.saturating_add(delay), event)?;
+        self.timers.note_delay(delay);
+        Ok(())
     }
 
     /// [`wake_at_keyed`](Self::wake_at_keyed) `delay` from now, or at `u64::MAX` if that is later.
@@ -69,7 +78,9 @@ impl<M> Turn<M> {
         event: impl Into<M>,
         key: impl Into<TimerKey>,
     ) -> Result<()> {
-        self.wake_at_keyed(self.now.saturating_add(delay), event, key)
+        self.wake_at_keyed(self.now.saturating_add(delay), event, key)?;
+        self.timers.note_delay(delay);
+        Ok(())
     }
 
     /// Removes this actor's timer under `key`, if it has one.
@@ -87,6 +98,7 @@ impl<M> Turn<M> {
         self.pay_for_entry()?;
         let signal = Awaited::Signal(Signal::Timeout(timeout));
         self.arm_keyed(Key::Timeout(timeout.0), self.now.saturating_add(delay), signal);
+        self.timers.note_delay(delay);
         Ok(())
     }
 
@@ -136,6 +148,7 @@ impl<M> Turn<M> {
             Some(name) => self.executions.hold_named(name),
             None => self.executions.hold_fresh(),
         };
+        self.executions.get_mut(execution).origin = self.timer_origin;
         let id = match fired {
             Fired::Entry(id) => id,
             Fired::Plain(owner, message) => {

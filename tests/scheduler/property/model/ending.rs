@@ -75,8 +75,14 @@ impl Model {
             Tie::Watch => {
                 let (cause, payload) =
                     (Cause { sender: leader, execution }, Payload::Ended(leader, status));
-                let letter =
-                    Letter { sequence: 0, cause, payload, own: Some(entry), is_outcome: false };
+                let letter = Letter {
+                    sequence: 0,
+                    cause,
+                    payload,
+                    own: Some(entry),
+                    is_outcome: false,
+                    is_inherited: false,
+                };
                 self.post_news(follower, letter, status);
             }
         }

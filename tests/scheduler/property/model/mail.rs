@@ -18,12 +18,14 @@ pub struct Letter {
     /// One of its receiver's own timers, signals and outcomes has this.
     pub own: Option<Entry>,
     pub is_outcome: bool,
+    /// A request follows such a letter to its receiver only when that takes it.
+    pub is_inherited: bool,
 }
 
 impl Letter {
     pub fn plain(sender: u64, execution: Execution, seed: Seed) -> Self {
         let (cause, payload) = (Cause { sender, execution }, Payload::Message(seed));
-        Self { sequence: 0, cause, payload, own: None, is_outcome: false }
+        Self { sequence: 0, cause, payload, own: None, is_outcome: false, is_inherited: false }
     }
 }
 
@@ -75,7 +77,9 @@ impl Model {
         } else if self.is_alive(to) {
             self.conclude(to, Ok(letter.payload), letter.cause.execution);
         } else if let Some(parked) =
-            self.actor_mut(to).parked.as_mut().filter(|_| letter.own.is_none())
+            self.actor_mut(to).parked.as_mut().filter(|_| {
+                letter.own.is_none() && (letter.cause.sender != to || letter.is_inherited)
+            })
         {
             parked.letters.push_back(letter);
             self.links.retain(|link| link.tie != Tie::Request(letter.cause.sender));
@@ -109,10 +113,7 @@ impl Model {
             return newer.letters = parked.letters;
         }
         for letter in parked.letters {
-            if self.is_request(letter.cause.sender) {
-                self.aim(letter.cause.sender, successor);
-            }
-            self.post(successor, letter);
+            self.post(successor, Letter { is_inherited: true, ..letter });
         }
     }
 

@@ -12,7 +12,11 @@ use crate::property::trace::{Answer, Line, Payload, Reason};
 impl Model {
     pub(super) fn turn(&mut self, observed: bool) -> bool {
         let Some(me) = self.queue.pop_front() else { return false };
-        let Letter { sequence, cause, payload, .. } = self.actor_mut(me).mail.pop_front().unwrap();
+        let Letter { sequence, cause, payload, is_inherited, .. } =
+            self.actor_mut(me).mail.pop_front().unwrap();
+        if is_inherited && self.is_request(cause.sender) {
+            self.aim(cause.sender, me);
+        }
         if !self.actor(me).mail.is_empty() {
             self.queue.push_back(me);
         }

@@ -180,7 +180,14 @@ impl Model {
         self.retire(address);
         let payload = got.unwrap_or_else(|why| Payload::Unanswered(unanswered(seed, why)));
         let cause = Cause { sender: caller, execution };
-        let letter = Letter { sequence: 0, cause, payload, own: Some(entry), is_outcome: true };
+        let letter = Letter {
+            sequence: 0,
+            cause,
+            payload,
+            own: Some(entry),
+            is_outcome: true,
+            is_inherited: false,
+        };
         self.post_news(
             owner,
             letter,

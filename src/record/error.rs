@@ -17,25 +17,11 @@ pub enum ReplayError {
     NotARecording,
     /// It has this version of the format, which this release does not know.
     #[error(
-        "the recording has format version {0}, and this release reads version {RECORDING_VERSION}"
+        "the recording has format version {0}, and this release reads 1 to {RECORDING_VERSION}"
     )]
     Version(u32),
-    /// It was made with another message enum.
-    #[error(
-        "the recording is of another message enum: it has the variants {recorded:?}, and this one \
-         has {expected:?}"
-    )]
-    #[non_exhaustive]
-    OtherMessages {
-        /// The variants that it was made with.
-        recorded: Vec<String>,
-        /// The variants of the enum that it was opened with.
-        expected: &'static [&'static str],
-    },
     /// A line makes no sense.
-    #[error(
-        "line {line} of the recording is damaged, or its message's fields have changed: {reason}"
-    )]
+    #[error("line {line} of the recording is damaged, or its message has changed: {reason}")]
     #[non_exhaustive]
     BadLine {
         /// Which.
@@ -57,7 +43,8 @@ pub enum ReplayError {
     NotJoined(String),
     /// The replay did something else than the recorded host.
     #[error(
-        "the replay (right) leaves the recording (left) at line {line}; {difference}{}",
+        "the replay (right) leaves the recording (left) at line {line}; {difference}{}{}",
+        .payload.as_ref().map(|payload| format!("\n{payload}")).unwrap_or_default(),
         .unrecorded.map(|line| format!(
             "\nat line {line} came a `scheduler_mut`, export or import, which is not recorded"
         )).unwrap_or_default()
@@ -68,6 +55,8 @@ pub enum ReplayError {
         line: usize,
         /// The recording is on the left.
         difference: Box<Difference>,
+        /// What the replay had instead, if only a payload or an answer differs.
+        payload: Option<String>,
         /// The first line before it with a call that is not recorded: a likely cause.
         unrecorded: Option<usize>,
     },

@@ -1,9 +1,9 @@
 use std::error::Error;
 use std::fmt;
-use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Outstanding;
 use crate::{ActorRef, FailureContext, Undelivered};
 
 /// Something that a host's owner should hear of. By default it is printed on standard error.
@@ -52,6 +52,14 @@ pub enum Incident {
         /// Whether the host stopped it.
         stopped: bool,
     },
+    /// A shutdown has not ended yet. This comes after ten seconds, and when the wait has doubled.
+    #[non_exhaustive]
+    SlowShutdown {
+        /// For how long it has waited.
+        waited: Duration,
+        /// What for.
+        waiting_for: Outstanding,
+    },
     /// The one dead letter since the last report is a message from outside that was refused, as one
     /// is for an address that names no actor.
     Undeliverable(crate::Error),
@@ -59,15 +67,7 @@ pub enum Incident {
     #[cfg(feature = "remote")]
     Node(crate::remote::NodeIncident),
     /// The recording could not be written, and has stopped. The host goes on.
-    #[cfg(feature = "record")]
     RecordingFailed(Arc<std::io::Error>),
-}
-
-impl Incident {
-    /// Unlike `eprintln!`, this does not panic when standard error is closed.
-    pub(super) fn print(&self) {
-        drop(writeln!(std::io::stderr(), "xactor: {self}"));
-    }
 }
 
 impl fmt::Display for Incident {
@@ -94,7 +94,9 @@ impl fmt::Display for Incident {
                     if *stopped { ", so it was stopped" } else { "" }
                 )
             }
-            #[cfg(feature = "record")]
+            Self::SlowShutdown { waited, waiting_for } => {
+                write!(f, "the shutdown has waited {} s, for {waiting_for}", waited.as_secs())
+            }
             Self::RecordingFailed(error) => write!(f, "the recording has stopped: {error}"),
             Self::Undeliverable(error) => write!(f, "a message from a handle was dropped: {error}"),
             #[cfg(feature = "remote")]

@@ -1,10 +1,10 @@
-//! Timing turns, and counting strikes against slow actors.
+//! Counting strikes against slow actors.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Host, Incident};
-use crate::{ActorRef, LogEntry, Message, Observer, Status};
+use super::{Incident, Input, Output, Runtime};
+use crate::{ActorRef, Result, Status};
 
 /// What a host does about an actor whose turns take too long. No turn is ever cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,61 +30,56 @@ impl SlowPolicy {
 }
 
 #[derive(Default)]
-pub struct Referee {
+pub struct Strikes {
     default: Option<SlowPolicy>,
     policies: BTreeMap<ActorRef, SlowPolicy>,
     strikes: BTreeMap<ActorRef, u32>,
 }
 
-impl Referee {
-    /// With no policy, the host reads no clock between turns.
-    pub fn is_off(&self) -> bool {
-        self.default.is_none() && self.policies.is_empty()
-    }
-
+impl Strikes {
     pub fn forget(&mut self, actor: ActorRef) {
         self.policies.remove(&actor);
         self.strikes.remove(&actor);
     }
 }
 
-/// Notes whose turn it is.
-pub struct Receiver(pub Option<ActorRef>);
-
-impl<M> Observer<M> for Receiver {
-    fn delivered(&mut self, entry: &LogEntry, _: Option<&M>) {
-        self.0 = Some(entry.to);
-    }
-
-    fn wants_notices(&self) -> bool {
-        false
-    }
-}
-
-impl<M: Message + 'static> Host<M> {
-    /// Sets the policy of every actor that has none of its own.
-    pub fn set_default_slow_policy(&mut self, policy: SlowPolicy) {
-        self.slow.default = Some(policy);
-    }
-
-    /// Sets one actor's policy.
-    pub fn set_slow_policy<P>(&mut self, actor: ActorRef<P>, policy: SlowPolicy) {
-        if self.scheduler.status_of(actor) == Ok(Status::Active) {
-            self.slow.policies.insert(actor.untyped(), policy);
+impl<M: 'static> Runtime<M> {
+    /// Sets one actor's policy, or with `None` that of every actor that has none of its own.
+    pub fn set_slow_policy(&mut self, actor: Option<ActorRef>, policy: SlowPolicy) {
+        match actor {
+            None => self.slow.default = Some(policy),
+            Some(actor) if self.scheduler.status_of(actor) == Ok(Status::Active) => {
+                self.slow.policies.insert(actor, policy);
+            }
+            Some(_) => {}
         }
     }
 
-    pub(super) fn judge(&mut self, actor: ActorRef, took: Duration) {
+    /// Whether the driver should time each turn, and say how long it [took](Self::turn_took).
+    #[inline]
+    pub fn times_turns(&self) -> bool {
+        self.slow.default.is_some() || !self.slow.policies.is_empty()
+    }
+
+    /// Only the verdict is an input, so a recording need not hold the length of every turn.
+    pub fn turn_took(&mut self, actor: ActorRef, took: Duration) {
         let policy = self.slow.policies.get(&actor).copied().or(self.slow.default);
         let Some(policy) = policy.filter(|policy| took > policy.limit) else { return };
         let strikes = self.slow.strikes.entry(actor).or_default();
         *strikes += 1;
         if *strikes >= policy.strikes {
             *strikes = 0;
-            (self.on_incident)(Incident::Slow { actor, took, stopped: policy.stops });
-            if policy.stops {
-                drop(self.stop(actor));
-            }
+            self.give(Input::Slow { actor, took, stops: policy.stops });
         }
+    }
+
+    pub(super) fn punish(
+        &mut self,
+        actor: ActorRef,
+        took: Duration,
+        stops: bool,
+    ) -> Result<Vec<ActorRef>> {
+        self.emit(Output::Incident(Incident::Slow { actor, took, stopped: stops }));
+        if stops { self.scheduler.stop(actor) } else { Ok(Vec::new()) }
     }
 }

@@ -1,0 +1,100 @@
+//! Keeping a runtime's time true while turns run.
+//!
+//! Reading the clock costs several turns, so turns run in batches that grow while they are quick.
+//! A step ends once its time is stale. Timers that were armed by then are postponed at the next.
+
+use std::any::Any;
+use std::ops::Range;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::Clock;
+use super::clock::whole_milliseconds;
+use crate::runtime::{Input, Runtime};
+
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+/// A batch grows to this, for as long as its turns take less than [`QUICK_TURN`] each.
+const LONGEST_BATCH: usize = 32;
+const QUICK_TURN: Duration = Duration::from_micros(5);
+
+pub struct Pace {
+    pub clock: Clock,
+    /// Where a loop that has a clock of its own keeps that clock's offset.
+    #[cfg_attr(not(feature = "tokio"), expect(dead_code, reason = "only tokio has one"))]
+    pub anchor: Option<Box<dyn Any>>,
+    /// When the runtime was last given the time.
+    pub since: Instant,
+    /// How many of the scheduler's delays have been accounted for.
+    marked: usize,
+    /// Those that were armed a millisecond or more after `since`, and how much later at most.
+    late: Vec<(Range<usize>, Duration)>,
+}
+
+impl Pace {
+    pub fn new<M>(runtime: &mut Runtime<M>) -> Self {
+        runtime.scheduler_mut().count_delays();
+        set_wall_clock(runtime);
+        Self {
+            clock: Clock::start(),
+            anchor: None,
+            since: Instant::now(),
+            marked: 0,
+            late: Vec::new(),
+        }
+    }
+
+    /// Gives the runtime the time `now`, which was read at `instant`.
+    pub fn advance<M>(&mut self, runtime: &mut Runtime<M>, now: u64, instant: Instant) {
+        let real = instant.saturating_duration_since(self.since);
+        let passed = now.saturating_sub(runtime.scheduler().now());
+        self.mark(runtime, || real);
+        // A test's time has nothing to do with how long anything took.
+        let is_real = || passed.abs_diff(whole_milliseconds(real)) <= 1 + passed / 16;
+        for (delays, after) in self.late.drain(..).filter(|_| passed > 0 && is_real()) {
+            runtime.give(Input::Postpone { delays, by: passed.min(whole_milliseconds(after) + 1) });
+        }
+        (self.since, self.marked) = (instant, 0);
+        runtime.give(Input::Time(now));
+        if passed > 0 {
+            set_wall_clock(runtime);
+        }
+    }
+
+    #[inline]
+    pub fn elapsed(&self) -> Duration {
+        self.since.elapsed()
+    }
+
+    /// Notes that the timers since the last mark were armed no later than `after` the time was given.
+    #[inline]
+    pub fn mark<M>(&mut self, runtime: &Runtime<M>, after: impl FnOnce() -> Duration) {
+        let delays = self.marked..runtime.scheduler().delays();
+        self.marked = delays.end;
+        if let Some(after) = (!delays.is_empty()).then(after).filter(|&it| it >= MILLISECOND) {
+            self.late.push((delays, after));
+        }
+    }
+
+    pub fn mark_now<M>(&mut self, runtime: &Runtime<M>) {
+        let since = self.since;
+        self.mark(runtime, || since.elapsed());
+    }
+
+    /// Whether some deadlines are too early until the next step.
+    pub fn owes_postponement(&self) -> bool {
+        !self.late.is_empty()
+    }
+}
+
+#[inline]
+pub fn next_batch(turns: usize, took: Duration) -> usize {
+    if took <= QUICK_TURN * turns as u32 { (turns * 4).clamp(1, LONGEST_BATCH) } else { 1 }
+}
+
+/// The two clocks are rounded apart, so a difference of one is no news.
+fn set_wall_clock<M>(runtime: &mut Runtime<M>) {
+    let time = whole_milliseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+    if time.abs_diff(runtime.scheduler().unix_time()) > 1 {
+        runtime.give(Input::UnixTime(time));
+    }
+}

@@ -1,0 +1,79 @@
+//! JSON that keeps every value which serde can express.
+//!
+//! A value is written as serde_json would write it, unless that would lose something. Then it is an
+//! object with one key that begins with `$`.
+//!
+//! | Value | Is written |
+//! |---|---|
+//! | `Some(None)`, `Some(())` | `{"$some": null}` |
+//! | NaN, an infinity, an integer over 64 bits | `{"$float": "NaN"}`, `{"$int": "…"}` |
+//! | Bytes | `{"$bytes": [1, 2]}` |
+//! | A map, unless its keys are strings in order | `{"$map": [[key, value], …]}` |
+
+mod read;
+mod write;
+
+use serde::Serialize;
+use serde::de::{DeserializeOwned, Error as _};
+use serde_json::{Error, Value};
+
+/// How deep a value may nest. Each level takes some of the stack, to write, read or drop.
+pub const MAX_DEPTH: usize = 1024;
+
+const SOME: &str = "$some";
+const FLOAT: &str = "$float";
+const INTEGER: &str = "$int";
+const BYTES: &str = "$bytes";
+const MAP: &str = "$map";
+
+pub fn to_value(value: &impl Serialize) -> Result<Value, Error> {
+    value.serialize(write::Writer { depth: 0, is_canonical: false })
+}
+
+/// The same for equal values, in whatever order a hash map or a hash set has its items.
+pub fn to_canonical(value: &impl Serialize) -> Result<Value, Error> {
+    let mut value = value.serialize(write::Writer { depth: 0, is_canonical: true })?;
+    value.sort_all_objects();
+    Ok(value)
+}
+
+pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T, Error> {
+    T::deserialize(read::Reader(value))
+}
+
+/// As `serde_json::from_slice`, with this module's limit on nesting.
+pub fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, Error> {
+    // A map in pairs takes three levels for one.
+    if depth(text) > 3 * MAX_DEPTH {
+        return Err(too_deep());
+    }
+    let mut parser = serde_json::Deserializer::from_slice(text);
+    parser.disable_recursion_limit();
+    T::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value))
+}
+
+fn too_deep() -> Error {
+    Error::custom(format!("it nests more than {MAX_DEPTH} deep"))
+}
+
+fn depth(text: &[u8]) -> usize {
+    let (mut depth, mut deepest, mut in_string, mut is_escaped) = (0_usize, 0, false, false);
+    for &byte in text {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
+/// The key and value of an object that has just one.
+pub fn only_field(value: &Value) -> Option<(&str, &Value)> {
+    let fields = value.as_object().filter(|fields| fields.len() == 1)?;
+    fields.iter().next().map(|(key, value)| (key.as_str(), value))
+}

@@ -1,0 +1,14 @@
+//! Recording a host's inputs, and replaying them.
+
+mod error;
+mod format;
+mod format_1;
+mod json;
+mod lines;
+mod recording;
+mod replay;
+mod writer;
+
+pub use self::error::ReplayError;
+pub use self::recording::Recording;
+pub use self::replay::{Replay, Replayed};

@@ -1,0 +1,103 @@
+//! Writing a recording.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::format::{Check, Header, Payload, RECORDING_VERSION, Turn};
+use super::json;
+use crate::runtime::{Input, Journal};
+use crate::{ActorRef, Host, LogEntry, Message, NoAnswer};
+
+impl<M: 'static> Host<M> {
+    /// Writes every input from now on to `output`, for a [`Replay`](crate::Replay). Call it once the
+    /// actors are set up, and before the first step.
+    ///
+    /// Inputs are flushed before their turns run. If a write fails later, the recording stops, and
+    /// the host reports an [`Incident::RecordingFailed`](crate::Incident) and goes on.
+    ///
+    /// # Errors
+    /// The host has stepped or records already, or the header could not be written.
+    pub fn record(&mut self, output: impl Write + 'static) -> io::Result<()>
+    where
+        M: Message + Serialize,
+    {
+        if self.is_replaying {
+            return Ok(());
+        }
+        if !self.is_untouched {
+            return Err(io::Error::other("a host records once, from before its first step"));
+        }
+        let mut writer = Writer { output, lines: Vec::new(), failure: None };
+        writer.write(&Header {
+            xactor_recording: RECORDING_VERSION,
+            budgets: self.scheduler().limits(),
+            unix_time: self.scheduler().unix_time(),
+            node: self.membership.clone(),
+        });
+        Journal::<M>::flush(&mut writer)?;
+        self.is_untouched = false;
+        self.runtime.replace_journal(Some(Box::new(writer)));
+        Ok(())
+    }
+
+    /// Completes the recording, if there is one. A host does this by itself when it ends.
+    pub fn end_recording(&mut self) {
+        self.runtime.replace_journal(None);
+    }
+}
+
+struct Writer<W> {
+    output: W,
+    /// Whole lines that have not been written yet.
+    lines: Vec<u8>,
+    /// Nothing may follow an input that is missing.
+    failure: Option<io::Error>,
+}
+
+impl<W> Writer<W> {
+    fn write(&mut self, line: &impl Serialize) {
+        if self.failure.is_none() {
+            serde_json::to_writer(&mut self.lines, line).expect("a vector has room");
+            self.lines.push(b'\n');
+        }
+    }
+}
+
+impl<M: Message + Serialize, W: Write> Journal<M> for Writer<W> {
+    fn input(&mut self, input: &Input<M>) {
+        let value = match input {
+            // It has no message, and may be large.
+            Input::Frame(_) => return self.write(input),
+            _ => json::to_value(input),
+        };
+        match value {
+            Ok(value) => self.write(&value),
+            Err(error) => {
+                let reason = format!("an input cannot be serialised: {error}");
+                self.failure.get_or_insert(io::Error::new(io::ErrorKind::InvalidData, reason));
+            }
+        }
+    }
+
+    fn turn(&mut self, entry: &LogEntry, payload: Option<&M>) {
+        self.write(&Check::Turn(Turn::new(entry, Payload::of(entry.payload_index, payload))));
+    }
+
+    fn answer(&mut self, ask: ActorRef, outcome: &Result<M, NoAnswer>) {
+        self.write(&Check::Answer(ask, Payload::of_outcome(outcome)));
+    }
+
+    fn end(&mut self, idle: bool) {
+        self.write(&Check::End { idle });
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if !self.lines.is_empty() {
+            self.output.write_all(&self.lines)?;
+            self.lines.clear();
+            self.output.flush()?;
+        }
+        self.failure.take().map_or(Ok(()), Err)
+    }
+}

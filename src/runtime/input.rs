@@ -1,0 +1,154 @@
+//! What goes into a runtime.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::time::Duration;
+
+use super::{Output, Runtime, WorkLost, shielded};
+use crate::{ActorRef, Job, Name, Open, Result};
+
+/// Stands for a name that has no mailbox.
+pub const NOBODY: ActorRef = ActorRef::from_address(0);
+
+/// The same inputs, with the same numbers of turns between them, give the same run.
+///
+/// A recording holds these under their names here, so a change to one is a change of its format.
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "record", serde(rename_all = "snake_case"))]
+pub enum Input<M> {
+    /// Time has come to this, in milliseconds. It never goes back.
+    Time(u64),
+    /// The wall clock reads this now.
+    UnixTime(u64),
+    /// These of the timers since the last `Time` were armed later than it said.
+    Postpone {
+        delays: Range<usize>,
+        by: u64,
+    },
+    Send {
+        to: ActorRef,
+        message: M,
+    },
+    /// It takes the scheduler's next address.
+    Ask {
+        to: ActorRef,
+        timeout: u64,
+        message: M,
+    },
+    JobDone {
+        job: Job,
+        message: M,
+    },
+    JobLost(Job),
+    /// Stops a family, or withdraws an ask.
+    Stop(ActorRef),
+    /// An actor has used up the strikes of its policy.
+    Slow {
+        actor: ActorRef,
+        took: Duration,
+        stops: bool,
+    },
+    /// It takes the scheduler's next address.
+    OpenOutlet {
+        capacity: usize,
+    },
+    /// An outlet's reader has this many messages left to read.
+    Unread {
+        outlet: ActorRef,
+        count: usize,
+    },
+    /// From another node.
+    Frame(Vec<u8>),
+    /// The node takes what its actors have sent, and makes frames.
+    Poll,
+    /// The node leaves its network.
+    Leave,
+    /// Actors that have ended are forgotten.
+    Reap,
+    /// Within this many milliseconds.
+    ShutDown(u64),
+    /// For a journal alone: an actor with this type of logic is spawned.
+    Spawn(Cow<'static, str>),
+    /// For a journal alone: the runtime joins a network.
+    Join {
+        name: String,
+        incarnation: u64,
+        frame_bytes: usize,
+    },
+    /// For a journal alone: somebody borrows the scheduler or the node, and may do anything to it.
+    Unrecorded,
+}
+
+impl<M: 'static> Runtime<M> {
+    /// Gives the actors that a `Stop` stopped. No panic in users' code comes through.
+    ///
+    /// # Errors
+    /// A `Send` or a `Stop` was refused. The message is a dead letter.
+    #[inline(always)]
+    pub fn apply(&mut self, input: Input<M>) -> Result<Vec<ActorRef>> {
+        self.note(&input);
+        self.load.count(1);
+        let applied = match input {
+            // The commonest input stays apart from the rest, so that it is inlined.
+            Input::Send { to, message } if to != NOBODY => {
+                shielded(|| self.scheduler.send::<_, M>(to, message).map(|()| Vec::new()))
+            }
+            other => shielded(|| self.apply_other(other)),
+        };
+        applied.unwrap_or(Ok(Vec::new()))
+    }
+
+    /// [`apply`](Self::apply), for a caller who learns of a refusal from the dead letters.
+    #[inline(always)]
+    pub fn give(&mut self, input: Input<M>) {
+        drop(self.apply(input));
+    }
+
+    fn apply_other(&mut self, input: Input<M>) -> Result<Vec<ActorRef>> {
+        let (scheduler, protocol) = (&mut self.scheduler, self.protocol.iter_mut());
+        match input {
+            Input::Time(now) => self.advance(now.max(self.scheduler.now())),
+            Input::UnixTime(time) => scheduler.set_unix_time(time),
+            Input::Postpone { delays, by } => scheduler.postpone_delays(delays, by),
+            Input::Send { message, .. } => scheduler.send::<Open, M>(Name::new(), message)?,
+            Input::Ask { to, timeout, message } => self.ask(to, timeout, message),
+            Input::JobDone { job, message } => {
+                self.jobs.remove(job);
+                scheduler.finish_job(job, message);
+            }
+            Input::JobLost(job) if scheduler.is_pending(job) => {
+                scheduler.fail(job.actor(), WorkLost)?;
+            }
+            Input::Stop(actor) => return scheduler.stop(actor),
+            Input::Slow { actor, took, stops } => return self.punish(actor, took, stops),
+            Input::OpenOutlet { capacity } => self.open_outlet(capacity),
+            Input::Unread { outlet, count } => self.outlets.set_unread(outlet, count),
+            Input::Frame(frame) => protocol.for_each(|node| node.receive(scheduler, &frame)),
+            Input::Poll => protocol.for_each(|node| node.poll(scheduler)),
+            Input::Leave => protocol.for_each(|node| node.leave(scheduler)),
+            Input::Reap => self.reap(),
+            Input::ShutDown(grace) => self.close_within(grace),
+            Input::JobLost(_) | Input::Spawn(_) | Input::Join { .. } | Input::Unrecorded => {}
+        }
+        Ok(Vec::new())
+    }
+
+    fn ask(&mut self, to: ActorRef, timeout: u64, message: M) {
+        let (ask, outputs) = (self.scheduler.next_address(), self.outputs.clone());
+        let receive =
+            move |outcome| outputs.borrow_mut().push_back(Output::Answer { ask, outcome });
+        match to == NOBODY {
+            true => self.scheduler.ask::<Open, M>(Name::new(), |_| message, timeout, receive),
+            false => self.scheduler.ask(to, |_| message, timeout, receive),
+        };
+    }
+
+    fn reap(&mut self) {
+        let mut receive = |actor, outcome| {
+            self.slow.forget(actor);
+            self.outputs.borrow_mut().push_back(Output::Ended { actor, outcome });
+        };
+        // A `Drop` that panics cuts a reap short, and the next goes on from there.
+        while shielded(|| self.scheduler.reap_with(&mut receive)).is_none() {}
+    }
+}

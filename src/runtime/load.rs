@@ -1,0 +1,127 @@
+//! Back-pressure, by cause.
+//!
+//! All work is charged to its *origin*: the actor whose input began it. While an origin has too
+//! much mail or too many jobs waiting, or feeds a slow outlet or peer, its inputs wait outside.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Output, Runtime};
+use crate::ActorRef;
+
+/// All inputs wait when origins that are each below the limit have this many times it together.
+const CROWD: usize = 64;
+
+/// A review looks at every execution, so it waits for an event for each few of them...
+const ITEMS_PER_EVENT: usize = 8;
+/// ...or for a millisecond for each many.
+const ITEMS_PER_MILLISECOND: usize = 10_000;
+
+/// How much may wait on account of one actor's inputs.
+#[derive(Clone, Copy, Debug)]
+pub struct Backlog {
+    pub limit: usize,
+    /// What a message counts for, beside a job.
+    pub mail_weight: usize,
+}
+
+impl Backlog {
+    pub const DEFAULT: Self = Self { limit: 1024, mail_weight: 1 };
+}
+
+/// The actors whose inputs have to wait.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Held {
+    actors: BTreeSet<ActorRef>,
+    is_everybody: bool,
+}
+
+impl Held {
+    #[inline]
+    pub fn contains(&self, actor: ActorRef) -> bool {
+        self.is_everybody || self.actors.contains(&actor)
+    }
+
+    pub fn is_nobody(&self) -> bool {
+        !self.is_everybody && self.actors.is_empty()
+    }
+}
+
+pub struct Load {
+    backlog: Backlog,
+    held: Held,
+    /// Inputs and turns since the last review.
+    events: usize,
+    /// The next review is due after this many events, or at this time.
+    due: (usize, u64),
+}
+
+impl Load {
+    pub fn new(backlog: Backlog) -> Self {
+        Self { backlog, held: Held::default(), events: 0, due: (0, 0) }
+    }
+
+    #[inline]
+    pub fn count(&mut self, events: usize) {
+        self.events += events;
+    }
+
+    pub fn next_review(&self) -> Option<u64> {
+        (self.events > 0 && !self.held.is_nobody()).then_some(self.due.1)
+    }
+}
+
+impl<M: 'static> Runtime<M> {
+    /// Works out whose inputs have to wait, and puts out any change. It has no effect on actors.
+    pub fn review_load(&mut self) {
+        let (Load { backlog, events, due, .. }, scheduler) = (&self.load, &self.scheduler);
+        let (limit, now) = (backlog.limit, scheduler.now());
+        let mail = scheduler.waiting() + scheduler.waiting_for_restart();
+        let is_light = mail * backlog.mail_weight + scheduler.pending_jobs() < limit.div_ceil(2);
+        if !is_light && *events < due.0 && now < due.1 {
+            return;
+        }
+        let mut held = Held::default();
+        held.actors.extend(self.outlets.feeders(limit));
+        held.actors.extend(self.protocol.iter().flat_map(|node| node.feeders()));
+        let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
+        self.load.events = 0;
+        self.load.due = (
+            items / ITEMS_PER_EVENT,
+            now.saturating_add(1 + (items / ITEMS_PER_MILLISECOND) as u64),
+        );
+        if held != self.load.held {
+            self.load.held.clone_from(&held);
+            self.emit(Output::Hold(held));
+        }
+    }
+
+    /// Says how many items it looked at.
+    fn hold_origins(&self, held: &mut Held, has_mail: bool) -> usize {
+        let mut loads: BTreeMap<ActorRef, usize> = self.jobs.by_origin.clone();
+        let Backlog { limit, mail_weight } = self.load.backlog;
+        let mut items = loads.len();
+        for (origin, mail) in self.scheduler.backlogs().take_while(|_| has_mail) {
+            items += 1;
+            if let Some(origin) = origin.filter(|_| mail > 0) {
+                *loads.entry(origin).or_default() += mail * mail_weight;
+            }
+        }
+        // That mail was sent to earlier addresses.
+        for (actor, mail) in self.scheduler.inheritances() {
+            items += 1;
+            let load = loads.entry(actor).or_default();
+            *load = (mail * mail_weight).max(*load);
+        }
+        let (before, mut crowd) = (&self.load.held, 0);
+        for (origin, load) in loads {
+            // Senders are let in again at half the limit, so that each wake-up is worth its cost.
+            if load >= if before.actors.contains(&origin) { limit.div_ceil(2) } else { limit } {
+                held.actors.insert(origin);
+            } else {
+                crowd += load;
+            }
+        }
+        held.is_everybody = crowd >= limit.saturating_mul(CROWD);
+        items
+    }
+}

@@ -1,0 +1,60 @@
+//! A runtime as a node on a network.
+
+use std::any::Any;
+
+use super::{Incident, Protocol, Runtime};
+use crate::remote::Node;
+use crate::{ActorRef, Message, Scheduler};
+
+impl<M: Message + 'static> Runtime<M> {
+    pub fn join(&mut self, node: Node<M>) {
+        self.protocol = Some(Box::new(node));
+    }
+
+    /// The node that it is, or was until it left.
+    #[inline]
+    pub fn node(&self) -> Option<&Node<M>> {
+        (self.protocol.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// That node, to take its frames, or with the scheduler for an export or an import.
+    #[inline]
+    pub fn node_mut(&mut self) -> Option<(&mut Node<M>, &mut Scheduler<M>)> {
+        let node = (self.protocol.as_deref_mut()? as &mut dyn Any).downcast_mut()?;
+        Some((node, &mut self.scheduler))
+    }
+}
+
+impl<M: Message + 'static> Protocol<M> for Node<M> {
+    fn receive(&mut self, scheduler: &mut Scheduler<M>, frame: &[u8]) {
+        self.receive(scheduler, scheduler.now(), frame);
+    }
+
+    fn poll(&mut self, scheduler: &mut Scheduler<M>) {
+        self.poll(scheduler, scheduler.now());
+    }
+
+    fn leave(&mut self, scheduler: &mut Scheduler<M>) {
+        self.leave(scheduler);
+    }
+
+    fn has_left(&self) -> bool {
+        Self::has_left(self)
+    }
+
+    fn next_incident(&mut self) -> Option<Incident> {
+        self.next_incident().map(Incident::Node)
+    }
+
+    fn next_deadline(&self) -> Option<u64> {
+        Self::next_deadline(self)
+    }
+
+    fn is_sending(&self) -> bool {
+        Self::is_sending(self) || self.is_congested()
+    }
+
+    fn feeders(&self) -> Vec<ActorRef> {
+        Vec::from_iter(Self::feeders(self))
+    }
+}

@@ -1,0 +1,101 @@
+//! What comes out of a runtime.
+
+use super::{Held, Incident, Runtime, Task};
+use crate::{ActorRef, DeadLetter, Job, NoAnswer, Outcome};
+
+/// The queue of outputs gives back its memory above this length.
+const KEPT_ROOM: usize = 1024;
+
+/// What a driver has to carry out. A node's frames are polled from the node itself.
+pub enum Output<M> {
+    /// The outcome of the ask that took this address.
+    Answer {
+        ask: ActorRef,
+        outcome: Result<M, NoAnswer>,
+    },
+    StartJob(Job, Task),
+    CancelJob(Job),
+    Mail {
+        outlet: ActorRef,
+        message: M,
+    },
+    OutletClosed {
+        outlet: ActorRef,
+        is_cut_off: bool,
+    },
+    /// An actor has been reaped.
+    Ended {
+        actor: ActorRef,
+        outcome: Outcome<M>,
+    },
+    DeadLetter(DeadLetter<M>),
+    Incident(Incident),
+    /// From now on, messages for these actors should wait outside.
+    Hold(Held),
+}
+
+/// When to call [`Host::step`](crate::Host::step) again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use = "a host does nothing until it is stepped again"]
+pub enum Next {
+    /// As soon as the event loop has had its turn.
+    Now,
+    /// At this time, or when the waker is woken.
+    At(u64),
+    /// When the waker is woken.
+    WhenWoken,
+    /// Never: it has shut down, or it has no handle left and nothing to wait for.
+    Never,
+}
+
+impl<M: 'static> Runtime<M> {
+    #[inline]
+    pub fn next_output(&mut self) -> Option<Output<M>> {
+        let queued = self.outputs.borrow_mut().pop_front();
+        if let (Some(journal), Some(Output::Answer { ask, outcome })) = (&mut self.journal, &queued)
+        {
+            journal.answer(*ask, outcome);
+        }
+        if queued.is_some() {
+            return queued;
+        }
+        self.outputs.borrow_mut().shrink_to(KEPT_ROOM);
+        self.next_job_change()
+            .or_else(|| self.protocol.as_mut()?.next_incident().map(Output::Incident))
+            .or_else(|| self.next_dead_letter())
+    }
+
+    /// When time has to be given again for the sake of actors, or of a shutdown.
+    pub fn next_deadline(&self) -> Option<u64> {
+        let scheduler = &self.scheduler;
+        let timer = (scheduler.pending_timers() > 0).then(|| scheduler.next_deadline()).flatten();
+        [timer, self.outlets.next_check(), self.stage.deadline()].into_iter().flatten().min()
+    }
+
+    /// When to come back, once all outputs are taken. `is_open` says whether inputs may still come.
+    /// After `Never`, call [`finish`](Self::finish).
+    pub fn plan(&self, is_open: bool) -> Next {
+        let now = self.scheduler.now();
+        if self.stage.is_overdue(now) {
+            return Next::Never;
+        }
+        let deadline = self.next_deadline();
+        if !self.scheduler.is_idle() || deadline.is_some_and(|deadline| deadline <= now) {
+            return Next::Now;
+        }
+        let node = self.protocol.as_ref().filter(|node| !node.has_left());
+        let stays = self.stage.is_open() && (is_open || deadline.is_some() || node.is_some());
+        if !stays && self.outstanding().is_nothing() {
+            return Next::Never;
+        }
+        // These are worth waking for, and not worth staying for.
+        let upkeep = [
+            node.and_then(|node| node.next_deadline()).filter(|&time| time != u64::MAX),
+            self.dead_letters.next_report(),
+            self.scheduler.next_shrink(),
+            self.load.next_review(),
+            self.stage.next_report(),
+        ];
+        upkeep.into_iter().flatten().chain(deadline).min().map_or(Next::WhenWoken, Next::At)
+    }
+}

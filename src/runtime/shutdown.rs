@@ -1,0 +1,178 @@
+//! How a runtime ends, and how time moves until then.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::{Incident, OutletFull, Output, Runtime, shielded};
+use crate::ActorRef;
+
+/// A shutdown says what it waits for after this long, and each time that its wait has doubled.
+const FIRST_REPORT: u64 = 10_000;
+
+/// The origin of timers that come due during a shutdown. It does not wait for the jobs and restarts
+/// that they cause, or a ticker could keep it waiting for ever.
+const LATE: ActorRef = ActorRef::from_address(u64::MAX);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Open,
+    Closing { since: u64, by: u64, next_report: u64 },
+    Over,
+}
+
+impl Stage {
+    pub fn is_open(self) -> bool {
+        self == Self::Open
+    }
+
+    #[inline]
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Over)
+    }
+
+    pub fn is_overdue(self, now: u64) -> bool {
+        self.is_over() || self.deadline().is_some_and(|by| by <= now)
+    }
+
+    pub fn deadline(self) -> Option<u64> {
+        if let Self::Closing { by, .. } = self { (by != u64::MAX).then_some(by) } else { None }
+    }
+
+    pub fn next_report(self) -> Option<u64> {
+        if let Self::Closing { next_report, .. } = self { Some(next_report) } else { None }
+    }
+}
+
+/// What a host left undone when it ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ShutdownReport {
+    /// The receiver and variant of each message that was accepted and never handled.
+    pub dropped: Vec<(ActorRef, &'static str)>,
+    /// How many other calls from handles were accepted and never ran.
+    pub dropped_calls: usize,
+    /// How many timers were still armed.
+    pub cancelled_timers: usize,
+    /// How many pieces of offloaded work had not come back.
+    pub cancelled_jobs: usize,
+}
+
+/// What a shutdown waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outstanding {
+    /// Messages in mailboxes.
+    pub mail: usize,
+    /// Messages that wait for a restart.
+    pub mail_for_restarts: usize,
+    /// Asks that have no outcome.
+    pub asks: usize,
+    /// Jobs that have not come back.
+    pub jobs: usize,
+    /// Whether other nodes have yet to confirm mail.
+    pub is_sending: bool,
+}
+
+impl Outstanding {
+    pub(super) fn is_nothing(self) -> bool {
+        self == Self::default()
+    }
+}
+
+impl fmt::Display for Outstanding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            (self.mail, "messages in mailboxes"),
+            (self.mail_for_restarts, "messages that wait for a restart"),
+            (self.asks, "open asks"),
+            (self.jobs, "offloaded jobs"),
+        ];
+        let counts = counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!("{what} ({n})"));
+        let sending = self.is_sending.then(|| "mail for other nodes".into());
+        f.write_str(&Vec::from_iter(counts.chain(sending)).join(", "))
+    }
+}
+
+impl<M: 'static> Runtime<M> {
+    /// Whether no shutdown has begun.
+    pub fn is_open(&self) -> bool {
+        self.stage.is_open()
+    }
+
+    /// Whether it should take no more turns: it has ended, or a shutdown's grace has run out.
+    pub fn is_overdue(&self) -> bool {
+        self.stage.is_overdue(self.scheduler.now())
+    }
+
+    pub(super) fn close_within(&mut self, grace: u64) {
+        let now = self.scheduler.now();
+        let (deadline, next_report) = (now.saturating_add(grace), now.saturating_add(FIRST_REPORT));
+        match &mut self.stage {
+            Stage::Open => self.stage = Stage::Closing { since: now, by: deadline, next_report },
+            Stage::Closing { by, .. } => *by = deadline.min(*by),
+            Stage::Over => {}
+        }
+    }
+
+    pub(super) fn advance(&mut self, now: u64) {
+        for outlet in self.outlets.check(now) {
+            shielded(|| self.scheduler.fail(outlet, OutletFull));
+        }
+        let Stage::Closing { since, by, next_report } = self.stage else {
+            return self.scheduler.advance(now);
+        };
+        // A timer that was due already goes on with accepted work.
+        self.scheduler.advance(self.scheduler.now());
+        self.scheduler.advance_from(now, LATE);
+        let (waited, waiting_for) = (now - since, self.outstanding());
+        if now >= next_report && !waiting_for.is_nothing() {
+            self.stage = Stage::Closing { since, by, next_report: now.saturating_add(waited) };
+            let waited = Duration::from_millis(waited);
+            self.emit(Output::Incident(Incident::SlowShutdown { waited, waiting_for }));
+        }
+    }
+
+    pub(super) fn outstanding(&self) -> Outstanding {
+        let (scheduler, late_jobs) = (&self.scheduler, self.jobs.by_origin.get(&LATE));
+        let late_mail =
+            || scheduler.backlogs().filter(|it| it.0 == Some(LATE)).map(|it| it.1).sum();
+        Outstanding {
+            mail: if scheduler.is_idle() { 0 } else { scheduler.waiting() },
+            mail_for_restarts: match scheduler.waiting_for_restart() {
+                0 => 0,
+                all => all.saturating_sub(late_mail()),
+            },
+            asks: scheduler.pending_asks(),
+            jobs: scheduler.pending_jobs().saturating_sub(late_jobs.copied().unwrap_or(0)),
+            is_sending: self.protocol.as_ref().is_some_and(|node| node.is_sending()),
+        }
+    }
+
+    /// Leaves the network and stops every actor. Says whether it had not ended before.
+    ///
+    /// The [`report`](Self::report) is whole once the outputs have been taken. It lists any message
+    /// that is sent until then, too.
+    pub fn finish(&mut self) -> bool {
+        if self.stage.is_over() {
+            return false;
+        }
+        self.replace_journal(None);
+        self.report.cancelled_timers = self.scheduler.pending_timers();
+        self.report.cancelled_jobs = self.scheduler.pending_jobs();
+        self.give(super::Input::Leave);
+        while let Some(letter) = self.scheduler.next_dead_letter() {
+            let earlier = self.count_dead_letter(letter);
+            self.emit(earlier);
+        }
+        self.stage = Stage::Over;
+        // Outlets go last, so that what a `#[stop]` method sends them gets out.
+        shielded(|| self.scheduler.stop_all_but(|actor| self.outlets.contains(actor)));
+        while shielded(|| self.scheduler.run_until_idle()).is_none() {}
+        shielded(|| self.scheduler.stop_all());
+        true
+    }
+
+    pub fn report(&self) -> &ShutdownReport {
+        &self.report
+    }
+}
