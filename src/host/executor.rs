@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::Host;
 use super::batch_queue::Sender;
 use super::inbox::Control;
+use super::sender::as_job;
 use crate::runtime::{Returned, Task, TaskKind};
 use crate::{Job, Offload};
 
@@ -59,9 +60,10 @@ impl Jobs {
         let mut ticket = Ticket { job, result: None, control };
         match task.kind {
             TaskKind::Blocking(work) => executor.spawn_blocking(Box::new(move || {
-                ticket.hand_in((!cancelled.is_closed()).then(work));
+                ticket.hand_in((!cancelled.is_closed()).then(|| as_job(work)));
             })),
-            TaskKind::Future(work) => executor.spawn(Box::pin(async move {
+            TaskKind::Future(mut work) => executor.spawn(Box::pin(async move {
+                let work = std::future::poll_fn(|context| as_job(|| work.as_mut().poll(context)));
                 let cancelled = async { cancelled.await.ok().and(None) };
                 ticket
                     .hand_in(futures_lite::future::or(cancelled, async { Some(work.await) }).await);

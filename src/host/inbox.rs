@@ -132,7 +132,7 @@ impl<M> Inbox<M> {
                 Request::Ask(ask) => ask.to.mailbox(),
                 Request::Call(call) => call.to.as_ref().and_then(Target::mailbox),
             };
-            to.is_some_and(|to| held.contains(to))
+            to.is_some_and(|to| held.holds(to, super::sender::current()))
         })));
     }
 }

@@ -14,6 +14,7 @@ mod node;
 mod outlet;
 mod outputs;
 mod pace;
+mod sender;
 mod step;
 #[cfg(feature = "tokio")]
 mod tokio;

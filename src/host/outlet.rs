@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use async_channel::{Receiver, Sender};
 
 use super::inbox::Control;
-use super::{Host, batch_queue};
+use super::{Host, batch_queue, sender};
 use crate::runtime::{Input, Runtime};
 use crate::{ActorRef, OutletFull};
 
@@ -34,7 +34,7 @@ impl<M> Outlet<M> {
 
     /// The next message; `None` once the outlet's actor has ended and all its mail is read.
     pub async fn recv(&self) -> Option<M> {
-        self.messages.recv().await.ok()
+        self.messages.recv().await.ok().inspect(sender::has_read)
     }
 
     /// [`recv`](Self::recv), blocking this thread.
@@ -44,7 +44,7 @@ impl<M> Outlet<M> {
 
     /// The next message, if one is waiting.
     pub fn try_recv(&self) -> Option<M> {
-        self.messages.try_recv().ok()
+        self.messages.try_recv().ok().inspect(sender::has_read)
     }
 
     /// Whether it was cut off because its reader stayed behind. Its end is then no clean one: what

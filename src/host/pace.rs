@@ -14,7 +14,7 @@ use crate::runtime::{Input, Runtime};
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 /// A batch grows to this, for as long as its turns take less than [`QUICK_TURN`] each.
-const LONGEST_BATCH: usize = 32;
+const LONGEST_BATCH: usize = 16;
 const QUICK_TURN: Duration = Duration::from_micros(5);
 
 pub struct Pace {

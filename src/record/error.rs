@@ -43,8 +43,10 @@ pub enum ReplayError {
     NotJoined(String),
     /// The replay did something else than the recorded host.
     #[error(
-        "the replay (right) leaves the recording (left) at line {line}; {difference}{}{}",
-        .payload.as_ref().map(|payload| format!("\n{payload}")).unwrap_or_default(),
+        "the replay (right) leaves the recording (left) at line {line}; {}{}",
+        .payload.as_ref().map_or(difference.to_string(), |payload| format!(
+            "after {} turns that agree, {payload}", difference.position
+        )),
         .unrecorded.map(|line| format!(
             "\nat line {line} came a `scheduler_mut`, export or import, which is not recorded"
         )).unwrap_or_default()
@@ -55,7 +57,7 @@ pub enum ReplayError {
         line: usize,
         /// The recording is on the left.
         difference: Box<Difference>,
-        /// What the replay had instead, if only a payload or an answer differs.
+        /// What the replay had instead, if only a payload or an output differs.
         payload: Option<String>,
         /// The first line before it with a call that is not recorded: a likely cause.
         unrecorded: Option<usize>,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::json;
 use crate::host::Membership;
-use crate::runtime::Input;
-use crate::{ActorRef, Budgets, CorrelationId, LogEntry, Message, NoAnswer, payload_name};
+use crate::runtime::{Input, Output};
+use crate::{ActorRef, Budgets, CorrelationId, LogEntry, Message, Outcome, payload_name};
 
 /// The version of the format that this release writes. Later releases will still open it.
 pub const RECORDING_VERSION: u32 = 2;
@@ -27,8 +27,40 @@ pub struct Header {
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     Turn(Turn),
-    Answer(ActorRef, Payload),
+    Output(Effect, ActorRef, Payload),
     End { idle: bool },
+}
+
+/// The outputs that are compared. Each kind keeps its own order.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Answer,
+    End,
+    Job,
+}
+
+pub type Compared = (Effect, ActorRef, Payload);
+
+impl Effect {
+    /// What to compare of an output, and whose it is. A plain stop shows in the turns that follow.
+    pub fn of<M: Message + Serialize>(output: &Output<M>) -> Option<Compared> {
+        let message = |message: &M| Payload::of(message.index(), Some(message));
+        let other = |name: &'static str| Payload(name.into(), None);
+        Some(match output {
+            Output::Answer { ask, outcome } => {
+                (Self::Answer, *ask, outcome.as_ref().map_or(other("xactor::NoAnswer"), message))
+            }
+            Output::Ended { actor, outcome: Outcome::Done(output) } => {
+                (Self::End, *actor, message(output))
+            }
+            Output::Ended { actor, outcome: Outcome::Error { .. } } => {
+                (Self::End, *actor, other("xactor::Error"))
+            }
+            Output::StartJob(job, _) => (Self::Job, job.actor(), other("xactor::Job")),
+            _ => return None,
+        })
+    }
 }
 
 /// Sequence number, receiver, sender, execution, whether that is fresh, its fuel if it has an end,
@@ -50,7 +82,7 @@ impl<M: DeserializeOwned> Entry<M> {
     pub fn parse(text: &[u8]) -> serde_json::Result<Self> {
         let value = json::parse(text)?;
         match json::only_field(&value) {
-            Some(("turn" | "answer" | "end", _)) => json::from_value(value).map(Self::Check),
+            Some(("turn" | "output" | "end", _)) => json::from_value(value).map(Self::Check),
             _ => json::from_value(value).map(Self::Input),
         }
     }
@@ -85,13 +117,6 @@ impl Payload {
         let fields = fields.map(|value| json::only_field(value).map_or(value, |(_, it)| it));
         let checksum = fields.map(|fields| crc32fast::hash(fields.to_string().as_bytes()));
         Self(payload_name(M::NAMES, index).into(), checksum)
-    }
-
-    pub fn of_outcome<M: Message + Serialize>(outcome: &Result<M, NoAnswer>) -> Self {
-        match outcome {
-            Ok(answer) => Self::of(answer.index(), Some(answer)),
-            Err(_) => Self("xactor::NoAnswer".into(), None),
-        }
     }
 
     pub fn index<M: Message>(&self) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! Recording a host's inputs, and replaying them.
 
+mod compare;
 mod error;
 mod format;
 mod format_1;

@@ -8,13 +8,13 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::format::{Check, Entry, Header, Payload, RECORDING_VERSION};
+use super::format::{Check, Compared, Effect, Entry, Header, Payload, RECORDING_VERSION};
 use super::format_1::{self, Converter};
 use super::lines::Lines;
 use super::{ReplayError, json};
 use crate::host::Membership;
-use crate::runtime::{Input, Runtime};
-use crate::{EnvelopeLog, Message, NoAnswer, Observer};
+use crate::runtime::{Input, Output, Runtime};
+use crate::{EnvelopeLog, Message, Observer};
 
 /// What [`Host::record`](crate::Host::record) wrote, ready to [`replay`](Self::replay). It is read
 /// a line at a time, so it may be of any length.
@@ -34,7 +34,7 @@ enum Source {
 pub(super) struct Codec<M: 'static> {
     parse: Parse<M>,
     pub payload: fn(usize, Option<&M>) -> Payload,
-    pub outcome: fn(&Result<M, NoAnswer>) -> Payload,
+    pub effect: fn(&Output<M>) -> Option<Compared>,
     pub show: fn(&M) -> String,
 }
 
@@ -83,7 +83,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Recording<M> {
                 None => Entry::parse(text).map(Some),
             },
             payload: Payload::of,
-            outcome: Payload::of_outcome,
+            effect: Effect::of,
             show: |message| json::to_value(message).map_or(String::new(), |it| it.to_string()),
         };
         let mut recording = Self { source, header, format_1, codec };

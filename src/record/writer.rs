@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::format::{Check, Header, Payload, RECORDING_VERSION, Turn};
+use super::format::{Check, Effect, Header, Payload, RECORDING_VERSION, Turn};
 use super::json;
-use crate::runtime::{Input, Journal};
-use crate::{ActorRef, Host, LogEntry, Message, NoAnswer};
+use crate::runtime::{Input, Journal, Output};
+use crate::{Host, LogEntry, Message};
 
 impl<M: 'static> Host<M> {
     /// Writes every input from now on to `output`, for a [`Replay`](crate::Replay). Call it once the
@@ -47,6 +47,9 @@ impl<M: 'static> Host<M> {
     }
 }
 
+/// The buffer gives back its memory above this size.
+const KEPT_BYTES: usize = 1 << 20;
+
 struct Writer<W> {
     output: W,
     /// Whole lines that have not been written yet.
@@ -84,8 +87,10 @@ impl<M: Message + Serialize, W: Write> Journal<M> for Writer<W> {
         self.write(&Check::Turn(Turn::new(entry, Payload::of(entry.payload_index, payload))));
     }
 
-    fn answer(&mut self, ask: ActorRef, outcome: &Result<M, NoAnswer>) {
-        self.write(&Check::Answer(ask, Payload::of_outcome(outcome)));
+    fn output(&mut self, output: &Output<M>) {
+        if let Some((effect, actor, payload)) = Effect::of(output) {
+            self.write(&Check::Output(effect, actor, payload));
+        }
     }
 
     fn end(&mut self, idle: bool) {
@@ -96,6 +101,7 @@ impl<M: Message + Serialize, W: Write> Journal<M> for Writer<W> {
         if !self.lines.is_empty() {
             self.output.write_all(&self.lines)?;
             self.lines.clear();
+            self.lines.shrink_to(KEPT_BYTES);
             self.output.flush()?;
         }
         self.failure.take().map_or(Ok(()), Err)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Output, Runtime, WorkLost, shielded};
+use super::{Held, Output, Runtime, WorkLost, shielded};
 use crate::{ActorRef, Job, Name, Open, Result};
 
 /// Stands for a name that has no mailbox.
@@ -63,6 +63,8 @@ pub enum Input<M> {
     Poll,
     /// The node leaves its network.
     Leave,
+    /// From now on, messages for these actors wait outside, also those from other nodes.
+    Hold(Held),
     /// Actors that have ended are forgotten.
     Reap,
     /// Within this many milliseconds.
@@ -123,14 +125,23 @@ impl<M: 'static> Runtime<M> {
             Input::Slow { actor, took, stops } => return self.punish(actor, took, stops),
             Input::OpenOutlet { capacity } => self.open_outlet(capacity),
             Input::Unread { outlet, count } => self.outlets.set_unread(outlet, count),
-            Input::Frame(frame) => protocol.for_each(|node| node.receive(scheduler, &frame)),
-            Input::Poll => protocol.for_each(|node| node.poll(scheduler)),
+            Input::Frame(frame) => self.as_late(|Self { protocol, scheduler, .. }| {
+                protocol.iter_mut().for_each(|node| node.receive(scheduler, &frame));
+            }),
+            Input::Poll => self.poll(),
+            Input::Hold(held) => self.hold(held),
             Input::Leave => protocol.for_each(|node| node.leave(scheduler)),
             Input::Reap => self.reap(),
             Input::ShutDown(grace) => self.close_within(grace),
             Input::JobLost(_) | Input::Spawn(_) | Input::Join { .. } | Input::Unrecorded => {}
         }
         Ok(Vec::new())
+    }
+
+    pub(super) fn poll(&mut self) {
+        self.as_late(|Self { protocol, scheduler, .. }| {
+            protocol.iter_mut().for_each(|node| node.poll(scheduler));
+        });
     }
 
     fn ask(&mut self, to: ActorRef, timeout: u64, message: M) {

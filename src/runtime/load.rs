@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Output, Runtime};
+use super::{Input, Output, Runtime};
 use crate::ActorRef;
 
 /// All inputs wait when origins that are each below the limit have this many times it together.
@@ -28,22 +28,45 @@ impl Backlog {
     pub const DEFAULT: Self = Self { limit: 1024, mail_weight: 1 };
 }
 
-/// The actors whose inputs have to wait.
+/// The actors whose inputs have to wait, by cause.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub struct Held {
-    actors: BTreeSet<ActorRef>,
+    for_mail: BTreeSet<ActorRef>,
+    for_jobs: BTreeSet<ActorRef>,
+    for_outlets: BTreeSet<ActorRef>,
+    for_peers: BTreeSet<ActorRef>,
     is_everybody: bool,
+}
+
+/// Who sends. None may wait for what waits for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sender {
+    Job,
+    Reader,
+    Peer,
+    Other,
 }
 
 impl Held {
     #[inline]
-    pub fn contains(&self, actor: ActorRef) -> bool {
-        self.is_everybody || self.actors.contains(&actor)
+    pub fn holds(&self, actor: ActorRef, sender: Sender) -> bool {
+        self.for_mail.contains(&actor)
+            || sender != Sender::Job && (self.is_everybody || self.for_jobs.contains(&actor))
+            || sender != Sender::Reader && self.for_outlets.contains(&actor)
+            || sender != Sender::Peer && self.for_peers.contains(&actor)
     }
 
+    #[inline]
     pub fn is_nobody(&self) -> bool {
-        !self.is_everybody && self.actors.is_empty()
+        let Self { for_mail, for_jobs, for_outlets, for_peers, is_everybody } = self;
+        !is_everybody && [for_mail, for_jobs, for_outlets, for_peers].iter().all(|it| it.is_empty())
     }
+}
+
+/// How long to wait between two looks at this many items, in milliseconds.
+pub fn scan_interval(items: usize) -> u64 {
+    1 + (items / ITEMS_PER_MILLISECOND) as u64
 }
 
 pub struct Load {
@@ -71,7 +94,7 @@ impl Load {
 }
 
 impl<M: 'static> Runtime<M> {
-    /// Works out whose inputs have to wait, and puts out any change. It has no effect on actors.
+    /// Works out whose inputs have to wait, and applies any change.
     pub fn review_load(&mut self) {
         let (Load { backlog, events, due, .. }, scheduler) = (&self.load, &self.scheduler);
         let (limit, now) = (backlog.limit, scheduler.now());
@@ -81,44 +104,53 @@ impl<M: 'static> Runtime<M> {
             return;
         }
         let mut held = Held::default();
-        held.actors.extend(self.outlets.feeders(limit));
-        held.actors.extend(self.protocol.iter().flat_map(|node| node.feeders()));
+        held.for_outlets.extend(self.outlets.feeders(limit));
+        held.for_peers.extend(self.protocol.iter().flat_map(|node| node.feeders()));
         let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
         self.load.events = 0;
-        self.load.due = (
-            items / ITEMS_PER_EVENT,
-            now.saturating_add(1 + (items / ITEMS_PER_MILLISECOND) as u64),
-        );
+        self.load.due = (items / ITEMS_PER_EVENT, now.saturating_add(scan_interval(items)));
         if held != self.load.held {
-            self.load.held.clone_from(&held);
-            self.emit(Output::Hold(held));
+            self.give(Input::Hold(held));
         }
+    }
+
+    pub(super) fn hold(&mut self, held: Held) {
+        self.protocol.iter_mut().for_each(|node| node.hold(held.clone()));
+        self.poll();
+        self.load.held.clone_from(&held);
+        self.emit(Output::Hold(held));
     }
 
     /// Says how many items it looked at.
     fn hold_origins(&self, held: &mut Held, has_mail: bool) -> usize {
-        let mut loads: BTreeMap<ActorRef, usize> = self.jobs.by_origin.clone();
+        // Each origin's mail and jobs.
+        let mut loads =
+            BTreeMap::from_iter(self.jobs.by_origin.iter().map(|(&it, &jobs)| (it, (0, jobs))));
         let Backlog { limit, mail_weight } = self.load.backlog;
         let mut items = loads.len();
         for (origin, mail) in self.scheduler.backlogs().take_while(|_| has_mail) {
             items += 1;
             if let Some(origin) = origin.filter(|_| mail > 0) {
-                *loads.entry(origin).or_default() += mail * mail_weight;
+                loads.entry(origin).or_default().0 += mail * mail_weight;
             }
         }
         // That mail was sent to earlier addresses.
         for (actor, mail) in self.scheduler.inheritances() {
             items += 1;
             let load = loads.entry(actor).or_default();
-            *load = (mail * mail_weight).max(*load);
+            load.0 = load.0.max(mail * mail_weight);
         }
         let (before, mut crowd) = (&self.load.held, 0);
-        for (origin, load) in loads {
+        for (origin, (mail, jobs)) in loads {
             // Senders are let in again at half the limit, so that each wake-up is worth its cost.
-            if load >= if before.actors.contains(&origin) { limit.div_ceil(2) } else { limit } {
-                held.actors.insert(origin);
+            let was_held = before.for_mail.contains(&origin) || before.for_jobs.contains(&origin);
+            let most = if was_held { limit.div_ceil(2) } else { limit };
+            if mail >= most {
+                held.for_mail.insert(origin);
+            } else if mail + jobs >= most {
+                held.for_jobs.insert(origin);
             } else {
-                crowd += load;
+                crowd += mail + jobs;
             }
         }
         held.is_everybody = crowd >= limit.saturating_mul(CROWD);

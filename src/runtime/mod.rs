@@ -26,14 +26,12 @@ use std::rc::Rc;
 pub use self::incident::Incident;
 pub use self::input::{Input, NOBODY};
 pub use self::jobs::{Jobs, Offload, Returned, Task, TaskKind, WorkLost};
-pub use self::load::{Backlog, Held};
+pub use self::load::{Backlog, Held, Sender};
 pub use self::outlets::OutletFull;
 pub use self::output::{Next, Output};
 pub use self::shutdown::{Outstanding, ShutdownReport};
 pub use self::slow::SlowPolicy;
-use crate::{
-    ActorLogic, ActorRef, Budgets, FifoDriver, LogEntry, Message, NoAnswer, Observer, Scheduler,
-};
+use crate::{ActorLogic, ActorRef, Budgets, FifoDriver, LogEntry, Message, Observer, Scheduler};
 
 pub struct Runtime<M: 'static> {
     scheduler: Scheduler<M>,
@@ -60,7 +58,7 @@ pub trait Journal<M> {
 
     fn turn(&mut self, entry: &LogEntry, payload: Option<&M>);
 
-    fn answer(&mut self, ask: ActorRef, outcome: &Result<M, NoAnswer>);
+    fn output(&mut self, output: &Output<M>);
 
     fn end(&mut self, is_idle: bool);
 
@@ -75,6 +73,12 @@ trait Protocol<M>: Any {
     fn poll(&mut self, scheduler: &mut Scheduler<M>);
 
     fn leave(&mut self, scheduler: &mut Scheduler<M>);
+
+    /// Has mail from other nodes wait there, if it is for these actors.
+    fn hold(&mut self, held: Held);
+
+    /// Has all of it wait, or not.
+    fn pause(&mut self, is_paused: bool);
 
     fn has_left(&self) -> bool;
 

@@ -2,13 +2,13 @@
 
 use std::any::Any;
 
-use super::{Incident, Protocol, Runtime};
+use super::{Held, Incident, Protocol, Runtime, Sender};
 use crate::remote::Node;
 use crate::{ActorRef, Message, Scheduler};
 
 impl<M: Message + 'static> Runtime<M> {
     pub fn join(&mut self, node: Node<M>) {
-        self.protocol = Some(Box::new(node));
+        self.protocol = Some(Box::new(node.with_back_pressure()));
     }
 
     /// The node that it is, or was until it left.
@@ -36,6 +36,14 @@ impl<M: Message + 'static> Protocol<M> for Node<M> {
 
     fn leave(&mut self, scheduler: &mut Scheduler<M>) {
         self.leave(scheduler);
+    }
+
+    fn hold(&mut self, held: Held) {
+        self.hold_mail(Box::new(move |actor| held.holds(actor, Sender::Peer)));
+    }
+
+    fn pause(&mut self, is_paused: bool) {
+        self.pause_mail(is_paused);
     }
 
     fn has_left(&self) -> bool {

@@ -51,12 +51,14 @@ pub enum Next {
 impl<M: 'static> Runtime<M> {
     #[inline]
     pub fn next_output(&mut self) -> Option<Output<M>> {
-        let queued = self.outputs.borrow_mut().pop_front();
-        if let (Some(journal), Some(Output::Answer { ask, outcome })) = (&mut self.journal, &queued)
-        {
-            journal.answer(*ask, outcome);
-        }
-        if queued.is_some() {
+        let output = self.take_output()?;
+        self.journal.iter_mut().for_each(|journal| journal.output(&output));
+        Some(output)
+    }
+
+    #[inline]
+    fn take_output(&mut self) -> Option<Output<M>> {
+        if let queued @ Some(_) = self.outputs.borrow_mut().pop_front() {
             return queued;
         }
         self.outputs.borrow_mut().shrink_to(KEPT_ROOM);
@@ -69,6 +71,7 @@ impl<M: 'static> Runtime<M> {
     pub fn next_deadline(&self) -> Option<u64> {
         let scheduler = &self.scheduler;
         let timer = (scheduler.pending_timers() > 0).then(|| scheduler.next_deadline()).flatten();
+        let timer = timer.filter(|&deadline| self.heeds(deadline));
         [timer, self.outlets.next_check(), self.stage.deadline()].into_iter().flatten().min()
     }
 

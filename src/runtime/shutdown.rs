@@ -3,21 +3,35 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::load::scan_interval;
 use super::{Incident, OutletFull, Output, Runtime, shielded};
 use crate::ActorRef;
 
 /// A shutdown says what it waits for after this long, and each time that its wait has doubled.
 const FIRST_REPORT: u64 = 10_000;
 
-/// The origin of timers that come due during a shutdown. It does not wait for the jobs and restarts
-/// that they cause, or a ticker could keep it waiting for ever.
+/// Two nodes that shut down may each wait for the other to take its mail, so each takes some this often.
+const INTAKE_INTERVAL: u64 = 1000;
+
+/// The origin of timers that come due during a shutdown, and of other nodes' mail. It does not wait
+/// for the jobs and restarts that they cause, or a ticker could keep it waiting for ever.
 const LATE: ActorRef = ActorRef::from_address(u64::MAX);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Open,
-    Closing { since: u64, by: u64, next_report: u64 },
+    Closing(Closing),
     Over,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Closing {
+    since: u64,
+    by: u64,
+    next_report: u64,
+    next_intake: u64,
+    /// How much late mail there was at the last count, and when to count again.
+    late_mail: (usize, u64),
 }
 
 impl Stage {
@@ -35,11 +49,15 @@ impl Stage {
     }
 
     pub fn deadline(self) -> Option<u64> {
-        if let Self::Closing { by, .. } = self { (by != u64::MAX).then_some(by) } else { None }
+        if let Self::Closing(Closing { by, .. }) = self {
+            (by != u64::MAX).then_some(by)
+        } else {
+            None
+        }
     }
 
     pub fn next_report(self) -> Option<u64> {
-        if let Self::Closing { next_report, .. } = self { Some(next_report) } else { None }
+        if let Self::Closing(Closing { next_report, .. }) = self { Some(next_report) } else { None }
     }
 }
 
@@ -74,6 +92,11 @@ pub struct Outstanding {
 }
 
 impl Outstanding {
+    /// Whether any of it may be waiting for a timer, or for another node's mail.
+    fn needs_more_input(self) -> bool {
+        self.asks + self.jobs + self.mail_for_restarts > 0
+    }
+
     pub(super) fn is_nothing(self) -> bool {
         self == Self::default()
     }
@@ -105,42 +128,88 @@ impl<M: 'static> Runtime<M> {
     }
 
     pub(super) fn close_within(&mut self, grace: u64) {
-        let now = self.scheduler.now();
-        let (deadline, next_report) = (now.saturating_add(grace), now.saturating_add(FIRST_REPORT));
+        let since = self.scheduler.now();
+        let [by, next_report, next_intake] =
+            [grace, FIRST_REPORT, INTAKE_INTERVAL].map(|it| since.saturating_add(it));
         match &mut self.stage {
-            Stage::Open => self.stage = Stage::Closing { since: now, by: deadline, next_report },
-            Stage::Closing { by, .. } => *by = deadline.min(*by),
+            Stage::Open => {
+                self.stage = Stage::Closing(Closing {
+                    since,
+                    by,
+                    next_report,
+                    next_intake,
+                    late_mail: (0, 0),
+                });
+                self.scheduler.hold_timers();
+            }
+            Stage::Closing(closing) => closing.by = by.min(closing.by),
             Stage::Over => {}
         }
     }
 
+    /// A shutdown takes in later timers and other nodes' mail only while accepted work may need them.
     pub(super) fn advance(&mut self, now: u64) {
         for outlet in self.outlets.check(now) {
             shielded(|| self.scheduler.fail(outlet, OutletFull));
         }
-        let Stage::Closing { since, by, next_report } = self.stage else {
-            return self.scheduler.advance(now);
-        };
-        // A timer that was due already goes on with accepted work.
-        self.scheduler.advance(self.scheduler.now());
-        self.scheduler.advance_from(now, LATE);
-        let (waited, waiting_for) = (now - since, self.outstanding());
-        if now >= next_report && !waiting_for.is_nothing() {
-            self.stage = Stage::Closing { since, by, next_report: now.saturating_add(waited) };
+        self.scheduler.advance(now);
+        let Stage::Closing(mut closing) = self.stage else { return };
+        if now >= closing.late_mail.1 && self.scheduler.waiting_for_restart() > 0 {
+            let (mail, items) = self.count_late_mail();
+            closing.late_mail = (mail, now.saturating_add(scan_interval(items)));
+        }
+        let (waited, waiting_for) = (now - closing.since, self.outstanding());
+        if now >= closing.next_report && !waiting_for.is_nothing() {
+            closing.next_report = now.saturating_add(waited);
             let waited = Duration::from_millis(waited);
             self.emit(Output::Incident(Incident::SlowShutdown { waited, waiting_for }));
         }
+        let takes_mail = waiting_for.needs_more_input() || now >= closing.next_intake;
+        if takes_mail {
+            closing.next_intake = now.saturating_add(INTAKE_INTERVAL);
+        }
+        self.stage = Stage::Closing(closing);
+        self.protocol.iter_mut().for_each(|node| node.pause(!takes_mail));
+        if waiting_for.needs_more_input() {
+            self.as_late(|runtime| runtime.scheduler.release_held_timers());
+        }
+    }
+
+    /// During a shutdown, gives what `act` brings in the origin that it does not wait for.
+    pub(super) fn as_late(&mut self, act: impl FnOnce(&mut Self)) {
+        self.scheduler.set_origin((!self.is_open()).then_some(LATE));
+        shielded(|| act(self));
+        self.scheduler.set_origin(None);
+    }
+
+    /// Whether a timer with this deadline is going to be released.
+    pub(super) fn heeds(&self, deadline: u64) -> bool {
+        match self.stage {
+            Stage::Closing(closing) => {
+                deadline <= closing.since || self.outstanding().needs_more_input()
+            }
+            _ => true,
+        }
+    }
+
+    /// Also says how many executions it looked at.
+    fn count_late_mail(&self) -> (usize, usize) {
+        self.scheduler.backlogs().fold((0, 0), |(late, items), (origin, mail)| {
+            (late + if origin == Some(LATE) { mail } else { 0 }, items + 1)
+        })
     }
 
     pub(super) fn outstanding(&self) -> Outstanding {
         let (scheduler, late_jobs) = (&self.scheduler, self.jobs.by_origin.get(&LATE));
         let late_mail =
-            || scheduler.backlogs().filter(|it| it.0 == Some(LATE)).map(|it| it.1).sum();
+            if let Stage::Closing(closing) = self.stage { closing.late_mail.0 } else { 0 };
         Outstanding {
             mail: if scheduler.is_idle() { 0 } else { scheduler.waiting() },
             mail_for_restarts: match scheduler.waiting_for_restart() {
                 0 => 0,
-                all => all.saturating_sub(late_mail()),
+                all if all > late_mail => all - late_mail,
+                // An old count will do to go on waiting, but not to stop.
+                all => all.saturating_sub(self.count_late_mail().0),
             },
             asks: scheduler.pending_asks(),
             jobs: scheduler.pending_jobs().saturating_sub(late_jobs.copied().unwrap_or(0)),

@@ -177,3 +177,34 @@ fn a_reader_that_stays_behind_holds_up_its_feeders_and_is_then_cut_off_and_can_t
         "{incidents:?}"
     );
 }
+
+#[test]
+fn a_job_can_send_to_an_actor_that_is_held_for_its_jobs() {
+    let ((mut rig, handle), shelf) = (Rig::new(HostBuilder::new().backlog(4)), Shelf::default());
+    rig.host.set_executor(shelf.clone());
+    let (own, employer) = (handle.clone(), rig.puppet);
+    let start = order(move |turn| {
+        let own = own.clone();
+        Ok(turn.run_blocking(move || Number(own.try_send(employer, Number(7)).is_ok().into()))?)
+    });
+    (0..4).for_each(|_| handle.try_send(employer, start.clone()).unwrap());
+    _ = [0, 1].map(|now| rig.settle(now));
+    assert!(handle.try_send(employer, Spin).is_err());
+    shelf.run();
+    _ = rig.settle(2);
+    assert_eq!(rig.numbers.take(), [1, 1, 1, 1, 7, 7, 7, 7]);
+}
+
+#[test]
+fn a_reader_that_is_behind_can_answer_the_actor_that_feeds_it() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let outlet = rig.host.outlet(64);
+    handle.try_send(rig.puppet, burst(outlet.address(), 2000)).unwrap();
+    _ = [0, 1].map(|now| rig.settle(now));
+    assert!(handle.try_send(rig.puppet, Spin).is_err());
+    while let Some(Msg::Number(read)) = outlet.try_recv() {
+        handle.try_send(rig.puppet, Number(read)).unwrap();
+        _ = rig.settle(2);
+    }
+    assert_eq!(rig.numbers.take().len(), 2000);
+}

@@ -187,3 +187,28 @@ fn what_a_stop_method_sends_to_an_outlet_gets_out() {
     assert_eq!(rig.host.run(), ShutdownReport::default());
     assert_eq!([outlet.try_recv(), outlet.blocking_recv()].map(number), [Some(7), None]);
 }
+
+#[test]
+fn tickers_that_keep_a_host_busy_hold_up_no_shutdown() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new().turns_per_step(1));
+    (0..3).for_each(|_| rig.host.send(rig.puppet, ticker(order(|_| Ok(())))).unwrap());
+    (0..20).for_each(|step| assert_eq!(rig.step(step * 10), Next::Now));
+    handle.shutdown();
+    assert!((20..30).any(|step| rig.step(step * 10) == Next::Never));
+    assert_eq!(handle.blocking_join().dropped, []);
+}
+
+#[test]
+fn a_shutdown_sees_a_chain_of_timers_with_no_delay_through() {
+    fn count_down(left: u32) -> Do {
+        order(move |turn| match left {
+            0 => Ok(turn.send(turn.me(), Number(0))?),
+            _ => Ok(turn.wake_after(0, count_down(left - 1))?),
+        })
+    }
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    handle.try_send(rig.puppet, count_down(10)).unwrap();
+    handle.shutdown();
+    assert!((0..50).any(|now| rig.step(now * 7) == Next::Never));
+    assert_eq!(rig.numbers.take(), [0]);
+}

@@ -112,3 +112,20 @@ fn a_carrier_of_ones_own_joins_two_hosts() {
     drop((a, b));
     assert!(carrier.join().unwrap());
 }
+
+#[test]
+fn what_a_handle_has_had_accepted_goes_even_past_the_buffer() {
+    let network = InProcess::new();
+    let (mut host, handle) = Host::<Call>::new();
+    host.join(network.connect("a").unwrap().with_settings(Settings::default().buffer_bytes(1000)))
+        .unwrap();
+    let clerk: ActorRef = host.import("b", "clerk").unwrap();
+    (0..1000).for_each(|sent| handle.try_send(clerk, Call::Note(sent)).unwrap());
+    while host.step(0, Waker::noop()) == Next::Now {}
+    let b = Office::open(network.connect("b").unwrap());
+    handle.shutdown();
+    while host.step(0, Waker::noop()) != Next::Never {
+        std::thread::yield_now();
+    }
+    b.assert_notes(0..1000);
+}

@@ -201,3 +201,62 @@ fn a_long_recording_is_written_and_replayed_in_flat_memory() {
     );
     std::fs::remove_file(path).unwrap();
 }
+
+#[test]
+fn another_end_or_another_job_diverges() {
+    type Act = fn(&mut Turn<Msg<u32>>) -> Handled;
+    let [eight, twelve, fail, job, nothing]: [Act; 5] = [
+        |turn| Ok(turn.finish(Msg::Again(8))?),
+        |turn| Ok(turn.finish(Msg::Again(12))?),
+        |_| Err("no".into()),
+        |turn| Ok(turn.run_blocking(|| Msg::Again(0))?),
+        |_| Ok(()),
+    ];
+    let doing = |act: Act| {
+        move |host: &mut Host<_>| {
+            host.on_incident(drop);
+            host.spawn(Does(move |turn: &mut Turn<_>, _| act(turn)))
+        }
+    };
+    let cases = [
+        (eight, twelve, "here actor 1 finishes with {\"Again\":12}"),
+        (eight, nothing, "actor 1 ended with a `Again`, and here it does not"),
+        (nothing, fail, "here actor 1 fails: no, which was not recorded"),
+        (nothing, job, "here actor 1 starts a job, which was not recorded"),
+    ];
+    for (recorded, replayed, expected) in cases {
+        let text = record(doing(recorded), Msg::Value(0));
+        let error =
+            Recording::from_bytes(text.as_bytes()).unwrap().replay(doing(replayed)).unwrap_err();
+        assert!(error.to_string().ends_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_new_empty_field_is_no_change_and_a_renamed_one_can_be_ignored() {
+    #[derive(Serialize, Deserialize)]
+    struct Old {
+        cents: u32,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Longer {
+        cents: u32,
+        #[serde(default)]
+        why: Option<xactor::NoAnswer>,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Renamed {
+        #[serde(alias = "cents")]
+        amount: u32,
+    }
+    let text = record(sending(|| Old { cents: 8 }), Msg::Value(Old { cents: 1 }));
+    Recording::from_bytes(text.as_bytes())
+        .unwrap()
+        .replay(sending(|| Longer { cents: 8, why: None }))
+        .unwrap();
+
+    let mut replay = xactor::Replay::new(Recording::from_bytes(text.as_bytes()).unwrap());
+    sending(|| Renamed { amount: 8 })(replay.host_mut());
+    replay.ignore_payloads();
+    assert_eq!(replay.run().unwrap().turns, 2);
+}

@@ -187,7 +187,7 @@ fn every_kind_of_input_replays_to_the_same_log() {
         "job_done",
         "spawn",
         "open_outlet",
-        "answer",
+        "output",
         "reap",
     ] {
         assert!(text.contains(&format!("\"{kind}\"")), "no {kind} in {text}");

@@ -177,3 +177,64 @@ fn the_wall_clock_moves_with_time_and_can_jump() {
     });
     simulation.search(0..1).unwrap();
 }
+
+/// A node that sends a number to the other's echo every few milliseconds, and echoes too.
+fn chatter(
+    world: &mut xactor::sim::World<Msg>,
+    name: &str,
+    other: &'static str,
+) -> xactor::sim::NodeId {
+    let (node, ticker) = world.node(name, move |node| {
+        let echo = node.spawn(does(|turn, _| Ok(turn.reply(Msg::Failed(0))?)));
+        node.export("echo", echo);
+        let far: Name = node.follow(other, "echo");
+        node.spawn(does(move |turn, message| {
+            if let (Msg::Go, Some(far)) = (message, far.get()) {
+                turn.send(far, Msg::Number(0))?;
+                turn.wake_after(3, Msg::Go)?;
+            }
+            Ok(())
+        }))
+    });
+    world.send(0..=0, node, ticker, Msg::Go);
+    node
+}
+
+#[test]
+fn a_shutdown_ends_though_tickers_here_and_elsewhere_keep_a_link_busy() {
+    let ended = Tally::default();
+    let simulation = Simulation::new(|world| {
+        let nodes = [chatter(world, "a", "b"), chatter(world, "b", "a")];
+        world.links(xactor::sim::Link::reliable(10..=20));
+        nodes.iter().for_each(|&node| world.may_shut_down(node, 20..=30, 9000..=9000));
+        let ended = ended.clone();
+        world.at_end("counted", move |view| {
+            nodes.iter().all(|&it| ended.count(view.shutdowns(it).len() == 1))
+        });
+    });
+    let summary = simulation.run_for(2500).search(0..12).unwrap();
+    assert!(summary.faults > 5 && u64::from(ended.0.get()) == summary.faults, "{summary}");
+}
+
+#[test]
+fn slow_jobs_on_one_node_hold_back_the_mail_from_another() {
+    let simulation = Simulation::new(|world| {
+        let (far, results) = world.node("far", |node| {
+            node.set_job_time(500..=500);
+            let results = node.outlet();
+            let worker = node.spawn(worker(results));
+            node.export("sink", worker);
+            results
+        });
+        let (near, source) = world.node("near", |node| {
+            let worker: ActorRef = node.import("far", "sink");
+            node.spawn(does(move |turn, it| {
+                if let Msg::Go = it { Ok(turn.send(worker, Msg::Number(1))?) } else { Ok(()) }
+            }))
+        });
+        (1..=40).for_each(|n| world.send(n * 20..=n * 20, near, source, Msg::Go));
+        world.invariant("few jobs", move |view| view.scheduler(far).unwrap().pending_jobs() <= 24);
+        world.at_end("all are done", move |view| view.outlet(far, results).len() == 40);
+    });
+    simulation.backlog(4).search(0..5).unwrap();
+}

@@ -5,9 +5,13 @@ use crate::ActorRef;
 /// The result of a call to xactor. A call that fails changes nothing.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
+/// Behind a name, so that serde does not try to borrow it. It is empty once deserialised.
+type VariantName = &'static str;
+
 /// Why a call was refused, or a chart gave up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Error {
     /// No actor has ever had this address.
     UnknownActor(ActorRef),
@@ -22,7 +26,7 @@ pub enum Error {
     /// A cause was resumed by an actor that did not keep it.
     ForeignCause,
     /// Nothing handled a message, under `unhandled = fail`.
-    Unhandled(&'static str),
+    Unhandled(#[cfg_attr(feature = "serde", serde(skip))] VariantName),
     /// A chart was given an event after one of its steps had failed.
     MachineFailed,
     /// The execution cannot pay.

@@ -30,7 +30,8 @@ pub fn to_value(value: &impl Serialize) -> Result<Value, Error> {
     value.serialize(write::Writer { depth: 0, is_canonical: false })
 }
 
-/// The same for equal values, in whatever order a hash map or a hash set has its items.
+/// The same for equal values, in whatever order a hash map or a hash set has its items. Empty
+/// fields are left out, so that a new one with such a default changes nothing.
 pub fn to_canonical(value: &impl Serialize) -> Result<Value, Error> {
     let mut value = value.serialize(write::Writer { depth: 0, is_canonical: true })?;
     value.sort_all_objects();

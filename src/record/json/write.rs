@@ -193,6 +193,18 @@ impl Compound {
     }
 }
 
+/// Whether a value is what a field usually has by default.
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(value) => !value,
+        Value::Number(number) => number.as_f64() == Some(0.0),
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+    }
+}
+
 fn fields(pairs: impl Iterator<Item = (Value, Value)>) -> Value {
     object(pairs.map(|(key, value)| (key.as_str().unwrap_or_default().into(), value)).collect())
 }
@@ -226,8 +238,11 @@ macro_rules! structs {
             type Error = Error;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), Error> {
-                self.keys.push(key.into());
-                self.push(value)
+                self.push(value)?;
+                if self.values.pop_if(|it| self.writer.is_canonical && is_empty(it)).is_none() {
+                    self.keys.push(key.into());
+                }
+                Ok(())
             }
 
             fn end(self) -> Result<Value, Error> {

@@ -53,7 +53,13 @@ pub struct Node<M> {
     spare_events: Vec<super::agents::AgentEvent<M>>,
     /// What a parked message counts for, beside its encoding.
     letter_bytes: usize,
+    /// Whether its driver holds up [`feeders`](Self::feeders).
+    has_back_pressure: bool,
+    /// The actors whose mail is to wait with its senders, and whether that is all of them.
+    held: (Option<IsHeld>, bool),
 }
+
+type IsHeld = Box<dyn Fn(ActorRef) -> bool>;
 
 impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
     /// A node that knows no other. `incarnation` must be above that of each earlier node of this
@@ -83,6 +89,8 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
             scratch: Vec::new(),
             spare_events: Vec::new(),
             letter_bytes: size_of::<super::agents::Letter<M>>(),
+            has_back_pressure: false,
+            held: (None, false),
         })
     }
 }
@@ -144,6 +152,20 @@ impl<M: Message + 'static> Node<M> {
     pub fn feeders(&self) -> impl Iterator<Item = ActorRef> {
         let congested = self.responsive_peers().filter(|peer| peer.is_congested(&self.settings));
         congested.flat_map(|peer| &peer.feeders).copied()
+    }
+
+    pub(crate) fn with_back_pressure(self) -> Self {
+        Self { has_back_pressure: true, ..self }
+    }
+
+    /// A node's batches wait, unconfirmed, while its last had mail for an actor that `is_held`.
+    pub(crate) fn hold_mail(&mut self, is_held: IsHeld) {
+        self.held.0 = Some(is_held);
+    }
+
+    /// All batches wait, from the nodes whose exports are known.
+    pub(crate) fn pause_mail(&mut self, is_paused: bool) {
+        self.held.1 = is_paused;
     }
 
     /// Whether it has [left](Self::leave).

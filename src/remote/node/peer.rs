@@ -23,6 +23,8 @@ pub struct Peer<M> {
     pub last_delivery: Delivery,
     /// The origins of the mail that it was sent since it became congested.
     pub feeders: BTreeSet<ActorRef>,
+    /// How many messages each execution has put into its buffer since then, when that was full.
+    pub overdrafts: BTreeMap<crate::CorrelationId, u8>,
 }
 
 #[derive(Default)]
@@ -58,6 +60,7 @@ impl<M> Peer<M> {
             parked_bytes: 0,
             last_delivery: Delivery::default(),
             feeders: BTreeSet::new(),
+            overdrafts: BTreeMap::new(),
         }
     }
 

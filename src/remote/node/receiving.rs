@@ -103,6 +103,12 @@ impl<M: Message + 'static> Node<M> {
                 return;
             }
             let Delivery { receivers, sequence } = &mut peer.last_delivery;
+            let (is_held, is_paused) = &self.held;
+            if *is_paused && peer.exports.are_listed
+                || is_held.as_ref().is_some_and(|is_held| receivers.iter().any(|&to| is_held(to)))
+            {
+                return;
+            }
             receivers.retain(|&to| scheduler.first_waiting(to).is_some_and(|it| it <= *sequence));
             if !receivers.is_empty() && scheduler.waiting() >= ROOMY_BELOW {
                 return;

@@ -25,6 +25,9 @@ impl Endings {
     }
 }
 
+/// How many messages one input may put into a full buffer.
+const OVERDRAFT: u8 = 4;
+
 /// The stand-ins that have just failed, each with its node and the messages dropped so far.
 type Overflows = BTreeMap<ActorRef, (String, usize)>;
 
@@ -122,8 +125,20 @@ impl<M: Message + 'static> Node<M> {
             peer.feeders.extend(letter.origin);
         } else if !peer.feeders.is_empty() {
             peer.feeders.clear();
+            peer.overdrafts.clear();
         }
-        if peer.buffered_bytes() <= self.settings.buffer_bytes {
+        // A feeder's senders wait from now on, but what they have been promised must still go.
+        let is_held_back = self.has_back_pressure
+            && letter.origin.is_some()
+            && peer.is_congested(&self.settings)
+            && self.now < peer.link.patient_until(&self.settings);
+        let is_full = peer.buffered_bytes() > self.settings.buffer_bytes;
+        let mut overdraws = || {
+            let count = peer.overdrafts.entry(letter.payer.correlation).or_default();
+            *count = count.saturating_add(1);
+            *count <= OVERDRAFT
+        };
+        if !is_full || is_held_back && overdraws() {
             self.forward(scheduler, letter);
         } else if let Some((node, parked)) = self.release(stand_in) {
             let waiting = end_stand_in(scheduler, stand_in, Status::Error);

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::{Checked, Event, Run};
-use crate::runtime::{Input, NOBODY};
+use crate::runtime::{Input, NOBODY, Sender};
 use crate::sim::outside::Call;
 use crate::{ActorRef, Error, Message, NoAnswer};
 
@@ -60,7 +60,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let node = &self.world.view.nodes[index];
         node.life.as_ref().is_some_and(|life| life.runtime.is_open())
             && node.outside.fillers == 0
-            && !to.is_some_and(|to| node.outside.held.contains(to))
+            && !to.is_some_and(|to| node.outside.held.holds(to, Sender::Other))
     }
 
     fn admit(&mut self, index: usize, since: u64, call: Call<M>) -> Checked {

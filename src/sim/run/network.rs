@@ -123,6 +123,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         };
         let is_poll = matches!(input, Input::Poll);
         life.runtime.give(input);
+        if is_poll {
+            life.runtime.review_load();
+        }
         let Some(protocol) = life.runtime.node() else { return Ok(()) };
         if is_poll {
             (node.poll_at, node.unpolled) = (protocol.next_deadline(), 0);

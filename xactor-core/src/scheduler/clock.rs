@@ -17,13 +17,24 @@ impl<M> Scheduler<M> {
         self.turn.unix_time()
     }
 
-    /// [`advance`](Self::advance), giving each timer's execution this
-    /// [origin](crate::Turn::origin).
-    pub fn advance_from(&mut self, now: u64, origin: ActorRef) {
-        self.turn.timer_origin = origin.address();
-        while self.turn.release_timer(now, None) {}
-        self.turn.timer_origin = 0;
-        self.advance(now);
+    /// From now on, `advance` releases only the timers that are due already or are armed with no
+    /// delay. A host that shuts down can so finish its work without beginning more.
+    pub fn hold_timers(&mut self) {
+        let now = self.now();
+        self.turn.timers.held = Some((now, now));
+    }
+
+    /// Releases the timers that have come due in spite of [`hold_timers`](Self::hold_timers).
+    pub fn release_held_timers(&mut self) {
+        let held = self.turn.timers.held.take();
+        while self.turn.release_timer(self.now(), None) {}
+        self.turn.timers.held = held;
+    }
+
+    /// Gives each message from outside and each timer this [origin](crate::Turn::origin), until it
+    /// is called with `None`.
+    pub fn set_origin(&mut self, origin: Option<ActorRef>) {
+        self.turn.fixed_origin = origin.map_or(0, ActorRef::address);
     }
 
     /// From now on, counts the timers that are armed with a delay, until the next `advance`.

@@ -27,6 +27,8 @@ pub struct Timers<M> {
     queue: RefCell<Deadlines>,
     armed: usize,
     last_order: u64,
+    /// While later timers are held: since when, and the present.
+    pub held: Option<(u64, u64)>,
     /// The timer that was armed last.
     newest: Deadline,
     /// If the host asks for them: those armed with a delay since time last moved.
@@ -43,6 +45,7 @@ impl<M> Timers<M> {
             last_order: 0,
             newest: Deadline { due: Due { deadline: 0, order: 0 }, timer: 0 },
             delays: None,
+            held: None,
         }
     }
 
@@ -81,7 +84,7 @@ impl<M> Timers<M> {
         let entry = &mut pending[id];
         self.armed += usize::from(!matches!(entry.stage, Stage::Armed(_)));
         entry.stage = Stage::Armed(new);
-        if entry.filed.get().is_none_or(|filed| filed.deadline > deadline) {
+        if entry.filed.get().is_none_or(|filed| filed.deadline > new.deadline) {
             self.file_entry(pending, id, new);
         }
     }
@@ -139,7 +142,11 @@ impl<M> Timers<M> {
     /// Takes the first deadline that has passed by `now` off the queue.
     #[inline]
     pub fn fire(&mut self, pending: &mut Pending<M>, now: u64) -> Option<Fired<M>> {
-        let Deadline { timer, .. } = self.first_by(pending, now)?;
+        let until = self.held.as_mut().map_or(now, |(since, present)| {
+            *present = now;
+            *since
+        });
+        let Deadline { timer, .. } = self.first_by(pending, until)?;
         self.queue.get_mut().pop(|soon| self.plain.warm(soon.iter().map(|next| next.0.timer)));
         self.armed -= 1;
         if timer & ENTRY == 0 {
@@ -174,6 +181,10 @@ impl<M> Timers<M> {
     #[inline]
     fn due(&mut self, deadline: u64) -> Due {
         self.last_order += 1;
+        let deadline = match self.held {
+            Some((since, present)) if deadline <= present => deadline.min(since),
+            _ => deadline,
+        };
         Due { deadline, order: self.last_order }
     }
 

@@ -17,6 +17,8 @@ pub struct Memory {
     quiet: Option<(u64, u64)>,
     /// How often in a row shrinking has not helped. Each doubles the wait.
     vain_attempts: u32,
+    /// How much was in use at the last of those. Once that has halved, another may help.
+    used_then: usize,
 }
 
 impl<M> Turn<M> {
@@ -24,6 +26,10 @@ impl<M> Turn<M> {
     fn usages(&self) -> [Usage; 5] {
         let Self { mail, records, executions, timers, pending, .. } = self;
         [mail.usage(), records.usage(), executions.usage(), timers.usage(), pending.usage()]
+    }
+
+    fn used(&self) -> usize {
+        self.usages().iter().map(|usage| usage.used).sum()
     }
 
     #[inline]
@@ -44,6 +50,9 @@ impl<M> Turn<M> {
         if !self.has_spare_memory() {
             (self.memory.quiet, self.memory.vain_attempts) = (None, 0);
             return false;
+        }
+        if self.used() < self.memory.used_then / 2 {
+            (self.memory.vain_attempts, self.memory.used_then) = (0, 0);
         }
         self.memory.quiet.get_or_insert((self.now, 0)).1 += 1;
         self.is_shrink_due()
@@ -88,6 +97,7 @@ impl<M> Turn<M> {
         self.limits.forget_findings();
         let attempts = if self.has_spare_memory() { self.memory.vain_attempts + 1 } else { 0 };
         (self.memory.quiet, self.memory.vain_attempts) = (None, attempts.min(32));
+        self.memory.used_then = self.used();
         moves.slots
     }
 }

@@ -61,8 +61,8 @@ pub struct Turn<M> {
     now: u64,
     /// The wall clock when `now` was 0, wrapping.
     pub(crate) epoch: u64,
-    /// The origin that timers' executions get.
-    pub(crate) timer_origin: u64,
+    /// The origin that the host has set for all inputs, or 0.
+    pub(crate) fixed_origin: u64,
 
     pub(crate) mail: Mailboxes<M>,
     pub(crate) parked: Parked<M>,
@@ -136,7 +136,7 @@ impl<M> Turn<M> {
             start_depth: 0,
             now: 0,
             epoch: 0,
-            timer_origin: 0,
+            fixed_origin: 0,
             mail: Mailboxes::new(),
             parked: Parked::new(),
             records: Directory::new(),

@@ -118,17 +118,23 @@ impl<M> Turn<M> {
         message: M,
         open: impl FnOnce(&mut Executions) -> ExecutionId,
     ) -> Result<()> {
+        let origin = self.origin_of_input(to);
         if !self.is_at_checkpoint()
             && let Some((slot, record)) = self.records.find_active(to)
         {
             let execution = open(&mut self.executions);
-            self.executions.get_mut(execution).origin = to.address();
+            self.executions.get_mut(execution).origin = origin;
             if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
                 self.mail.fit_queue(&mut self.records);
             }
             return Ok(());
         }
         self.accept_checked(to, (from, message), open)
+    }
+
+    #[inline(always)]
+    fn origin_of_input(&self, to: ActorRef) -> u64 {
+        if self.fixed_origin == 0 { to.address() } else { self.fixed_origin }
     }
 
     #[inline(never)]
@@ -138,6 +144,7 @@ impl<M> Turn<M> {
         (from, message): (u64, M),
         open: impl FnOnce(&mut Executions) -> ExecutionId,
     ) -> Result<()> {
+        let origin = self.origin_of_input(to);
         let admitted = self.locate(to).and_then(|slot| {
             if slot.is_none_or(|slot| self.records[slot].life != Life::Request) {
                 self.check_room(1, Purpose::Outside(sender_at(from)))?;
@@ -147,7 +154,7 @@ impl<M> Turn<M> {
         match admitted {
             Ok(slot) => {
                 let execution = open(&mut self.executions);
-                self.executions.get_mut(execution).origin = to.address();
+                self.executions.get_mut(execution).origin = origin;
                 self.route(to, slot, Loose { message, from, execution });
                 Ok(())
             }

@@ -19,6 +19,7 @@ use crate::{ActorRef, Error, Handles, Notice, Recipient, Result, Status};
 /// Why a request has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum NoAnswer {
     /// Its time ran out.
     Timeout,

@@ -148,7 +148,7 @@ impl<M> Turn<M> {
             Some(name) => self.executions.hold_named(name),
             None => self.executions.hold_fresh(),
         };
-        self.executions.get_mut(execution).origin = self.timer_origin;
+        self.executions.get_mut(execution).origin = self.fixed_origin;
         let id = match fired {
             Fired::Entry(id) => id,
             Fired::Plain(owner, message) => {
