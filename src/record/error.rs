@@ -45,7 +45,7 @@ pub enum ReplayError {
     #[error(
         "the replay (right) leaves the recording (left) at line {line}; {}{}",
         .payload.as_ref().map_or(difference.to_string(), |payload| format!(
-            "after {} turns that agree, {payload}", difference.position
+            "after turn {}, {payload}", difference.position
         )),
         .unrecorded.map(|line| format!(
             "\nat line {line} came a `scheduler_mut`, export or import, which is not recorded"

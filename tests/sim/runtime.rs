@@ -233,7 +233,9 @@ fn slow_jobs_on_one_node_hold_back_the_mail_from_another() {
             }))
         });
         (1..=40).for_each(|n| world.send(n * 20..=n * 20, near, source, Msg::Go));
-        world.invariant("few jobs", move |view| view.scheduler(far).unwrap().pending_jobs() <= 24);
+        world.invariant("few jobs until the first is back", move |view| {
+            view.now() >= 500 || view.scheduler(far).unwrap().pending_jobs() <= 6
+        });
         world.at_end("all are done", move |view| view.outlet(far, results).len() == 40);
     });
     simulation.backlog(4).search(0..5).unwrap();
