@@ -129,7 +129,7 @@ impl<M: 'static> Host<M> {
         event: E,
     ) -> Result<()> {
         let to = to.mailbox().unwrap_or(NOBODY);
-        self.runtime.apply(Input::Send { to, message: event.into() }).map(drop)
+        self.runtime.send(to, event.into())
     }
 
     /// Stops an actor and its descendants, and gives those that were active. Step afterwards.

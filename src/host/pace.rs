@@ -45,11 +45,12 @@ impl Pace {
 
     /// Gives the runtime the time `now`, which was read at `instant`.
     pub fn advance<M>(&mut self, runtime: &mut Runtime<M>, now: u64, instant: Instant) {
-        let real = instant.saturating_duration_since(self.since);
+        let since = self.since;
+        let real = || instant.saturating_duration_since(since);
         let passed = now.saturating_sub(runtime.scheduler().now());
-        self.mark(runtime, || real);
+        self.mark(runtime, real);
         // A test's time has nothing to do with how long anything took.
-        let is_real = || passed.abs_diff(whole_milliseconds(real)) <= 1 + passed / 16;
+        let is_real = || passed.abs_diff(whole_milliseconds(real())) <= 1 + passed / 16;
         for (delays, after) in self.late.drain(..).filter(|_| passed > 0 && is_real()) {
             runtime.give(Input::Postpone { delays, by: passed.min(whole_milliseconds(after) + 1) });
         }

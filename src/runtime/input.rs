@@ -86,18 +86,23 @@ impl<M: 'static> Runtime<M> {
     ///
     /// # Errors
     /// A `Send` or a `Stop` was refused. The message is a dead letter.
-    #[inline(always)]
     pub fn apply(&mut self, input: Input<M>) -> Result<Vec<ActorRef>> {
         self.note(&input);
         self.load.count(1);
-        let applied = match input {
-            // The commonest input stays apart from the rest, so that it is inlined.
-            Input::Send { to, message } if to != NOBODY => {
-                shielded(|| self.scheduler.send::<_, M>(to, message).map(|()| Vec::new()))
-            }
-            other => shielded(|| self.apply_other(other)),
-        };
-        applied.unwrap_or(Ok(Vec::new()))
+        shielded(|| self.take(input)).unwrap_or(Ok(Vec::new()))
+    }
+
+    /// [`apply`](Self::apply) for the commonest input, which runs none of users' code.
+    ///
+    /// # Errors
+    /// As `apply`.
+    #[inline(always)]
+    pub fn send(&mut self, to: ActorRef, message: M) -> Result<()> {
+        if self.journal.is_some() || to == NOBODY {
+            return self.apply(Input::Send { to, message }).map(drop);
+        }
+        self.load.count(1);
+        self.scheduler.send::<_, M>(to, message)
     }
 
     /// [`apply`](Self::apply), for a caller who learns of a refusal from the dead letters.
@@ -106,12 +111,14 @@ impl<M: 'static> Runtime<M> {
         drop(self.apply(input));
     }
 
-    fn apply_other(&mut self, input: Input<M>) -> Result<Vec<ActorRef>> {
+    #[inline(always)]
+    fn take(&mut self, input: Input<M>) -> Result<Vec<ActorRef>> {
         let (scheduler, protocol) = (&mut self.scheduler, self.protocol.iter_mut());
         match input {
             Input::Time(now) => self.advance(now.max(self.scheduler.now())),
             Input::UnixTime(time) => scheduler.set_unix_time(time),
             Input::Postpone { delays, by } => scheduler.postpone_delays(delays, by),
+            Input::Send { to, message } if to != NOBODY => scheduler.send::<_, M>(to, message)?,
             Input::Send { message, .. } => scheduler.send::<Open, M>(Name::new(), message)?,
             Input::Ask { to, timeout, message } => self.ask(to, timeout, message),
             Input::JobDone { job, message } => {

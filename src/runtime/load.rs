@@ -103,9 +103,15 @@ impl<M: 'static> Runtime<M> {
         if !is_light && *events < due.0 && now < due.1 {
             return;
         }
+        let outlets = self.outlets.feeders(limit);
+        let peers = self.protocol.as_ref().map(|node| node.feeders()).unwrap_or_default();
+        if is_light && outlets.is_empty() && peers.is_empty() && self.load.held.is_nobody() {
+            self.load.due = (0, 0);
+            return;
+        }
         let mut held = Held::default();
-        held.for_outlets.extend(self.outlets.feeders(limit));
-        held.for_peers.extend(self.protocol.iter().flat_map(|node| node.feeders()));
+        held.for_outlets.extend(outlets);
+        held.for_peers.extend(peers);
         let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
         self.load.events = 0;
         self.load.due = (items / ITEMS_PER_EVENT, now.saturating_add(scan_interval(items)));

@@ -58,20 +58,29 @@ impl Outlets {
         self.0.borrow().all.contains_key(&outlet)
     }
 
+    #[inline]
     pub fn next_check(&self) -> Option<u64> {
         self.0.borrow().behind.values().map(|lag| lag.next_check).min()
     }
 
     /// The origins of mail for readers that are behind by `backlog` or more.
+    #[inline]
     pub fn feeders(&self, backlog: usize) -> Vec<ActorRef> {
         let Readers { all, behind } = &*self.0.borrow();
+        if behind.is_empty() {
+            return Vec::new();
+        }
         let far_behind = behind.iter().filter(|(outlet, _)| all[outlet].excess() >= backlog);
         Vec::from_iter(far_behind.flat_map(|(_, lag)| &lag.feeders).copied())
     }
 
     /// Judges the readers whose check is due, and gives those that are to be cut off.
+    #[inline]
     pub fn check(&self, now: u64) -> Vec<ActorRef> {
         let Readers { all, behind } = &mut *self.0.borrow_mut();
+        if behind.is_empty() {
+            return Vec::new();
+        }
         let due = behind.iter_mut().filter(|(_, lag)| lag.next_check <= now);
         Vec::from_iter(due.filter_map(|(outlet, lag)| {
             let reader = all.get_mut(outlet)?;
@@ -137,8 +146,12 @@ impl<M: 'static> Runtime<M> {
 
     /// The outlets that may be over their capacity, with what each is thought to have unread. The
     /// driver answers with [`Unread`](super::Input::Unread) where that is wrong.
+    #[inline]
     pub fn outlets_behind(&self) -> Vec<(ActorRef, usize)> {
         let Readers { all, behind } = &*self.outlets.0.borrow();
+        if behind.is_empty() {
+            return Vec::new();
+        }
         Vec::from_iter(behind.keys().map(|outlet| (*outlet, all[outlet].unread)))
     }
 }

@@ -92,6 +92,7 @@ impl Deadlines {
         self.run.retain(|entry| keep(&entry.0));
     }
 
+    #[inline]
     pub fn capacity(&self) -> usize {
         self.unsorted.capacity() + self.heap.capacity() + self.run.capacity()
     }

@@ -236,6 +236,7 @@ impl Directory {
         ActorRef::from_address(self.last_address)
     }
 
+    #[inline]
     pub fn usage(&self) -> Usage {
         Usage { used: self.used, capacity: self.records.capacity() }
     }

@@ -130,6 +130,7 @@ impl Executions {
         }
     }
 
+    #[inline]
     pub fn usage(&self) -> Usage {
         Usage { used: self.used, capacity: self.open.capacity() }
     }

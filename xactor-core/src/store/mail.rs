@@ -146,6 +146,7 @@ impl<M> Mailboxes<M> {
         records[slot].place = self.head as u32;
     }
 
+    #[inline]
     pub fn usage(&self) -> Usage {
         Usage { used: self.waiting(), capacity: self.queue.capacity() + self.backlogs.capacity() }
     }

@@ -341,6 +341,7 @@ impl<M> Pending<M> {
         matches!(stage, Some(&Stage::Posted { sequence, .. }) if sequence == letter)
     }
 
+    #[inline]
     pub fn usage(&self) -> Usage {
         Usage { used: self.used, capacity: self.entries.capacity() }
     }

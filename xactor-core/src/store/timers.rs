@@ -163,6 +163,7 @@ impl<M> Timers<M> {
         self.plain.take_any(record).inspect(|_| self.armed -= 1)
     }
 
+    #[inline]
     pub fn usage(&self) -> Usage {
         Usage { used: self.armed, capacity: self.queue.borrow().capacity() }
     }

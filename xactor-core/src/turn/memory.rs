@@ -47,6 +47,12 @@ impl<M> Turn<M> {
     /// Says whether it is time to [`shrink`](Self::shrink).
     #[inline]
     pub(crate) fn review_memory(&mut self) -> bool {
+        let is_small = self.usages().iter().all(|usage| usage.capacity <= SMALL);
+        !(is_small && self.memory.quiet.is_none()) && self.review_large_memory()
+    }
+
+    #[inline(never)]
+    fn review_large_memory(&mut self) -> bool {
         if !self.has_spare_memory() {
             (self.memory.quiet, self.memory.vain_attempts) = (None, 0);
             return false;
