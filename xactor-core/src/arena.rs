@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
-use crate::store::directory::Directory;
+use crate::store::directory::{Directory, Flag, Life};
 use crate::store::{NONE, Renumbering, Slot, append};
 use crate::{ActorLogic, Description, Handled, Signal, Turn};
 
@@ -62,7 +62,7 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
             if turn.records[slot].kind != kind {
                 return Pause::For(turn.records[slot].kind);
             }
-            let (logic, envelope) = turn.begin_message(slot);
+            let (logic, envelope) = turn.begin_message(slot, L::index_of);
             if let Err(error) = self.logics[logic].handle(turn, envelope) {
                 turn.fail(turn.acting.slot, error);
             }
@@ -85,9 +85,14 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn take_over(&mut self, staged: &mut dyn Any, records: &mut Directory, kind: u16) {
         let staged = typed::<L>(staged);
         for (slot, logic) in staged.drain(..) {
-            append(&mut self.owners, slot);
             let record = &mut records[slot];
-            (record.kind, record.logic) = (kind, append(&mut self.logics, logic));
+            record.kind = kind;
+            // One that has stopped itself already needs no place, unless its drop must wait its turn.
+            let is_over = record.life == Life::Stopped && !record.is(Flag::OwedStop);
+            if !is_over || core::mem::needs_drop::<L>() {
+                append(&mut self.owners, slot);
+                record.logic = append(&mut self.logics, logic);
+            }
         }
         staged.shrink_to(STAGING_ROOM);
     }

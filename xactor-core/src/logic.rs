@@ -54,6 +54,18 @@ pub trait ActorLogic<M, P = Open>: 'static {
         Ok(())
     }
 
+    /// [`Message::index`](crate::Message::index), from a logic that knows that `M` has it. This saves
+    /// an indirect call in each turn.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn index_of(message: &M) -> Option<usize>
+    where
+        Self: Sized,
+    {
+        let _ = message;
+        None
+    }
+
     /// A value inside this logic, which [`Scheduler::logic`](crate::Scheduler::logic) finds too.
     fn inner_value(&self) -> Option<&dyn core::any::Any> {
         None

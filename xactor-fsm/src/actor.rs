@@ -141,6 +141,11 @@ where
     M: Message,
     T: Step<M, Turn<M>, (), Error: Into<BoxError>> + 'static,
 {
+    #[inline(always)]
+    fn index_of(message: &M) -> Option<usize> {
+        Some(message.index())
+    }
+
     #[inline]
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
         self.run_turn(

@@ -165,7 +165,14 @@ impl<'a> Actor<'a> {
         quote! {
             #[automatically_derived]
             impl #parameters __x::ActorLogic<#message, #self_type>
-            for #self_type #bounds { #methods }
+            for #self_type #bounds {
+                #methods
+
+                #[inline(always)]
+                fn index_of(__message: &#message) -> __x::Option<__x::usize> {
+                    __x::Option::Some(<#message as __x::Message>::index(__message))
+                }
+            }
         }
     }
 

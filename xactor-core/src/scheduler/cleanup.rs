@@ -51,17 +51,14 @@ impl<M> Scheduler<M> {
         if let Some(execution) = self.turn.closing.take() {
             self.turn.executions.release(execution);
         }
-        while let Some((receive, result)) = self.turn.answered_asks.pop_front() {
-            receive(result);
+        let Turn { answered_asks, dead_letters, discarded, .. } = &self.turn;
+        if !(answered_asks.is_empty() && dead_letters.letters.is_empty() && discarded.is_empty()) {
+            self.hand_out_and_drop();
         }
-        // One by one, since a second panic inside `clear` would abort.
-        let dead = &mut self.turn.dead_letters;
-        while !dead.are_kept && dead.take().is_some() {}
-        while self.turn.discarded.pop_front().is_some() {}
         while let Some(slot) = self.turn.endings.next_to_drop() {
             let record = &self.turn.records[slot];
             let (kind, logic) = (usize::from(record.kind), record.logic);
-            // A request's address has no logic.
+            // A request's address has no logic, and some logics are never stored.
             if logic != NONE {
                 let arena = &mut self.arenas[kind];
                 self.turn.complete_context(slot, || arena.describe(logic));
@@ -72,6 +69,17 @@ impl<M> Scheduler<M> {
             self.shrink();
         }
         self.turn.pace.finish_cleanup();
+    }
+
+    #[inline(never)]
+    fn hand_out_and_drop(&mut self) {
+        while let Some((receive, result)) = self.turn.answered_asks.pop_front() {
+            receive(result);
+        }
+        // One by one, since a second panic inside `clear` would abort.
+        let dead = &mut self.turn.dead_letters;
+        while !dead.are_kept && dead.take().is_some() {}
+        while self.turn.discarded.pop_front().is_some() {}
     }
 
     fn announce_endings(&mut self) {
@@ -89,7 +97,7 @@ impl<M> Scheduler<M> {
     }
 
     fn run_on_stop(&mut self, slot: Slot) {
-        let (record, shield) = (&self.turn.records[slot], self.turn.shield);
+        let (record, shield) = (&self.turn.records[slot], self.turn.shield.unwrap_or(|run| run()));
         let (arena, logic) = (&mut self.arenas[usize::from(record.kind)], record.logic);
         let mut stop = Stop { turn: &mut self.turn, slot, result: None };
         shield(&mut || stop.result = Some(arena.on_stop(stop.turn, logic)));

@@ -157,6 +157,6 @@ impl<M> Scheduler<M> {
     /// Has every `start` and `on_stop` run inside `shield`, which may catch its panic. Then a panic
     /// in a start ends the new actor alone, and not the one that spawned it too.
     pub fn shield_starts(&mut self, shield: fn(&mut dyn FnMut())) {
-        self.turn.shield = shield;
+        self.turn.shield = Some(shield);
     }
 }

@@ -80,11 +80,16 @@ impl<M> Turn<M> {
 
     /// Begins the turn of the plain message at the head, and gives its logic's index.
     #[inline(always)]
-    pub(crate) fn begin_message(&mut self, slot: Slot) -> (usize, Envelope<M>) {
+    pub(crate) fn begin_message(
+        &mut self,
+        slot: Slot,
+        index_of: impl FnOnce(&M) -> Option<usize>,
+    ) -> (usize, Envelope<M>) {
         let logic = self.records[slot].logic as usize;
         // Asked of the letter in place, since lending the payload would keep it out of registers.
         if let Some(Letter { mail: Mail::Message(message), .. }) = self.mail.head() {
-            self.acting.payload_index = (self.catalogue.index)(message) as u32;
+            let index = index_of(message).unwrap_or_else(|| (self.catalogue.index)(message));
+            self.acting.payload_index = index as u32;
         }
         let Letter { mail: Mail::Message(payload), sequence, .. } = self.begin(slot) else {
             unreachable!("the head was a message")

@@ -90,11 +90,13 @@ pub struct Turn<M> {
     abandoned_causes: cause::Abandoned,
 
     /// Runs each `start` and `on_stop`.
-    pub(crate) shield: fn(&mut dyn FnMut()),
+    pub(crate) shield: Option<Shield>,
     pub(crate) notices: Option<Vec<Notice>>,
     /// `M`'s side of [`Message`], so that generic code can use a turn without naming the trait.
     catalogue: Catalogue<M>,
 }
+
+type Shield = fn(&mut dyn FnMut());
 
 /// Whose turn it is, and under which cause.
 #[derive(Clone, Copy)]
@@ -161,7 +163,7 @@ impl<M> Turn<M> {
                 count: 0,
             },
             abandoned_causes: cause::Abandoned::default(),
-            shield: |run| run(),
+            shield: None,
             notices: None,
             catalogue: Catalogue {
                 names: M::NAMES,

@@ -1,6 +1,7 @@
 //! Creating actors, and running their `start`.
 
 use alloc::boxed::Box;
+use core::marker::PhantomData;
 use core::mem;
 
 use super::limits::STRIDE;
@@ -58,10 +59,15 @@ impl<M> Turn<M> {
             spawner,
             logic: Some(logic),
             result: None,
-            actor: actor.assume(),
+            protocol: PhantomData,
         };
-        shield(&mut || start.result = start.logic.as_mut().map(|logic| logic.start(start.turn)));
-        start.actor
+        match shield {
+            Some(shield) => start.run_inside(shield),
+            None => start.run(),
+        }
+        start.finish();
+        mem::forget(start);
+        actor.assume()
     }
 
     #[inline(always)]
@@ -85,19 +91,29 @@ impl<M> Turn<M> {
     }
 }
 
-/// A running `start`. Dropping it gives the turn back and stores the logic, even if `start`
+/// A running `start`. Finishing it gives the turn back and stores the logic, even if `start`
 /// panicked: a `Drop` that panicked too would abort.
 struct Start<'a, M, L: ActorLogic<M, P>, P: 'static> {
     turn: &'a mut Turn<M>,
     spawner: (Acting, Option<u32>),
-    actor: ActorRef<P>,
+    protocol: PhantomData<P>,
     logic: Option<L>,
     result: Option<Handled>,
 }
 
-impl<M, L: ActorLogic<M, P>, P: 'static> Drop for Start<'_, M, L, P> {
+impl<M, L: ActorLogic<M, P>, P: 'static> Start<'_, M, L, P> {
     #[inline(always)]
-    fn drop(&mut self) {
+    fn run(&mut self) {
+        self.result = self.logic.as_mut().map(|logic| logic.start(self.turn));
+    }
+
+    #[inline(never)]
+    fn run_inside(&mut self, shield: super::Shield) {
+        shield(&mut || self.run());
+    }
+
+    #[inline(always)]
+    fn finish(&mut self) {
         let slot = self.turn.acting.slot;
         if let Err(error) = self.result.take().unwrap_or_else(|| Err(Box::new(Panicked))) {
             self.turn.fail(slot, error);
@@ -107,5 +123,13 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Drop for Start<'_, M, L, P> {
         if let Some(logic) = self.logic.take() {
             self.turn.staging.push::<L, P>(slot, logic);
         }
+    }
+}
+
+/// It is dropped only by a panic, which keeps the other path inline.
+impl<M, L: ActorLogic<M, P>, P: 'static> Drop for Start<'_, M, L, P> {
+    #[cold]
+    fn drop(&mut self) {
+        self.finish();
     }
 }

@@ -52,7 +52,13 @@ impl<M> Turn<M> {
         key: impl Into<TimerKey>,
     ) -> Result<()> {
         self.pay_for_entry()?;
-        self.arm_keyed(key.into().0, deadline, Awaited::Message(event.into()));
+        let (key, message) = (key.into().0, event.into());
+        match self.move_keyed(&key, deadline) {
+            Ok(Awaited::Message(old)) => *old = message,
+            Ok(_) => unreachable!("a user's key is that of a message"),
+            // Moving them into a new value keeps `key` and `message` themselves in registers.
+            Err(old) => self.arm_anew(old, deadline, (Some(key), Awaited::Message(message))),
+        }
         Ok(())
     }
 
@@ -96,13 +102,15 @@ impl<M> Turn<M> {
     #[inline]
     pub fn signal_after(&mut self, delay: u64, timeout: Timeout) -> Result<()> {
         self.pay_for_entry()?;
-        let signal = Awaited::Signal(Signal::Timeout(timeout));
-        self.arm_keyed(Key::Timeout(timeout.0), self.now.saturating_add(delay), signal);
+        let (key, deadline) = (Key::Timeout(timeout.0), self.now.saturating_add(delay));
+        if let Err(old) = self.move_keyed(&key, deadline) {
+            self.arm_anew(old, deadline, (Some(key), Awaited::Signal(Signal::Timeout(timeout))));
+        }
         self.timers.note_delay(delay);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pay_for_entry(&mut self) -> Result<()> {
         self.require_active()?;
         self.check_room(1, Purpose::Other)?;
@@ -115,20 +123,17 @@ impl<M> Turn<M> {
         }
     }
 
+    /// Moves this actor's timer under `key`, if that is armed and in the present scope. Otherwise
+    /// gives the entry that has the key, if any.
     #[inline(always)]
-    fn arm_keyed(&mut self, key: Key, deadline: u64, awaited: Awaited<M>) {
-        let can_move = |id: EntryId| {
-            let entry = &self.pending[id];
-            matches!(entry.stage, Stage::Armed(_)) && entry.scope == self.scope
-        };
-        match self.find_entry(&key) {
-            Some(id) if can_move(id) => {
-                self.timers.arm(&mut self.pending, id, deadline);
-                self.pending[id].awaited = awaited;
-            }
-            // Moving them into a new value keeps `key` and `awaited` themselves in registers.
-            old => self.arm_anew(old, deadline, (Some(key), awaited)),
+    fn move_keyed(&mut self, key: &Key, deadline: u64) -> Result<&mut Awaited<M>, Option<EntryId>> {
+        let id = self.find_entry(key).ok_or(None)?;
+        let entry = &self.pending[id];
+        if !matches!(entry.stage, Stage::Armed(_)) || entry.scope != self.scope {
+            return Err(Some(id));
         }
+        self.timers.arm(&mut self.pending, id, deadline);
+        Ok(&mut self.pending[id].awaited)
     }
 
     #[inline(never)]
