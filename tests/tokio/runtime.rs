@@ -168,7 +168,21 @@ async fn a_turns_future_runs_on_the_hosts_own_tokio() {
     assert!(matches!(answer, Ok(Msg::Spin)));
 }
 
+/// Not with trybuild, since these errors quote the standard library where its source is installed.
 #[test]
 fn mistakes_with_a_host_give_one_error_each() {
-    trybuild::TestCases::new().compile_fail("tests/ui/host/*.rs");
+    for (program, words) in [
+        ("no_derive", "`Msg` is not a message enum"),
+        ("spawned", "AwaitThisInMainOrOnALocalSetOrUseHostOnThread` cannot be sent"),
+    ] {
+        let output = std::process::Command::new(env!("CARGO"))
+            .args(["check", "--quiet", "--offline", "--message-format=short", "--bin", program])
+            .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tokio/mistakes"))
+            .env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/user-crates"))
+            .output()
+            .unwrap();
+        let report = String::from_utf8_lossy(&output.stderr);
+        let errors: Vec<_> = report.lines().filter(|line| line.contains("error[")).collect();
+        assert!(matches!(errors[..], [error] if error.contains(words)), "{report}");
+    }
 }
