@@ -132,6 +132,8 @@ pub use {
 pub mod prelude {
     #[cfg(feature = "host")]
     pub use crate::Jobs as _;
+    #[cfg(feature = "remote")]
+    pub use crate::remote::NodeWatch as _;
     #[cfg(feature = "alloc")]
     pub use crate::{
         ActorLogic, Budgets, CorrelationId, Envelope, Handled, On, Requests as _, Scheduler, Turn,

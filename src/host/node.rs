@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Carrier, Host, Membership};
-use crate::remote::{Arrival, Connection, Node, NodeError, NodeIncident};
+use crate::remote::{Arrival, Connection, Node, NodeError, NodeIncident, Undecoded};
 use crate::runtime::{Input, Output, Runtime};
 use crate::{ActorRef, Incident, Message, Name, Scheduler};
 
@@ -75,6 +75,18 @@ impl<M: Message + 'static> Host<M> {
     /// As [`import`](Self::import).
     pub fn follow<P>(&mut self, node: &str, name: &str) -> Result<Name<P>, NodeError> {
         self.as_node(|own, scheduler| own.follow(scheduler, node, name))
+    }
+
+    /// Gives `receive` the dead letter of each message from another node that this one cannot decode.
+    ///
+    /// # Errors
+    /// This host is not a node.
+    pub fn on_undecoded(
+        &mut self,
+        receive: impl FnMut(Undecoded) + 'static,
+    ) -> Result<(), NodeError> {
+        self.runtime.node_mut().ok_or(NodeError::NotJoined)?.0.on_undecoded(receive);
+        Ok(())
     }
 
     fn as_node<T>(

@@ -91,7 +91,10 @@ impl Converter {
         text: &[u8],
         mut runtime: Option<&mut Runtime<M>>,
     ) -> serde_json::Result<Option<Entry<M>>> {
-        runtime.iter_mut().for_each(|runtime| runtime.scheduler_mut().release_all_mail());
+        if let Some(runtime) = &mut runtime {
+            runtime.scheduler_mut().release_all_mail();
+            runtime.replay_version_1(&self.variants);
+        }
         let input = match json::parse(text)? {
             Line::Time(now) => Input::Time(now),
             Line::Ask { to, timeout, message: Some(message) } => {

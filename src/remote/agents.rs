@@ -10,68 +10,79 @@ pub type AgentEvents<M> = Rc<RefCell<Vec<AgentEvent<M>>>>;
 
 pub enum AgentEvent<M> {
     Mail(Letter<M>),
-    /// This stand-in has ended.
+    /// This proxy has ended.
     Gone(ActorRef),
     Ended(Ending),
 }
 
-/// A turn's execution, kept open.
+/// A turn's execution, kept open so that its balance can be sent.
 pub struct Payer {
     pub correlation: CorrelationId,
     pub cause: Cause,
 }
 
 impl Payer {
-    fn of<M>(turn: &mut Turn<M>) -> Self {
-        Self { correlation: turn.correlation(), cause: turn.keep() }
+    #[inline]
+    fn of<M>(turn: &mut Turn<M>) -> Option<Box<Self>> {
+        turn.is_metered()
+            .then(|| Box::new(Self { correlation: turn.correlation(), cause: turn.keep() }))
     }
 }
 
 /// A message for an actor elsewhere.
 pub struct Letter<M> {
-    pub stand_in: ActorRef,
+    pub proxy: ActorRef,
     pub from: Option<ActorRef>,
     pub origin: Option<ActorRef>,
-    pub payer: Payer,
+    /// The number of its execution.
+    pub execution: u64,
+    pub payer: Option<Box<Payer>>,
     pub message: M,
+}
+
+impl<M> Letter<M> {
+    /// The message of a proxy's turn.
+    #[inline]
+    pub fn of(turn: &mut Turn<M>, message: M) -> Self {
+        let (proxy, from, origin) = (turn.me(), turn.sender(), turn.origin());
+        let execution = turn.correlation().number();
+        Self { proxy, from, origin, execution, payer: Payer::of(turn), message }
+    }
 }
 
 pub struct Ending {
     pub actor: ActorRef,
     pub status: Option<Status>,
-    /// `None` if the sentinel was stopped before it saw the end.
-    pub payer: Option<Payer>,
+    pub payer: Option<Box<Payer>>,
 }
 
 /// Has a local address on behalf of an actor elsewhere.
-pub struct StandIn<M> {
+pub struct Proxy<M> {
     events: AgentEvents<M>,
     me: Option<ActorRef>,
 }
 
-impl<M> StandIn<M> {
+impl<M> Proxy<M> {
     pub fn new(events: &AgentEvents<M>) -> Self {
         Self { events: events.clone(), me: None }
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<M: 'static> ActorLogic<M> for StandIn<M> {
+impl<M: 'static> ActorLogic<M> for Proxy<M> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         self.me = Some(turn.me());
         Ok(())
     }
 
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        let Envelope { to: stand_in, from, payload: message, .. } = cause;
-        let letter =
-            Letter { stand_in, from, origin: turn.origin(), payer: Payer::of(turn), message };
+        let letter = Letter::of(turn, cause.payload);
         self.events.borrow_mut().push(AgentEvent::Mail(letter));
         Ok(())
     }
 }
 
-impl<M> Drop for StandIn<M> {
+impl<M> Drop for Proxy<M> {
     fn drop(&mut self) {
         self.events.borrow_mut().extend(self.me.map(AgentEvent::Gone));
     }
@@ -82,7 +93,7 @@ pub struct Sentinel<M> {
     events: AgentEvents<M>,
     actor: ActorRef,
     status: Option<Status>,
-    payer: Option<Payer>,
+    payer: Option<Box<Payer>>,
 }
 
 impl<M> Sentinel<M> {
@@ -103,7 +114,7 @@ impl<M: 'static> ActorLogic<M> for Sentinel<M> {
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
         if let Signal::Ended(ended) = signal {
-            (self.status, self.payer) = (ended.status, Some(Payer::of(turn)));
+            (self.status, self.payer) = (ended.status, Payer::of(turn));
             turn.stop()?;
         }
         Ok(())

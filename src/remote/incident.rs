@@ -16,7 +16,7 @@ pub enum NodeIncident {
         /// What was wrong.
         why: Refusal,
     },
-    /// A message could not be encoded, or is too large for a frame. It was dropped.
+    /// A message could not be encoded, or is too large for a frame. It is a dead letter.
     #[error("`{variant}` was not sent to node `{node}`: {why}")]
     Unsendable {
         /// Where it was going.
@@ -26,22 +26,22 @@ pub enum NodeIncident {
         /// What was wrong.
         why: String,
     },
-    /// The buffer for a node was full, so a stand-in has failed and its mail was dropped.
+    /// The buffer for a node was full, so a proxy has failed and its mail is dead letters.
     #[error(
-        "the buffer for node `{node}` is full, so stand-in {stand_in} failed and dropped {}",
+        "the buffer for node `{node}` is full, so proxy {stand_in} failed and dropped {}",
         messages(*.dropped)
     )]
     Overflow {
         /// Where the mail was going.
         node: String,
-        /// Its address here. Later mail for it is dropped as for any actor that has ended.
+        /// Its address here. Later mail for it is dead letters, as for any actor that has ended.
         stand_in: ActorRef,
         /// How many messages it had been sent that will not arrive.
         dropped: usize,
     },
-    /// An import was stopped before its name was exported, and its mail was dropped.
+    /// An import was stopped before its name was exported, and its mail is dead letters.
     #[error(
-        "stand-in {stand_in} ended while it waited for node `{node}`, and dropped {}",
+        "proxy {stand_in} ended while it waited for node `{node}`, and dropped {}",
         messages(*.dropped)
     )]
     ImportEnded {
@@ -66,7 +66,7 @@ pub enum NodeIncident {
         /// The sender.
         node: String,
     },
-    /// Another node's actors are out of reach for good, and their stand-ins have ended.
+    /// Another node's actors are out of reach for good, and their proxies have ended.
     #[error("node `{node}` {why}; {} for it may not have arrived", messages(*.unconfirmed))]
     Lost {
         /// Which node.
@@ -76,6 +76,18 @@ pub enum NodeIncident {
         /// How many messages had been accepted for it, and not confirmed.
         unconfirmed: usize,
     },
+    /// A node has been silent for five heartbeats. Nothing has ended, and mail for it waits.
+    #[error("node `{node}` cannot be reached; mail for it waits")]
+    Unreachable {
+        /// Which node.
+        node: String,
+    },
+    /// A node that was [`Unreachable`](Self::Unreachable) has been heard again.
+    #[error("node `{node}` can be reached again")]
+    Reachable {
+        /// Which node.
+        node: String,
+    },
     /// The carrier has trouble, and keeps trying.
     #[error("{0}")]
     Carrier(String),
@@ -84,8 +96,37 @@ pub enum NodeIncident {
     Superseded,
 }
 
+fn other_version(version: u8) -> String {
+    match version {
+        1 => "that node runs xactor 0.1.0, whose protocol this release does not speak; stop all \
+              nodes of 0.1.0, and start them again with this release"
+            .into(),
+        _ => format!(
+            "the frame is of protocol version {version}, and this node speaks {PROTOCOL_VERSION}"
+        ),
+    }
+}
+
 fn messages(count: usize) -> String {
     counted(count as u64, "message")
+}
+
+/// The dead letter of a message that came from another node, and that this one could not decode.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Undecoded {
+    /// The node that sent it.
+    pub node: String,
+    /// Its receiver.
+    pub to: ActorRef,
+    /// The proxy of its sender.
+    pub from: Option<ActorRef>,
+    /// Its variant, as that node names it.
+    pub variant: String,
+    /// What was wrong.
+    pub why: String,
+    /// The message, as MessagePack in which each array begins with a number for its kind.
+    pub payload: Vec<u8>,
 }
 
 /// Why input was not accepted.
@@ -104,10 +145,10 @@ pub enum Refusal {
         limit: usize,
     },
     /// Its sender speaks this other version of the protocol.
-    #[error("the frame is of protocol version {0}, and this node speaks {PROTOCOL_VERSION}")]
+    #[error("{}", other_version(*.0))]
     Version(u8),
-    /// Its sender's enum has other variants, or another schema number.
-    #[error("that node has another message enum")]
+    /// Its sender has another [`Settings::schema`](super::Settings::schema).
+    #[error("that node has another `Settings::schema`")]
     OtherEnum,
     /// It is for this other node.
     #[error("the frame is for node `{0}`")]
@@ -136,8 +177,8 @@ pub enum Loss {
     /// Nothing came for [`Settings::give_up_after`](super::Settings::give_up_after).
     #[error("has been silent for too long")]
     Silent,
-    /// The other node has another message enum.
-    #[error("has another message enum")]
+    /// The other node has another [`Settings::schema`](super::Settings::schema).
+    #[error("has another `Settings::schema`")]
     OtherEnum,
     /// This node left first.
     #[error("was left behind")]

@@ -78,13 +78,16 @@ pub mod nats;
 mod node;
 mod payload;
 mod settings;
+mod version_1;
+mod watch;
 mod wire;
 
 pub(crate) use self::connection::Arrival;
 pub use self::connection::{Arrivals, Connection};
 pub use self::error::NodeError;
 pub use self::in_process::InProcess;
-pub use self::incident::{Loss, NodeIncident, Refusal};
+pub use self::incident::{Loss, NodeIncident, Refusal, Undecoded};
 pub use self::node::Node;
 pub use self::settings::Settings;
+pub use self::watch::{NodeRef, NodeWatch, Reachability};
 pub use self::wire::Frame;

@@ -4,6 +4,8 @@ pub struct Settings {
     pub(super) schema: u32,
     pub(super) frame_bytes: usize,
     pub(super) buffer_bytes: usize,
+    /// In place of `buffer_bytes`, for a node that is being heard.
+    pub(super) burst_bytes: usize,
     pub(super) peers: usize,
     pub(super) resend_after: u64,
     pub(super) heartbeat: u64,
@@ -17,6 +19,7 @@ impl Default for Settings {
             schema: 0,
             frame_bytes: 1_000_000,
             buffer_bytes: 64 << 20,
+            burst_bytes: 1 << 30,
             peers: 4096,
             resend_after: 500,
             heartbeat: 1000,
@@ -27,6 +30,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The size of a buffer above which those who feed it wait.
+    pub(super) fn congested_above(&self) -> usize {
+        self.buffer_bytes / 16
+    }
+
     /// A number that nodes must share; 0 by default. Raise it when the messages change their
     /// meaning and not their form.
     #[must_use]
@@ -34,17 +42,18 @@ impl Settings {
         Self { schema, ..self }
     }
 
-    /// The largest frame sent or accepted; a million bytes by default, and at least 1,024. Give
-    /// every node the same.
+    /// The largest frame sent or accepted; a million bytes by default, and at least 1,024. Two
+    /// nodes that differ use the less.
     #[must_use]
     pub fn frame_bytes(self, bytes: usize) -> Self {
-        Self { frame_bytes: bytes.max(1024), ..self }
+        Self { frame_bytes: bytes.clamp(1024, u32::MAX as usize), ..self }
     }
 
-    /// How much unconfirmed mail may wait for each other node; 64 MiB by default.
+    /// How much unconfirmed mail may wait for each other node. By default it is 1 GiB, and
+    /// 64 MiB for a node that cannot be reached.
     #[must_use]
     pub fn buffer_bytes(self, bytes: usize) -> Self {
-        Self { buffer_bytes: bytes, ..self }
+        Self { buffer_bytes: bytes, burst_bytes: bytes, ..self }
     }
 
     /// How many other nodes this one may know at once; 4,096 by default.

@@ -1,6 +1,9 @@
 //! The form of a frame: `xa`, the version, a header, records, and a CRC-32 of all that.
 //!
 //! The header and the records are postcard. A record of mail is followed by its message.
+//!
+//! Every later protocol can agree on this one. Nodes greet in this version, each frame says which is
+//! the newest that its sender speaks, and what follows a greeting's header is passed over.
 
 use std::sync::Arc;
 
@@ -11,9 +14,9 @@ use super::error::{LONGEST_NAME, check_name};
 use crate::Status;
 
 /// The version of the node-to-node protocol. Nodes refuse frames of any other.
-pub const PROTOCOL_VERSION: u8 = 1;
+pub const PROTOCOL_VERSION: u8 = 2;
 
-const MAGIC: &[u8] = b"xa";
+pub const MAGIC: &[u8] = b"xa";
 
 /// The most that a frame holds beside one message: two names, and numbers at their widest.
 pub const OVERHEAD: usize = 2 * LONGEST_NAME + 192;
@@ -41,8 +44,7 @@ pub struct End {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Header<'a> {
-    /// Stands for the message enum.
-    pub fingerprint: u32,
+    pub terms: Terms,
     pub from: &'a str,
     pub from_end: End,
     pub to: &'a str,
@@ -50,6 +52,17 @@ pub struct Header<'a> {
     pub to_end: Option<End>,
     pub receipt: Receipt,
     pub kind: Kind,
+}
+
+/// What a node has to know of another's build and settings.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Terms {
+    pub newest_version: u8,
+    /// A checksum of its variants' names. Nodes that differ in it tell each other the names.
+    pub fingerprint: u32,
+    pub schema: u32,
+    pub frame_bytes: u32,
+    pub heartbeat: u32,
 }
 
 /// How far a node has come with the other's batches, which are numbered from 1.
@@ -73,16 +86,20 @@ pub enum Kind {
     Farewell,
 }
 
-/// An execution's name on every node.
+/// An actor's or an execution's name on every node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ExecutionName {
-    /// A checksum of the name of the node where it began.
+pub struct Identity {
+    /// A checksum of the name of its node.
     pub node: u32,
     pub incarnation: u64,
     pub number: u64,
 }
 
-impl ExecutionName {
+impl Identity {
+    pub fn new(node: &str, incarnation: u64) -> Self {
+        Self { node: crc32fast::hash(node.as_bytes()), incarnation, number: 0 }
+    }
+
     /// The life of the node where it began.
     pub fn origin(self) -> (u32, u64) {
         (self.node, self.incarnation)
@@ -92,7 +109,7 @@ impl ExecutionName {
 /// The execution that pays, and what it has left.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Charge {
-    pub execution: ExecutionName,
+    pub execution: Identity,
     pub fuel: u32,
 }
 
@@ -101,6 +118,11 @@ pub struct Charge {
 pub enum Address {
     Mine(u64),
     Yours(u64),
+    /// The sender's proxy for an actor of a third node.
+    Relayed {
+        number: u64,
+        home: Identity,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -116,6 +138,20 @@ pub enum Record<'a> {
         actor: u64,
         status: Option<Status>,
         charge: Option<Charge>,
+        /// Mail for it goes to whoever has its `Name`, until it is `Released`.
+        is_named: bool,
+    },
+    /// No more mail will come for this actor of the receiver's.
+    Released {
+        actor: u64,
+    },
+    /// The name of the sender's next variant.
+    Variant(&'a str),
+    /// A request of the receiver's will have no answer.
+    Failed {
+        request: u64,
+        /// A `NoAnswer` by its names, since releases differ in those.
+        why: &'a [u8],
     },
 }
 
@@ -123,7 +159,10 @@ pub enum Record<'a> {
 pub struct Mail {
     pub to: u64,
     pub from: Option<Address>,
-    pub charge: Charge,
+    /// Its sender is a request, which has to be told if it fails.
+    pub is_request: bool,
+    /// `None` under the default budgets.
+    pub charge: Option<Charge>,
     /// The length of the message that follows.
     pub bytes: usize,
 }
@@ -131,13 +170,38 @@ pub struct Mail {
 /// A record as it is written. Most mail differs little from the last in its batch.
 #[derive(Serialize, Deserialize)]
 enum Written<'a> {
+    /// The same receiver and sender, and no charge.
+    Again {
+        bytes: usize,
+    },
     /// The same receiver and sender, and an execution of the same origin, so many numbers on.
-    LikeTheLast {
+    ChargedAgain {
         step: i64,
         fuel: u32,
         bytes: usize,
     },
     InFull(#[serde(borrow)] Record<'a>),
+}
+
+impl Mail {
+    /// Its short form, if it has one after `last`.
+    #[inline]
+    fn after(&self, last: &Self) -> Option<Written<'static>> {
+        if (self.to, self.from, self.is_request) != (last.to, last.from, last.is_request) {
+            return None;
+        }
+        let bytes = self.bytes;
+        match (self.charge, last.charge) {
+            (None, None) => Some(Written::Again { bytes }),
+            (Some(Charge { execution, fuel }), Some(last))
+                if execution.origin() == last.execution.origin() =>
+            {
+                let step = execution.number.wrapping_sub(last.execution.number) as i64;
+                Some(Written::ChargedAgain { step, fuel, bytes })
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Writes, or reads, the records of one batch in order.
@@ -147,30 +211,33 @@ pub struct Records {
 }
 
 impl Records {
+    #[inline]
     pub fn write(&mut self, to: &mut Vec<u8>, record: &Record, message: &[u8]) {
-        let route = |mail: &Mail| (mail.to, mail.from, mail.charge.execution.origin());
-        let mut written = Written::InFull(*record);
-        if let Record::Mail(mail @ Mail { charge, bytes, .. }) = *record
-            && let Some(last) = self.last.replace(mail)
-            && route(&last) == route(&mail)
-        {
-            let step = charge.execution.number.wrapping_sub(last.charge.execution.number) as i64;
-            written = Written::LikeTheLast { step, fuel: charge.fuel, bytes };
+        match record {
+            Record::Mail(mail) => match self.last.as_ref().and_then(|last| mail.after(last)) {
+                Some(Written::Again { bytes }) => append(to, &Written::Again { bytes }),
+                short => {
+                    append(to, &short.unwrap_or(Written::InFull(*record)));
+                    self.last = Some(*mail);
+                }
+            },
+            _ => append(to, &Written::InFull(*record)),
         }
-        append(to, &written);
         to.extend_from_slice(message);
     }
 
     /// Takes the first record off `rest`, with its message if it is mail.
+    #[inline]
     pub fn take<'a>(&mut self, rest: &mut &'a [u8]) -> Result<(Record<'a>, &'a [u8]), Refusal> {
         const UNREADABLE: Refusal = Refusal::Malformed("a record cannot be read");
         let (written, after) = postcard::take_from_bytes(rest).map_err(|_| UNREADABLE)?;
         let mail = match written {
-            Written::LikeTheLast { step, fuel, bytes } => {
+            Written::Again { bytes } => Mail { bytes, ..self.last.ok_or(UNREADABLE)? },
+            Written::ChargedAgain { step, fuel, bytes } => {
                 let last = self.last.ok_or(UNREADABLE)?;
-                let number = last.charge.execution.number.wrapping_add_signed(step);
-                let execution = ExecutionName { number, ..last.charge.execution };
-                Mail { charge: Charge { execution, fuel }, bytes, ..last }
+                let mut execution = last.charge.ok_or(UNREADABLE)?.execution;
+                execution.number = execution.number.wrapping_add_signed(step);
+                Mail { charge: Some(Charge { execution, fuel }), bytes, ..last }
             }
             Written::InFull(Record::Mail(mail)) => mail,
             Written::InFull(record) => {
@@ -184,8 +251,9 @@ impl Records {
     }
 }
 
+#[inline]
 pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
-    postcard::to_io(value, to).expect("a vector has room");
+    *to = postcard::to_extend(value, std::mem::take(to)).expect("a vector has room");
 }
 
 pub fn seal(to: Arc<str>, header: &Header, records: &[u8]) -> Frame {

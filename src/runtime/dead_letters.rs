@@ -1,7 +1,7 @@
 //! Counting dead letters, and reporting them at a bounded rate.
 
 use super::{Incident, Output, Runtime};
-use crate::{DeadLetter, Undelivered};
+use crate::{ActorRef, DeadLetter, Undelivered};
 
 /// The least time between two reports, in milliseconds.
 const REPORT_INTERVAL: u64 = 1000;
@@ -18,17 +18,20 @@ impl Tally {
     }
 
     fn count<M>(&mut self, letter: &DeadLetter<M>, message: &'static str) {
-        let DeadLetter { to, from, reason, .. } = *letter;
-        self.unreported = Some(match (&self.unreported, from, reason) {
-            (None, None, Undelivered::Refused(error)) => Incident::Undeliverable(error),
-            (earlier, ..) => {
-                let before = match earlier {
-                    Some(Incident::DeadLetters { count, .. }) => *count,
-                    other => u64::from(other.is_some()),
-                };
-                Incident::DeadLetters { count: before + 1, message, to, reason }
+        match (&self.unreported, letter.from, letter.reason) {
+            (None, None, Undelivered::Refused(error)) => {
+                self.unreported = Some(Incident::Undeliverable(error));
             }
-        });
+            _ => self.add(1, message, letter.to, letter.reason),
+        }
+    }
+
+    fn add(&mut self, more: u64, message: &'static str, to: Option<ActorRef>, reason: Undelivered) {
+        let before = match &self.unreported {
+            Some(Incident::DeadLetters { count, .. }) => *count,
+            other => u64::from(other.is_some()),
+        };
+        self.unreported = Some(Incident::DeadLetters { count: before + more, message, to, reason });
     }
 }
 
@@ -40,6 +43,10 @@ impl<M: 'static> Runtime<M> {
             return Some(self.count_dead_letter(letter));
         }
         let (tally, now) = (&mut self.dead_letters, self.scheduler.now());
+        if let Some((count, to, error)) = self.protocol.as_mut().and_then(|it| it.take_undecoded())
+        {
+            tally.add(count, "another node's message", Some(to), Undelivered::Refused(error));
+        }
         let is_due = |_: &mut _| now >= tally.earliest_report || self.stage.is_over();
         let incident = tally.unreported.take_if(is_due)?;
         tally.earliest_report = now.saturating_add(REPORT_INTERVAL);

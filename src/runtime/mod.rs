@@ -31,7 +31,9 @@ pub use self::outlets::OutletFull;
 pub use self::output::{Next, Output};
 pub use self::shutdown::{Outstanding, ShutdownReport};
 pub use self::slow::SlowPolicy;
-use crate::{ActorLogic, ActorRef, Budgets, FifoDriver, LogEntry, Message, Observer, Scheduler};
+use crate::{
+    ActorLogic, ActorRef, Budgets, Error, FifoDriver, LogEntry, Message, Observer, Scheduler,
+};
 
 pub struct Runtime<M: 'static> {
     scheduler: Scheduler<M>,
@@ -83,6 +85,13 @@ trait Protocol<M>: Any {
     fn has_left(&self) -> bool;
 
     fn next_incident(&mut self) -> Option<Incident>;
+
+    /// How many messages it could not decode since the last call, and the last one's receiver and
+    /// reason.
+    fn take_undecoded(&mut self) -> Option<(u64, ActorRef, Error)>;
+
+    #[cfg_attr(not(feature = "record"), expect(dead_code, reason = "a replay asks for it"))]
+    fn replay_version_1(&mut self, variants: &[String]);
 
     fn next_deadline(&self) -> Option<u64>;
 
@@ -136,6 +145,12 @@ impl<M: 'static> Runtime<M> {
     /// Whether it is or was a node.
     pub fn has_joined(&self) -> bool {
         self.protocol.is_some()
+    }
+
+    /// Has its node take the frames that release 0.1.0 recorded, with these variants.
+    #[cfg(feature = "record")]
+    pub fn replay_version_1(&mut self, variants: &[String]) {
+        self.protocol.iter_mut().for_each(|node| node.replay_version_1(variants));
     }
 
     /// Runs at most `limit` turns, and says how many; `None` if a panic cut them short.

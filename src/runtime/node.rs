@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::{Held, Incident, Protocol, Runtime, Sender};
 use crate::remote::Node;
-use crate::{ActorRef, Message, Scheduler};
+use crate::{ActorRef, Error, Message, Scheduler};
 
 impl<M: Message + 'static> Runtime<M> {
     pub fn join(&mut self, node: Node<M>) {
@@ -52,6 +52,14 @@ impl<M: Message + 'static> Protocol<M> for Node<M> {
 
     fn next_incident(&mut self) -> Option<Incident> {
         self.next_incident().map(Incident::Node)
+    }
+
+    fn take_undecoded(&mut self) -> Option<(u64, ActorRef, Error)> {
+        self.take_undecoded()
+    }
+
+    fn replay_version_1(&mut self, variants: &[String]) {
+        self.replay_version_1(variants);
     }
 
     fn next_deadline(&self) -> Option<u64> {

@@ -5,6 +5,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::outside::{AskId, Outside, Times, checked};
 use super::rules::Rules;
 use crate::remote::{Node, NodeError, NodeIncident};
@@ -22,6 +25,7 @@ pub struct NodeSetup<M: Message + 'static> {
     pub(super) job_time: Times,
     outlets: Vec<ActorRef>,
     crashes: u64,
+    restarts: u64,
 }
 
 /// The slow reader of an outlet.
@@ -88,6 +92,7 @@ impl<M: Message + 'static> SimNode<M> {
             job_time: 1..=10,
             outlets,
             crashes: self.crashes(),
+            restarts: self.lives,
         };
         let life = self.life.insert(life);
         let made = set_up(life);
@@ -110,6 +115,11 @@ impl<M: Message + 'static> NodeSetup<M> {
     /// How often this node has crashed in this run.
     pub fn crashes(&self) -> u64 {
         self.crashes
+    }
+
+    /// How often this node has started again in this run, after a crash or a shutdown.
+    pub fn restarts(&self) -> u64 {
+        self.restarts
     }
 
     /// As [`Host::offload`](crate::Host::offload). Each piece of work takes one of these times,
@@ -166,8 +176,19 @@ impl<M: Message + 'static> NodeSetup<M> {
 
     /// Whether its protocol has something to poll for.
     #[inline]
-    pub(super) fn has_news(&self) -> bool {
-        self.runtime.node().is_some_and(Node::has_news)
+    pub(super) fn has_news(&mut self) -> bool {
+        self.runtime.node_mut().is_some_and(|(node, scheduler)| node.has_news(scheduler))
+    }
+
+    /// Makes this life of the node another build, to test an upgrade: what it sends and receives has
+    /// the form of that build's message enum, `B`. `outward` gives `None` for what that build lacks.
+    #[track_caller]
+    pub fn speak<B: Message + Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        outward: fn(&M) -> Option<B>,
+        inward: fn(B) -> M,
+    ) {
+        self.joined().0.speak(outward, inward);
     }
 
     /// As [`Node::export`].
@@ -195,6 +216,15 @@ impl<M: Message + 'static> NodeSetup<M> {
     pub fn follow<P>(&mut self, node: &str, name: &str) -> Name<P> {
         let (own, scheduler) = self.joined();
         expect(own.follow(scheduler, node, name))
+    }
+
+    /// [`follow`](Self::follow), with a name that was made outside the set-up. Inputs can so be sent
+    /// to it through this node's own restarts.
+    #[track_caller]
+    pub fn follow_as<P>(&mut self, own: &Name<P>, node: &str, name: &str) {
+        let (protocol, scheduler) = self.joined();
+        own.set(Some(expect(protocol.import(scheduler, node, name))));
+        protocol.follow_with(own.untyped(), node, name);
     }
 
     #[track_caller]

@@ -15,11 +15,17 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
-        Self { runtime: Runtime::new().unwrap(), server: Server::start() }
+        Self::on(Server::start())
     }
 
+    pub fn on(server: Server) -> Self {
+        Self { runtime: Runtime::new().unwrap(), server }
+    }
+
+    /// A server that has users knows this one.
     pub fn client_at(&self, address: &str) -> Client {
-        let options = ConnectOptions::new().reconnect_delay_callback(|_| Duration::from_millis(50));
+        let options = ConnectOptions::with_user_and_password("node".into(), "test".into());
+        let options = options.reconnect_delay_callback(|_| Duration::from_millis(50));
         self.runtime.block_on(options.connect(address)).unwrap()
     }
 
@@ -34,4 +40,9 @@ impl Rig {
     pub fn office(&self, name: &str) -> Office {
         Office::open(self.connect("test", name).unwrap())
     }
+}
+
+/// An address on loopback that was free a moment ago.
+pub fn free_address() -> String {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
 }

@@ -60,7 +60,7 @@ fn a_third_node_reaches_an_actor_through_the_node_that_handed_it_on() {
 }
 
 #[test]
-fn stand_ins_are_freed_when_their_actors_end() {
+fn proxies_are_freed_when_their_actors_end() {
     let (mut net, client, _, far) = pair();
     for number in 0..500 {
         net.at("a").run(&client, move |turn| {
@@ -73,7 +73,7 @@ fn stand_ins_are_freed_when_their_actors_end() {
 }
 
 #[test]
-fn stopping_a_stand_in_leaves_its_actor_alone() {
+fn stopping_a_proxy_leaves_its_actor_alone() {
     let (mut net, _, server, far) = pair();
     net.at("a").scheduler.stop(far).unwrap();
     let again = net.at("a").import("b", "server");
@@ -114,4 +114,31 @@ fn bad_names_and_dead_actors_are_refused() {
     assert!(matches!(node.import::<()>(scheduler, "a", "x"), Err(NodeError::OwnName(_))));
     scheduler.stop(client.at).unwrap();
     assert!(matches!(node.export(scheduler, "x", client.at), Err(NodeError::NotActive(_))));
+}
+
+#[test]
+fn an_address_that_is_passed_round_makes_one_proxy_a_node_and_comes_home_as_itself() {
+    for names in [&["a", "b", "c"][..], &["a", "b", "c", "d", "e"]] {
+        let mut net = Net::new(names);
+        let probes = Vec::from_iter(names.iter().map(|name| net.at(name).serve("probe")));
+        let next = |at: usize| (at + 1) % names.len();
+        let links = Vec::from_iter(
+            (0..names.len()).map(|at| net.at(names[at]).import(names[next(at)], "probe")),
+        );
+        let own = net.at("a").probe();
+        let mut token = own.at;
+        for _ in 0..20 {
+            for at in 0..names.len() {
+                net.at(names[at]).send(links[at], [Msg::Meet(token)]);
+                net.settle();
+                token = probes[next(at)].met();
+                net.at(names[next(at)]).send(token, [Msg::Number(1)]);
+            }
+            assert_eq!(token, own.at);
+        }
+        net.settle();
+        assert_eq!(own.take().len(), 20 * names.len());
+        // The token, and the exports of its two neighbours at most.
+        assert!(names.iter().all(|name| net.at(name).node.stand_ins() <= 2));
+    }
 }

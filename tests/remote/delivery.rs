@@ -52,7 +52,7 @@ fn mail_waits_for_a_node_that_has_not_started() {
     let server = net.start("b").serve("server");
     net.settle();
     assert_eq!(server.messages(), numbers(0..100));
-    assert_eq!(net.at("a").incidents, []);
+    assert_eq!(net.at("a").incidents, [unreachable("b"), reachable("b")]);
 }
 
 #[test]
@@ -81,7 +81,10 @@ fn a_gap_is_filled_and_reported() {
     net.loss = 0;
     net.settle();
     assert_eq!(server.messages(), numbers(0..200));
-    assert_eq!(net.at("b").incidents, [NodeIncident::Gap { node: "a".into() }]);
+    assert_eq!(
+        net.at("b").incidents,
+        [unreachable("a"), reachable("a"), NodeIncident::Gap { node: "a".into() }]
+    );
 }
 
 #[test]

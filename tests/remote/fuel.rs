@@ -205,3 +205,15 @@ fn the_stated_time_counts_from_a_message_that_closes_a_long_execution() {
     net.pass(100);
     assert_eq!(fuel.take(), [999, 99, 99]);
 }
+
+#[test]
+fn the_default_budgets_send_no_balances() {
+    let [plain, metered] = [Budgets::default(), Budgets::fuel(1000)].map(|budgets| {
+        let (mut net, _, _, far) = pair_in(Net::with(Settings::default(), budgets, &["a", "b"]));
+        net.at("a").send(far, (0..1000).map(|_| Msg::Number(1)));
+        net.settle();
+        net.history.iter().map(|frame| frame.bytes.len()).max().unwrap() / 1000
+    });
+    // Ten bytes of message, and two for its kind and length.
+    assert_eq!([plain, metered], [12, 15]);
+}

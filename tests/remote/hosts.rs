@@ -129,3 +129,38 @@ fn what_a_handle_has_had_accepted_goes_even_past_the_buffer() {
     }
     b.assert_notes(0..1000);
 }
+
+/// Steps the host at this time until it rests.
+fn rest(host: &mut Host<Call>, now: u64) {
+    while host.step(now, Waker::noop()) == Next::Now {}
+}
+
+#[test]
+fn large_messages_for_a_silent_node_hold_up_their_sender_and_all_arrive() {
+    let (network, (mut host, handle)) = (InProcess::new(), Host::<Call>::new());
+    host.on_incident(drop);
+    host.join(network.connect("a").unwrap()).unwrap();
+    let clerk: ActorRef = host.import("b", "clerk").unwrap();
+    let large = || Call::Text("x".repeat(500_000));
+    let mut sent = 0;
+    for minute in 0..10 {
+        while handle.try_send(clerk, large()).is_ok() {
+            sent += 1;
+            rest(&mut host, minute * 60_000);
+        }
+        rest(&mut host, minute * 60_000);
+    }
+    assert!(sent < 20, "{sent} were accepted");
+    let b = Office::open(network.connect("b").unwrap());
+    let sender = std::thread::spawn(move || {
+        (sent..600).for_each(|_| handle.blocking_send(clerk, large()).unwrap());
+        (0..600).for_each(|_| assert!(b.noted.recv_timeout(PATIENCE) == Ok(large())));
+    });
+    while !sender.is_finished() {
+        let now = 600_000 + host.clock().now();
+        rest(&mut host, now);
+        std::thread::yield_now();
+    }
+    sender.join().unwrap();
+    assert_eq!(host.scheduler().dead_letter_count(), 0);
+}

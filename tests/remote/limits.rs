@@ -14,7 +14,7 @@ fn overflow(stand_in: ActorRef, dropped: usize) -> NodeIncident {
 }
 
 #[test]
-fn a_full_buffer_fails_the_stand_in_and_what_was_accepted_arrives() {
+fn a_full_buffer_fails_the_proxy_and_what_was_accepted_arrives() {
     let (mut net, client, server, far) = pair_with(Settings::default().buffer_bytes(1000));
     net.at("a").run(&client, move |turn| turn.watch(far));
     net.at("a").send(far, numbers(0..1000));
@@ -24,10 +24,12 @@ fn a_full_buffer_fails_the_stand_in_and_what_was_accepted_arrives() {
     assert_eq!(arrived, numbers(0..arrived.len() as u64));
     assert_eq!(client.take(), [Seen::End(far, Some(Status::Error))]);
     assert_eq!(net.at("a").incidents, [overflow(far, 1000 - arrived.len())]);
+    let dead = net.at("a").dead_letters().into_iter().map(|(_, message)| message);
+    assert_eq!(Vec::from_iter(dead), numbers(arrived.len() as u64..1000));
 }
 
 #[test]
-fn an_overflow_counts_the_mail_that_the_stand_in_had_yet_to_handle() {
+fn an_overflow_counts_the_mail_that_the_proxy_had_yet_to_handle() {
     let (mut net, _, server, far) = pair_with(Settings::default().buffer_bytes(1000));
     net.at("a").pace = 300;
     net.at("a").send(far, numbers(0..1000));
@@ -54,8 +56,7 @@ fn stopping_an_import_reports_the_mail_that_waited() {
         net.at("a").scheduler.stop(far).unwrap();
         net.tick();
         let [incident] = &net.at("a").incidents[..] else { panic!("one incident") };
-        let text =
-            format!("stand-in {far} ended while it waited for node `b`, and dropped {words}");
+        let text = format!("proxy {far} ended while it waited for node `b`, and dropped {words}");
         assert_eq!(incident.to_string(), text);
     }
 }
@@ -81,9 +82,13 @@ fn every_message_either_fits_a_frame_or_is_reported() {
     net.at("a").send(far, (600..1100).map(|length| Msg::Text("x".repeat(length))));
     net.settle();
     assert!(net.history.iter().all(|frame| frame.bytes.len() <= 1024));
-    let (arrived, refused) = (server.take().len(), &net.at("a").incidents);
+    let (arrived, refused) = (server.take().len(), net.at("a").dead_letters());
     assert!(arrived > 0 && arrived + refused.len() == 500);
-    assert!(refused.iter().all(|it| it.to_string().contains("a frame has room for 704")));
+    assert!(refused.iter().all(|it| it.0.to_string().contains("a frame has room for 704")));
+    assert!(matches!(
+        net.at("a").incidents[..],
+        [NodeIncident::Unsendable { variant: "Text", .. }]
+    ));
 }
 
 #[test]
@@ -95,4 +100,25 @@ fn one_node_too_many_is_refused() {
     net.pass(5000);
     let refusal = NodeIncident::Refused { node: Some("c".into()), why: Refusal::TooManyPeers };
     assert_eq!(net.at("a").incidents, [refusal]);
+}
+
+#[test]
+fn nodes_with_different_frame_sizes_use_the_less() {
+    let mut net = Net::new(&["a"]);
+    net.settings = Settings::default().frame_bytes(1024);
+    net.start("b");
+    let (mut net, _, server, far) = pair_in(net);
+    net.at("a").send(far, numbers(0..5000));
+    net.settle();
+    assert_eq!(server.messages(), numbers(0..5000));
+}
+
+#[test]
+fn an_actors_burst_of_a_hundred_megabytes_reaches_a_live_node() {
+    let (mut net, client, server, far) = pair();
+    net.at("a").run(&client, move |turn| {
+        (0..200).try_for_each(|_| turn.send(far, Msg::Text("x".repeat(500_000))))
+    });
+    net.settle();
+    assert_eq!((server.take().len(), &net.at("a").incidents[..]), (200, &[][..]));
 }

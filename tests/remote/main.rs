@@ -2,12 +2,16 @@
 
 mod addresses;
 mod delivery;
+mod failures;
 mod fuel;
 mod hosts;
 mod limits;
 mod office;
 mod payloads;
+mod reach;
 mod refusals;
 mod restarts;
 mod rig;
+mod succession;
+mod upgrades;
 mod watching;

@@ -22,7 +22,7 @@ impl<M: 'static> ActorLogic<M> for Keeper {
 
 /// Sends what `make` makes of the receiver's address to a node that expects a `B`. Gives what came
 /// and the receiver's own address, or what either node reported.
-fn carry<A, B>(make: impl FnOnce(ActorRef) -> A) -> Result<(B, ActorRef), String>
+pub fn carry<A, B>(make: impl FnOnce(ActorRef) -> A) -> Result<(B, ActorRef), String>
 where
     A: Serialize + DeserializeOwned + 'static,
     B: Serialize + DeserializeOwned + Clone + 'static,
@@ -31,7 +31,7 @@ where
     Ok((value, keeper))
 }
 
-fn carry_message<A, B>(make: impl FnOnce(ActorRef) -> A) -> Result<(B, ActorRef), String>
+pub fn carry_message<A, B>(make: impl FnOnce(ActorRef) -> A) -> Result<(B, ActorRef), String>
 where
     A: Message + Serialize + DeserializeOwned + 'static,
     B: Message + Serialize + DeserializeOwned + Clone + 'static,
@@ -148,7 +148,7 @@ fn json_survives() {
 }
 
 #[test]
-fn fields_that_differ_between_builds_are_refused() {
+fn a_value_of_another_type_is_refused() {
     #[derive(Clone, Debug, Serialize, Deserialize)]
     struct Other {
         each: u8,
@@ -228,4 +228,37 @@ fn a_serde_impl_that_panics_is_reported() {
         panic!("on purpose")
     }
     assert!(carry::<_, Touchy>(|_| Touchy(0)).unwrap_err().contains("panicked"));
+}
+
+#[test]
+fn skipped_fields_and_tagged_structs_survive() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    struct Tagged {
+        actor: ActorRef,
+        #[serde(skip_deserializing)]
+        cache: Option<ActorRef>,
+    }
+    let (arrived, actor) =
+        carry::<_, Tagged>(|actor| Tagged { actor, cache: Some(actor) }).unwrap();
+    assert_eq!(arrived, Tagged { actor, cache: None });
+}
+
+#[test]
+fn bytes_take_a_byte_each() {
+    assert_survives(|_| vec![u8::MAX; 990_000]);
+    assert_survives(|_| (Vec::<u8>::new(), std::collections::VecDeque::from([1_u8, 200])));
+    assert_eq!(carry::<_, Vec<u32>>(|_| vec![1_u8, 200]).unwrap().0, [1, 200]);
+    assert_eq!(
+        carry::<_, serde_json::Value>(|_| vec![200_u8]).unwrap().0,
+        serde_json::json!([200])
+    );
+}
+
+#[test]
+fn text_that_looks_like_a_list_of_names_stays_text() {
+    for text in ["\u{10FFFF}", "\u{10FFFF}a\u{10FFFF}b", "\u{10FFFF}\u{10FFFF}"] {
+        assert_survives(|_| (text.to_owned(), serde_json::json!({ text: text })));
+    }
+    assert_survives(|_| char::MAX);
 }

@@ -121,21 +121,17 @@ fn an_actor_that_was_not_handed_over_cannot_be_named_in_a_message() {
     assert_eq!(frame[address..][..2], [3, 1]);
     frame[address..][..2].copy_from_slice(&[4, private.at.address() as u8]);
     reseal(&mut frame);
-    let why = Refusal::Undecodable(Refusal::NotLent(private.at).to_string());
+    let why = Refusal::Undecodable(format!("`Meet`: {}", Refusal::NotLent(private.at)));
     assert_eq!(feed(&mut net, "b", &frame), [why]);
     assert_eq!(server.take(), []);
 }
 
 #[test]
-fn another_enum_is_refused_and_both_sides_hear_of_it() {
-    #[derive(Message, serde::Serialize, serde::Deserialize)]
-    enum Other {
-        Number(u64),
-    }
-    let (mut scheduler, mut net) = (Scheduler::<Other>::default(), Net::new(&["b"]));
-    let mut node = xactor::remote::Node::new("a", 1, Settings::default()).unwrap();
+fn another_schema_is_refused_and_both_sides_hear_of_it() {
+    let (mut scheduler, mut net) = (Scheduler::<Msg>::default(), Net::new(&["b"]));
+    let mut node = xactor::remote::Node::new("a", 1, Settings::default().schema(1)).unwrap();
     let far: ActorRef = node.import(&mut scheduler, "b", "server").unwrap();
-    scheduler.send(far, Other::Number(1)).unwrap();
+    scheduler.send(far, Msg::Number(1)).unwrap();
     scheduler.run_until_idle();
     node.poll(&mut scheduler, 0);
 
@@ -157,4 +153,36 @@ fn following_a_node_with_another_schema_does_not_flood_it() {
     assert!(net.history.len() <= 22, "{} frames", net.history.len());
     let refusal = NodeIncident::Refused { node: Some("a".into()), why: Refusal::OtherEnum };
     assert_eq!(net.at("b").incidents, [refusal]);
+}
+
+#[test]
+fn a_node_of_the_first_release_is_named_and_refused() {
+    // The greeting that 0.1.0 makes.
+    let greeting = b"xa\x01\xda\x8f\xd2\xec\x08\x05front\x01\x01\x04back\0\0\0\0\x3a\xfa\xf0\x76";
+    let mut net = Net::new(&["back"]);
+    let Site { node, scheduler, .. } = net.at("back");
+    node.receive(scheduler, 0, greeting);
+    let text = node.next_incident().unwrap().to_string();
+    assert!(text.starts_with("refused input from front: that node runs xactor 0.1.0"), "{text}");
+    assert_eq!(node.next_deadline(), None);
+}
+
+#[test]
+fn a_later_protocols_greeting_is_answered_in_this_one() {
+    let mut net = Net::new(&["a"]);
+    let far = net.at("a").import("b", "server");
+    net.tick();
+    let mut greeting = net.history[0].bytes.clone();
+    // It speaks up to version 9, and says more after its header.
+    greeting[3] = 9;
+    greeting.splice(greeting.len() - 4..greeting.len() - 4, *b"more terms");
+    reseal(&mut greeting);
+    net.loss = 100;
+    net.tick();
+    let server = net.start("b").serve("server");
+    assert_eq!(feed(&mut net, "b", &greeting), []);
+    net.loss = 0;
+    net.at("a").send(far, numbers(0..1));
+    net.pass(10 * TICK);
+    assert_eq!(server.messages(), numbers(0..1));
 }

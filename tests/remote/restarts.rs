@@ -92,7 +92,7 @@ fn a_node_that_is_silent_too_long_is_given_up_and_can_be_met_again() {
     net.at("a").run(&client, move |turn| turn.watch(far).and(turn.send(far, Msg::Number(1))));
     net.pass(11_000);
     assert_eq!(client.take(), [Seen::End(far, Some(Status::Error))]);
-    assert_eq!(net.at("a").incidents, [lost(Loss::Silent, 1)]);
+    assert_eq!(net.at("a").incidents, [unreachable("b"), lost(Loss::Silent, 1)]);
 
     net.loss = 0;
     let again = net.at("a").import("b", "server");

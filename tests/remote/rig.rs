@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use xactor::prelude::*;
-use xactor::remote::{Frame, Node, NodeIncident, Settings};
-use xactor::{NoAnswer, Signal};
+use xactor::remote::{Frame, Node, NodeIncident, Reachability, Settings};
+use xactor::{Name, NoAnswer, Open, Recipient, Signal, Undelivered};
 
 #[derive(Debug, PartialEq, Message, Serialize, Deserialize)]
 pub enum Msg {
@@ -25,6 +25,13 @@ pub enum Msg {
     Split,
     #[serde(skip)]
     Unanswered(NoAnswer),
+    /// No probe handles it.
+    Odd,
+    /// Fails the probe.
+    Poison,
+    /// Answered with a text of this length.
+    Dictate(usize),
+    Reach(Reachability),
 }
 
 /// Serde buffers this before it reads it.
@@ -64,6 +71,10 @@ pub struct Probe {
 }
 
 impl Probe {
+    pub fn unplaced() -> Self {
+        Self { at: ActorRef::from_address(0), seen: Rc::default() }
+    }
+
     pub fn take(&self) -> Vec<Seen> {
         self.seen.take()
     }
@@ -87,6 +98,12 @@ impl ActorLogic<Msg> for Probe {
             Msg::Run(Script(act)) => return act(turn),
             Msg::Echo(number) => return Ok(turn.reply(Msg::Number(number))?),
             Msg::Split => (0..2).for_each(|_| _ = turn.reply(Msg::Split)),
+            Msg::Dictate(length) => return Ok(turn.reply(Msg::Text("x".repeat(length)))?),
+            Msg::Poison => return Err("poisoned".into()),
+            Msg::Odd => {
+                turn.unhandled(Msg::Odd);
+                return Ok(());
+            }
             _ => {}
         }
         self.seen.borrow_mut().push(Seen::Mail(cause.from, cause.payload));
@@ -99,6 +116,14 @@ impl ActorLogic<Msg> for Probe {
         }
         Ok(())
     }
+}
+
+pub fn unreachable(node: &str) -> NodeIncident {
+    NodeIncident::Unreachable { node: node.into() }
+}
+
+pub fn reachable(node: &str) -> NodeIncident {
+    NodeIncident::Reachable { node: node.into() }
 }
 
 pub fn numbers(range: std::ops::Range<u64>) -> Vec<Msg> {
@@ -114,8 +139,22 @@ pub struct Site {
 }
 
 impl Site {
+    pub fn dead_letters(&mut self) -> Vec<(Undelivered, Msg)> {
+        std::iter::from_fn(|| self.scheduler.next_dead_letter())
+            .map(|it| (it.reason, it.payload))
+            .collect()
+    }
+
+    pub fn ask(&mut self, probe: &Probe, to: impl Recipient<Open> + 'static, message: Msg) {
+        self.run(probe, move |turn| turn.request(to, message, u64::MAX, Msg::Unanswered));
+    }
+
+    pub fn follow(&mut self, node: &str, name: &str) -> Name {
+        self.node.follow(&mut self.scheduler, node, name).unwrap()
+    }
+
     pub fn probe(&mut self) -> Probe {
-        let probe = Probe { at: ActorRef::from_address(0), seen: Rc::default() };
+        let probe = Probe::unplaced();
         Probe { at: self.scheduler.spawn(probe.clone()), ..probe }
     }
 
@@ -188,7 +227,8 @@ impl Net {
     pub fn start(&mut self, name: &'static str) -> &mut Site {
         self.starts += 1;
         let node = Node::new(name, self.starts, self.settings).unwrap();
-        let scheduler = Scheduler::new(self.budgets);
+        let mut scheduler = Scheduler::new(self.budgets);
+        scheduler.keep_dead_letters(true);
         self.sites.insert(name, Site { scheduler, node, incidents: Vec::new(), pace: usize::MAX });
         self.at(name)
     }

@@ -77,8 +77,9 @@ fn when_mail_for_a_missing_name_overflows_does_not_depend_on_its_size_in_memory(
     }
     struct Sender(ActorRef);
     impl<T: 'static> ActorLogic<Padded<T>> for Sender {
-        fn handle(&mut self, turn: &mut Turn<Padded<T>>, mail: Envelope<Padded<T>>) -> Handled {
-            Ok(turn.send(self.0, mail.payload)?)
+        fn handle(&mut self, turn: &mut Turn<Padded<T>>, _: Envelope<Padded<T>>) -> Handled {
+            // More than an input may put into a full buffer.
+            Ok((0..7).try_for_each(|_| turn.send(self.0, Padded::Mail(None)))?)
         }
     }
     fn sends_to_overflow<T: Debug + serde::Serialize + serde::de::DeserializeOwned + 'static>()

@@ -18,3 +18,4 @@ mod shrinking;
 mod support;
 mod trace;
 mod turnstile;
+mod upgrade;

@@ -212,7 +212,9 @@ fn a_shutdown_ends_though_tickers_here_and_elsewhere_keep_a_link_busy() {
             nodes.iter().all(|&it| ended.count(view.shutdowns(it).len() == 1))
         });
     });
-    let summary = simulation.run_for(2500).search(0..12).unwrap();
+    // The last to go waits ten heartbeats for the other's return.
+    let settings = xactor::remote::Settings::default().heartbeat(100);
+    let summary = simulation.settings(settings).run_for(2500).search(0..12).unwrap();
     assert!(summary.faults > 5 && u64::from(ended.0.get()) == summary.faults, "{summary}");
 }
 

@@ -54,6 +54,21 @@ pub enum Error {
     Unnamed,
     /// A chart with no allocator raised more events than can wait.
     RaiseLimit(usize),
+    /// A message for another node does not fit a frame.
+    TooLarge {
+        /// Its size when serialised.
+        bytes: u32,
+        /// The room in a frame.
+        limit: u32,
+    },
+    /// A message for another node could not be serialised.
+    Unsendable,
+    /// The receiver's node has no such variant.
+    UnknownVariant,
+    /// The receiver's node has the variant, and could not decode its fields.
+    Undecodable,
+    /// The receiver's node refused a message, for a reason that this release does not know.
+    RefusedElsewhere,
 }
 
 impl fmt::Display for Error {
@@ -123,6 +138,22 @@ impl fmt::Display for Error {
                 f,
                 "more than {limit} raised events are waiting, which needs the feature `alloc`"
             ),
+            Self::TooLarge { bytes, limit } => write!(
+                f,
+                "the message is too large for another node: it has {bytes} bytes, and a frame has \
+                 room for {limit}; split it, or raise `Settings::frame_bytes` on both nodes"
+            ),
+            Self::Unsendable => f.write_str(
+                "the message could not be serialised for another node; this node's incident says why",
+            ),
+            Self::UnknownVariant => f.write_str(
+                "the receiver's node has no such variant; upgrade that node first, or declare a \
+                 rename with `#[serde(alias)]`",
+            ),
+            Self::Undecodable => f.write_str(
+                "the receiver's node could not decode the message; that node's incident says why",
+            ),
+            Self::RefusedElsewhere => f.write_str("the receiver's node refused the message"),
         }
     }
 }
@@ -151,6 +182,10 @@ impl Error {
             | Self::ForeignCause
             | Self::Unhandled(_)
             | Self::Unnamed
+            | Self::Unsendable
+            | Self::UnknownVariant
+            | Self::Undecodable
+            | Self::RefusedElsewhere
             | Self::MachineFailed => ErrorKind::InvalidArgument,
             Self::OutOfFuel { .. }
             | Self::StartDepth(_)
@@ -160,6 +195,7 @@ impl Error {
             | Self::Overloaded(_)
             | Self::ActorLimit(_)
             | Self::Runaway
+            | Self::TooLarge { .. }
             | Self::RaiseLimit(_) => ErrorKind::ResourceLimit,
         }
     }

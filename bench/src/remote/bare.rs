@@ -1,7 +1,5 @@
 //! JetStream by hand, on the same kind of stream as nodes use.
 
-use std::collections::VecDeque;
-
 use async_nats::jetstream::consumer::{AckPolicy, push};
 use async_nats::jetstream::stream::{Config, RetentionPolicy};
 use async_nats::{Client, Subscriber, jetstream};
@@ -9,8 +7,8 @@ use futures_lite::StreamExt;
 
 use crate::race::{Lap, lap_async};
 
-/// Publishes that await their acknowledgement at once.
-const PIPELINE: usize = 2048;
+/// As many as a host takes in one step.
+const BATCH: usize = 1024;
 
 async fn work_queue(client: &Client) -> jetstream::stream::Stream {
     let config = Config {
@@ -22,22 +20,24 @@ async fn work_queue(client: &Client) -> jetstream::stream::Stream {
     jetstream::new(client.clone()).get_or_create_stream(config).await.unwrap()
 }
 
-/// One acknowledged publish for each message. Nobody even has to receive them.
-pub async fn stream([client, _]: [Client; 2], count: u64) -> Lap {
-    work_queue(&client).await;
-    let context = jetstream::new(client);
-    lap_async(async {
-        let (mut pending, mut sum) = (VecDeque::new(), 0);
-        for number in 1..=count {
-            let payload = number.to_le_bytes().to_vec();
-            pending.push_back(context.publish("bare.b", payload.into()).await.unwrap());
-            while pending.len() > if number < count { PIPELINE } else { 0 } {
-                sum += pending.pop_front().unwrap().await.unwrap().sequence;
-            }
+/// Numbers go in batches, each with one publish and one acknowledgement, and are added up.
+pub async fn stream([a, b]: [Client; 2], count: u64) -> Lap {
+    let (mut batches, context) = (consume(&b, "b").await, jetstream::new(a));
+    let send = async {
+        for first in (1..=count).step_by(BATCH) {
+            let batch = (first..=count).take(BATCH).flat_map(u64::to_le_bytes);
+            drop(context.publish("bare.b", Vec::from_iter(batch).into()).await.unwrap());
+        }
+    };
+    let add = async {
+        let mut sum = 0;
+        for _ in (0..count).step_by(BATCH) {
+            let batch = receive(&b, &mut batches).await;
+            sum += batch.as_chunks().0.iter().copied().map(u64::from_le_bytes).sum::<u64>();
         }
         sum
-    })
-    .await
+    };
+    lap_async(async { futures_lite::future::zip(send, add).await.1 }).await
 }
 
 async fn consume(client: &Client, name: &str) -> Subscriber {

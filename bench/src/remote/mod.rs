@@ -13,7 +13,7 @@ use crate::race::{Lap, Plan};
 
 pub fn report(plan: &Plan) {
     let mut table = plan.table("Over NATS, ns", &["xactor", "bare JetStream"]);
-    let count = plan.size(200_000, 100);
+    let count = plan.size(1_000_000, 100);
     table.race(
         "nodes: small messages",
         count,

@@ -100,7 +100,7 @@ pub async fn round_trips(clients: [Client; 2], count: u64) -> Lap {
     .await
 }
 
-/// Each has an actor of its own, whose end has to be told too.
+/// Each has an address of its own, whose end has to be told too.
 pub async fn requests(clients: [Client; 2], count: u64) -> Lap {
     between_nodes(clients, async |handle, adder| {
         let mut sum = 0;

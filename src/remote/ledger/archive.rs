@@ -6,22 +6,22 @@
 
 use std::collections::BTreeMap;
 
-use crate::remote::wire::ExecutionName;
+use crate::remote::wire::Identity;
 
 /// About two megabytes.
 const STEPS: usize = 32_768;
 
 /// What each execution from this name on has spent. Each origin's last step is to nothing.
 #[derive(Default)]
-pub struct Archive(BTreeMap<ExecutionName, u32>);
+pub struct Archive(BTreeMap<Identity, u32>);
 
 impl Archive {
-    pub fn spent(&self, name: ExecutionName) -> u32 {
+    pub fn spent(&self, name: Identity) -> u32 {
         self.0.range(..=name).next_back().map_or(0, |(_, &spent)| spent)
     }
 
     /// It is quickest if they come in the order of their names.
-    pub fn note(&mut self, spenders: impl Iterator<Item = (ExecutionName, u32)>) {
+    pub fn note(&mut self, spenders: impl Iterator<Item = (Identity, u32)>) {
         let mut spenders = spenders.peekable();
         while let Some((first, spent)) = spenders.next() {
             let mut end = after(first);
@@ -60,16 +60,16 @@ impl Archive {
     }
 }
 
-fn after(name: ExecutionName) -> ExecutionName {
-    ExecutionName { number: name.number.saturating_add(1), ..name }
+fn after(name: Identity) -> Identity {
+    Identity { number: name.number.saturating_add(1), ..name }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn name(node: u32, number: u64) -> ExecutionName {
-        ExecutionName { node, incarnation: 1, number }
+    fn name(node: u32, number: u64) -> Identity {
+        Identity { node, incarnation: 1, number }
     }
 
     /// Notes pages of executions of three origins, some of them again, and gives the truth.

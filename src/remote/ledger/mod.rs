@@ -14,7 +14,7 @@ use std::mem;
 use self::archive::Archive;
 use self::page::{Entry, Page};
 use super::agents::Payer;
-use super::wire::{Charge, ExecutionName};
+use super::wire::{Charge, Identity};
 use crate::{CorrelationId, Scheduler};
 
 /// Both pages fit a processor's cache.
@@ -29,19 +29,18 @@ pub struct Ledger {
     /// The current one, and the one before.
     archives: [Archive; 2],
     expired_at: u64,
-    last_name: ExecutionName,
+    last_name: Identity,
 }
 
 impl Ledger {
-    pub fn new(node: &str, incarnation: u64) -> Self {
-        let node = crc32fast::hash(node.as_bytes());
+    pub fn new(life: Identity) -> Self {
         Self {
             current: Page::default(),
             previous: Page::default(),
             lingering: 0,
             archives: Default::default(),
             expired_at: 0,
-            last_name: ExecutionName { node, incarnation, number: 0 },
+            last_name: life,
         }
     }
 
@@ -49,10 +48,6 @@ impl Ledger {
     pub fn charge<M>(&mut self, scheduler: &mut Scheduler<M>, payer: Payer) -> Charge {
         let Payer { correlation: local, cause } = payer;
         let fuel = scheduler.fuel_of(local);
-        if is_unlimited(scheduler, fuel) {
-            self.last_name.number += 1;
-            return Charge { execution: self.last_name, fuel };
-        }
         if let Some(entry) = self.current.by_local(local) {
             return Charge { execution: entry.name, fuel };
         }
@@ -72,7 +67,7 @@ impl Ledger {
         scheduler: &mut Scheduler<M>,
         charge: Charge,
     ) -> Option<CorrelationId> {
-        if is_unlimited(scheduler, charge.fuel) {
+        if !scheduler.limits().is_metered() {
             return None;
         }
         let local = match self.current.by_name(charge.execution) {
@@ -84,20 +79,20 @@ impl Ledger {
     }
 
     #[cfg(feature = "sim")]
-    pub fn name_of(&self, local: CorrelationId) -> Option<ExecutionName> {
+    pub fn name_of(&self, local: CorrelationId) -> Option<Identity> {
         self.current.by_local(local).or(self.previous.by_local(local)).map(|entry| entry.name)
     }
 
     /// Forgets the executions that have not been used for between one and three times `keep`.
     pub fn expire<M>(&mut self, scheduler: &mut Scheduler<M>, now: u64, keep: u64) {
-        if now.saturating_sub(self.expired_at) >= keep {
+        if scheduler.limits().is_metered() && now.saturating_sub(self.expired_at) >= keep {
             self.turn_page(scheduler);
             self.archives = [Archive::default(), mem::take(&mut self.archives[0])];
             self.expired_at = now;
         }
     }
 
-    fn reopen<M>(&mut self, scheduler: &mut Scheduler<M>, name: ExecutionName) -> CorrelationId {
+    fn reopen<M>(&mut self, scheduler: &mut Scheduler<M>, name: Identity) -> CorrelationId {
         let held = match self.previous.by_name(name) {
             // Only a turn can hold it again, so it goes on lingering. That turn may close it.
             Some(&Entry { local, hold: None, .. }) if spent(scheduler, local) > 0 => {
@@ -151,10 +146,6 @@ impl Ledger {
             self.lingering += 1;
         }
     }
-}
-
-fn is_unlimited<M>(scheduler: &Scheduler<M>, fuel: u32) -> bool {
-    fuel == u32::MAX && !scheduler.limits().is_metered()
 }
 
 /// What an execution lacks of a whole budget; nothing if it is closed.

@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, Hash};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::remote::wire::ExecutionName;
+use crate::remote::wire::Identity;
 use crate::{Cause, CorrelationId};
 
 pub struct Entry {
-    pub name: ExecutionName,
+    pub name: Identity,
     pub local: CorrelationId,
     pub hold: Option<Cause>,
 }
@@ -28,7 +28,7 @@ impl Page {
         self.entries.len()
     }
 
-    pub fn by_name(&self, name: ExecutionName) -> Option<&Entry> {
+    pub fn by_name(&self, name: Identity) -> Option<&Entry> {
         self.entries[self.names.find(&self.entries, |it| it.name, name)?].as_ref()
     }
 
@@ -36,7 +36,7 @@ impl Page {
         self.entries[self.locals.find(&self.entries, |it| it.local, local)?].as_ref()
     }
 
-    pub fn take_by_name(&mut self, name: ExecutionName) -> Option<Entry> {
+    pub fn take_by_name(&mut self, name: Identity) -> Option<Entry> {
         let place = self.names.find(&self.entries, |it| it.name, name)?;
         self.entries[place].take()
     }

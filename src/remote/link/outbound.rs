@@ -8,6 +8,9 @@ use crate::remote::wire::{Kind, OVERHEAD, Receipt, Record, Records};
 /// Large enough to spread a carrier's cost for a frame, and small enough to deliver in one go.
 const BATCH_BYTES: usize = 64 << 10;
 
+/// No batch is sent beyond this much that is under way, which a carrier may have to store.
+const WINDOW_BYTES: usize = 4 << 20;
+
 /// The wait for a silent node doubles this many times.
 const DOUBLINGS: u32 = 5;
 
@@ -50,6 +53,13 @@ impl Outbound {
         self.messages
     }
 
+    /// The records of each batch that is not delivered, and whether it has been sent.
+    pub fn undelivered(&self) -> impl Iterator<Item = (&[u8], bool)> {
+        let numbered = (self.receipt.delivered + 1..).zip(&self.batches);
+        numbered.map(|(number, batch)| (&batch.records[..], number <= self.sent))
+    }
+
+    #[inline]
     pub fn write(&mut self, record: &Record, message: &[u8], frame_bytes: usize) {
         let limit = BATCH_BYTES.min(frame_bytes - OVERHEAD);
         let has_room = |batch: &Batch| batch.records.len() + message.len() < limit;
@@ -62,7 +72,7 @@ impl Outbound {
             (batch.records.len(), usize::from(matches!(record, Record::Mail(_))));
         self.writer.write(&mut batch.records, record, message);
         batch.messages += messages;
-        batch.is_urgent |= !matches!(record, Record::Ended { .. });
+        batch.is_urgent |= !matches!(record, Record::Ended { .. } | Record::Released { .. });
         self.messages += messages;
         self.bytes += batch.records.len() - before;
     }
@@ -127,8 +137,9 @@ impl Outbound {
     fn last_due(&mut self, now: u64, resend_after: u64, may_linger: bool) -> u64 {
         let (written, delivered) = (self.written(), self.receipt.delivered);
         let since = self.lingering_since.take().unwrap_or(now);
+        let window_end = delivered + self.window();
         if may_linger
-            && (self.sent + 1..=delivered + WINDOW).contains(&written)
+            && (self.sent + 1..=window_end).contains(&written)
             && now < lingers_until(since, resend_after)
             && (written - delivered > RECEIPT_BATCHES
                 || self.batches.back().is_some_and(|batch| !batch.is_urgent))
@@ -136,7 +147,20 @@ impl Outbound {
             self.lingering_since = Some(since);
             return written - 1;
         }
-        written.min(delivered + WINDOW)
+        written.min(window_end)
+    }
+
+    /// How many batches may be under way.
+    fn window(&self) -> u64 {
+        if self.bytes <= WINDOW_BYTES {
+            return WINDOW;
+        }
+        let mut bytes = 0;
+        let fitting = self.batches.iter().take(WINDOW as usize).take_while(|batch| {
+            bytes += batch.records.len();
+            bytes - batch.records.len() < WINDOW_BYTES
+        });
+        fitting.count() as u64
     }
 
     fn written(&self) -> u64 {

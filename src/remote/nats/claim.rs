@@ -1,28 +1,27 @@
-//! One live node for each name.
-//!
-//! A claim names an inbox where its holder answers. The server says at once when nobody listens
-//! there, so a crashed node's name is free without waiting for a lease to run out.
+//! One live node for each name. A claim names a subject where its holder answers.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::message::PublishMessage;
-use async_nats::jetstream::stream::{Config, LastRawMessageErrorKind, Stream};
-use async_nats::{Client, Request, RequestErrorKind, Subscriber};
-use futures_lite::StreamExt;
+use async_nats::jetstream::stream::{Config, LastRawMessageErrorKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Place, failed_to};
+use super::place::{Failure, Place, failed_to};
+use super::presence::{Probed, probe};
+use super::{mailbox, streams};
 use crate::remote::NodeError;
 
 const NAMES: &str = "names";
+
+/// Some ten thousand names. Beyond that the oldest go, and a live one is still known by its answers.
+const STREAM_BYTES: i64 = 2 << 20;
 
 /// An attempt fails only when another claim got in first, so this many nodes can start at once.
 const ATTEMPTS: usize = 256;
 
 /// A probe may be passed to a connection that the server is just finding closed.
 const PROBES: usize = 3;
-const PROBE_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
@@ -31,21 +30,23 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// Gives the claim, and the probes that it has to answer.
-    pub async fn take(place: &Place) -> Result<(Self, Subscriber), NodeError> {
-        let inbox = place.client.new_inbox();
-        let probes = place.client.subscribe(inbox.clone()).await.map_err(failed_to("subscribe"))?;
+    pub async fn take(place: &Place, inbox: &str) -> Result<Self, Failure> {
         // The clock keeps incarnations rising even if the server has lost its store.
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
-        let mut claim = Self { incarnation: now, inbox };
+        let mut claim = Self { incarnation: now, inbox: inbox.into() };
         for _ in 0..ATTEMPTS {
             let (sequence, holder) = read(place).await?;
-            if let Some(holder) = holder {
-                claim.incarnation = now.max(holder.incarnation.saturating_add(1));
-                holder.refuse_if_alive(place).await?;
+            match holder {
+                // A write that timed out was stored.
+                Some(holder) if holder.inbox == inbox => return Ok(holder),
+                Some(holder) => {
+                    claim.incarnation = now.max(holder.incarnation.saturating_add(1));
+                    holder.refuse_if_alive(place).await?;
+                }
+                None => {}
             }
             if claim.write(place, sequence).await? {
-                return Ok((claim, probes));
+                return Ok(claim);
             }
         }
         Err(failed_to("claim the name")("other claims kept getting in first"))
@@ -55,23 +56,21 @@ impl Claim {
         self.incarnation
     }
 
-    /// Checks that the name is still this claim's, and writes it again if the server has lost it.
-    pub async fn renew(&self, place: &Place) -> Result<(), NodeError> {
-        let (sequence, holder) = read(place).await?;
-        match holder {
-            Some(holder) if holder == *self => return Ok(()),
-            Some(holder) if holder.incarnation >= self.incarnation => {
-                return Err(NodeError::NameTaken(place.name.clone()));
+    /// Checks that no later claim has the name, and writes this again if the server has lost it.
+    pub async fn renew(&self, place: &Place) -> Result<(), Failure> {
+        match read(place).await? {
+            (_, Some(holder)) if holder == *self => Ok(()),
+            (_, Some(holder)) if holder.incarnation >= self.incarnation => {
+                Err(NodeError::NameTaken(place.name.clone()).into())
             }
-            Some(holder) => holder.refuse_if_alive(place).await?,
-            None => {}
+            (sequence, _) if self.write(place, sequence).await? => Ok(()),
+            _ => Box::pin(self.renew(place)).await,
         }
-        self.write(place, sequence).await.map(drop)
     }
 
     /// Says whether the stream was still at `sequence`. The whole stream is compared, as some
     /// clusters do not enforce a subject's sequence.
-    async fn write(&self, place: &Place, sequence: u64) -> Result<bool, NodeError> {
+    async fn write(&self, place: &Place, sequence: u64) -> Result<bool, Failure> {
         const DOING: &str = "claim the name";
         let claim = serde_json::to_vec(self).map_err(failed_to(DOING))?;
         let claim = PublishMessage::build().payload(claim.into()).expected_last_sequence(sequence);
@@ -84,28 +83,29 @@ impl Claim {
     }
 
     /// A holder that is connected and does not answer may only be busy, so it counts as alive.
-    async fn refuse_if_alive(&self, place: &Place) -> Result<(), NodeError> {
+    async fn refuse_if_alive(&self, place: &Place) -> Result<(), Failure> {
         for _ in 0..PROBES {
-            match self.probe(&place.client).await.map_err(|error| (error.kind(), error)) {
-                Ok(()) => break,
-                Err((RequestErrorKind::NoResponders, _)) => return Ok(()),
-                Err((RequestErrorKind::TimedOut, _)) => {}
-                Err((_, error)) => return Err(failed_to("ask who has the name")(error)),
+            match probe(place, &self.inbox).await {
+                Probed::Nobody => return Ok(()),
+                Probed::Answered => return Err(NodeError::NameTaken(place.name.clone()).into()),
+                Probed::Silence => {}
             }
         }
-        Err(NodeError::NameTaken(place.name.clone()))
-    }
-
-    pub async fn probe(&self, client: &Client) -> Result<(), async_nats::RequestError> {
-        let probe = Request::new().timeout(Some(PROBE_TIMEOUT));
-        client.send_request(self.inbox.clone(), probe).await.map(drop)
+        match mailbox::has_listener(place).await? {
+            true => Err(NodeError::NameTaken(place.name.clone()).into()),
+            false => Ok(()),
+        }
     }
 }
 
 /// The stream's last sequence, and then the name's latest claim.
-async fn read(place: &Place) -> Result<(u64, Option<Claim>), NodeError> {
+async fn read(place: &Place) -> Result<(u64, Option<Claim>), Failure> {
     const DOING: &str = "read who has the name";
-    let stream = names(place).await?;
+    let config =
+        Config { max_messages_per_subject: 1, max_bytes: STREAM_BYTES, ..Config::default() };
+    let info = streams::open(place, NAMES, config, false).await?;
+    let stream =
+        place.jetstream.get_stream_no_info(info.config.name).await.map_err(failed_to(DOING))?;
     let holder = match stream
         .get_last_raw_message_by_subject(&place.subject(NAMES, &place.name))
         .await
@@ -114,41 +114,5 @@ async fn read(place: &Place) -> Result<(u64, Option<Claim>), NodeError> {
         Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => None,
         Err(error) => return Err(failed_to(DOING)(error)),
     };
-    Ok((stream.cached_info().state.last_sequence, holder))
-}
-
-async fn names(place: &Place) -> Result<Stream, NodeError> {
-    let config = Config {
-        name: place.stream(NAMES),
-        subjects: vec![place.subject(NAMES, "*")],
-        max_messages_per_subject: 1,
-        ..Config::default()
-    };
-    let stream = place.jetstream.get_or_create_stream(config).await;
-    stream.map_err(failed_to("open the stream of names (is JetStream enabled?)"))
-}
-
-/// Answers those who ask whether the holder of the name is alive.
-pub struct Presence {
-    client: Client,
-    probes: Subscriber,
-}
-
-impl Presence {
-    pub fn new(place: &Place, probes: Subscriber) -> Self {
-        Self { client: place.client.clone(), probes }
-    }
-
-    pub async fn answer_for_ever<T>(&mut self) -> T {
-        while let Some(probe) = self.probes.next().await {
-            if let Some(asker) = probe.reply {
-                drop(self.client.publish(asker, "".into()).await);
-            }
-        }
-        std::future::pending().await
-    }
-
-    pub async fn withdraw(mut self) {
-        drop(self.probes.unsubscribe().await);
-    }
+    Ok((info.state.last_sequence, holder))
 }

@@ -1,12 +1,16 @@
 //! The stream of frames, and one node's consumer of it.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use async_nats::Subscriber;
-use async_nats::jetstream::consumer::{AckPolicy, push};
-use async_nats::jetstream::stream::{Config, DiscardPolicy, RetentionPolicy, Stream};
+use async_nats::jetstream::ErrorCode;
+use async_nats::jetstream::consumer::{AckPolicy, Info, push};
+use async_nats::jetstream::stream::{Config, DiscardPolicy, RetentionPolicy};
+use serde_json::json;
 
-use super::{Place, failed_to};
+use super::place::{Failure, Place, failed_to, refused_to};
+use super::streams;
 use crate::remote::NodeError;
 
 pub const MAIL: &str = "mail";
@@ -15,61 +19,92 @@ pub const MAIL: &str = "mail";
 /// away what was sent to dead nodes, and their consumers.
 const LIFETIME: Duration = Duration::from_secs(300);
 
-/// Several full windows of the largest frames.
-const STREAM_BYTES: i64 = 256 << 20;
+/// The full windows of a dozen links.
+const STREAM_BYTES: u64 = 64 << 20;
 
 /// Frames that were lost with a connection count against the server's limit of pending ones until
 /// this has passed.
 const ACK_WAIT: Duration = Duration::from_secs(5);
 
+/// The server shows this often that an idle consumer is still there, so that nobody has to ask.
+pub const HEARTBEAT: Duration = Duration::from_secs(2);
+
 pub struct Mailbox {
     /// Each incarnation has its own, so that an earlier one hears nothing more.
     inbox: String,
+    largest_message: AtomicUsize,
 }
 
 impl Mailbox {
-    /// Gives the mailbox, and what the server delivers to it.
-    pub async fn open(place: &Place) -> Result<(Self, Subscriber), NodeError> {
-        let mailbox = Self { inbox: place.client.new_inbox() };
-        let deliveries = place.client.subscribe(mailbox.inbox.clone()).await;
-        let deliveries = deliveries.map_err(failed_to("subscribe"))?;
-        mailbox.renew(place).await?;
-        Ok((mailbox, deliveries))
+    /// Gives the mailbox, and what the server will deliver to it once it is renewed.
+    pub async fn new(place: &Place) -> Result<(Self, Subscriber), NodeError> {
+        let inbox = place.client.new_inbox();
+        let deliveries = place.client.subscribe(inbox.clone()).await;
+        let deliveries = deliveries.map_err(|error| failed_to("subscribe")(error).error)?;
+        Ok((Self { inbox, largest_message: usize::MAX.into() }, deliveries))
     }
 
-    /// Makes whatever the server lacks, and replaces an earlier incarnation's consumer.
-    pub async fn renew(&self, place: &Place) -> Result<(), NodeError> {
+    /// What the stream took when it was last seen.
+    pub fn largest_message(&self) -> usize {
+        self.largest_message.load(Ordering::Relaxed)
+    }
+
+    /// Makes whatever the server lacks, and replaces an earlier incarnation's consumer. Says whether
+    /// the stream has one replica in a cluster, though nobody asked for that.
+    pub async fn renew(&self, place: &Place) -> Result<bool, Failure> {
         const DOING: &str = "make the node's consumer";
-        let stream = stream(place).await?;
-        let config = push::Config {
-            durable_name: Some(place.name.clone()),
-            deliver_subject: self.inbox.clone(),
-            filter_subject: place.subject(MAIL, &place.name),
-            ack_policy: AckPolicy::Explicit,
-            ack_wait: ACK_WAIT,
-            inactive_threshold: LIFETIME,
-            ..push::Config::default()
+        let bytes = place.options.stream_bytes;
+        let config = Config {
+            retention: RetentionPolicy::WorkQueue,
+            // By default a full stream would delete its oldest frames, and say nothing.
+            discard: DiscardPolicy::New,
+            max_bytes: bytes.unwrap_or(STREAM_BYTES).try_into().unwrap_or(i64::MAX),
+            max_age: LIFETIME,
+            ..Config::default()
         };
-        let consumer = stream.get_or_create_consumer(&place.name, config.clone()).await;
-        let consumer = consumer.map_err(failed_to(DOING))?;
-        if consumer.cached_info().config.deliver_subject.as_ref() != Some(&self.inbox) {
-            stream.delete_consumer(&place.name).await.map_err(failed_to(DOING))?;
-            stream.create_consumer(config).await.map_err(failed_to(DOING))?;
+        let config = streams::open(place, MAIL, config, bytes.is_some()).await?.config;
+        let largest = usize::try_from(config.max_message_size).ok().filter(|&bytes| bytes > 0);
+        self.largest_message.store(largest.unwrap_or(usize::MAX), Ordering::Relaxed);
+
+        let existing = consumer(place).await?.map(|info| info.config.deliver_subject);
+        if existing.as_ref().is_none_or(|subject| subject.as_ref() != Some(&self.inbox)) {
+            let (jetstream, stream) = (&place.jetstream, &config.name);
+            if existing.is_some() {
+                let deleted = jetstream.delete_consumer_from_stream(&place.name, stream).await;
+                deleted.map_err(failed_to(DOING))?;
+            }
+            let consumer = push::Config {
+                durable_name: Some(place.name.clone()),
+                deliver_subject: self.inbox.clone(),
+                filter_subject: place.subject(MAIL, &place.name),
+                ack_policy: AckPolicy::Explicit,
+                ack_wait: ACK_WAIT,
+                idle_heartbeat: HEARTBEAT,
+                inactive_threshold: LIFETIME,
+                ..push::Config::default()
+            };
+            jetstream
+                .create_consumer_on_stream(consumer, stream)
+                .await
+                .map_err(failed_to(DOING))?;
         }
-        Ok(())
+        let is_cluster = place.client.server_info().connect_urls.len() > 1;
+        Ok(is_cluster && config.num_replicas == 1 && place.options.replicas.is_none())
     }
 }
 
-async fn stream(place: &Place) -> Result<Stream, NodeError> {
-    let config = Config {
-        name: place.stream(MAIL),
-        subjects: vec![place.subject(MAIL, "*")],
-        retention: RetentionPolicy::WorkQueue,
-        // By default a full stream would delete its oldest frames, and say nothing.
-        discard: DiscardPolicy::New,
-        max_bytes: STREAM_BYTES,
-        max_age: LIFETIME,
-        ..Config::default()
-    };
-    place.jetstream.get_or_create_stream(config).await.map_err(failed_to("open the stream of mail"))
+/// Whether the last node of this name is still connected to its consumer.
+pub async fn has_listener(place: &Place) -> Result<bool, Failure> {
+    Ok(consumer(place).await?.is_some_and(|info| info.push_bound))
+}
+
+async fn consumer(place: &Place) -> Result<Option<Info>, Failure> {
+    const DOING: &str = "find the node's consumer";
+    let subject = format!("CONSUMER.INFO.{}.{}", place.stream(MAIL), place.name);
+    let missing = [ErrorCode::CONSUMER_NOT_FOUND, ErrorCode::STREAM_NOT_FOUND];
+    match place.call(DOING, subject, &json!({})).await? {
+        Ok(info) => Ok(Some(info)),
+        Err(error) if missing.contains(&error.error_code()) => Ok(None),
+        Err(error) => Err(refused_to(DOING, error)),
+    }
 }

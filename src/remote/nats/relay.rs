@@ -3,6 +3,7 @@
 //! It never sends a frame twice, and keeps none through an outage: the protocol does both.
 
 use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_channel::{Receiver, Sender};
@@ -13,13 +14,16 @@ use async_nats::{Message, StatusCode, Subject, Subscriber};
 use futures_lite::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Place;
-use super::claim::{Claim, Presence};
-use super::mailbox::{MAIL, Mailbox};
+use super::claim::Claim;
+use super::mailbox::{HEARTBEAT, MAIL, Mailbox};
+use super::pieces::{self, Joiner};
+use super::place::Place;
+use super::presence::Presence;
+use crate::remote::wire::Identity;
 use crate::remote::{Arrival, Frame, NodeError, NodeIncident};
 
-/// How often the claim, the streams and the consumer are checked.
-const RENEWAL: Duration = Duration::from_secs(2);
+/// How often it looks for a reason to check the claim, the streams and the consumer.
+const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 /// How long a trouble that lasts goes without another report.
 const QUIET: Duration = Duration::from_secs(30);
@@ -33,51 +37,75 @@ const ACK_FRAMES: usize = 64;
 const ACK_BYTES: usize = 1 << 20;
 
 pub struct Relay {
-    pub place: Place,
-    pub claim: Claim,
-    pub mailbox: Mailbox,
-    pub inbox: Sender<Arrival>,
-    pub departures: Receiver<Frame>,
+    place: Place,
+    claim: Claim,
+    mailbox: Mailbox,
+    inbox: Sender<Arrival>,
+    departures: Receiver<Frame>,
+    /// Since the last look: the consumer has shown that it is there, and a frame was refused.
+    has_heard: AtomicBool,
+    was_refused: AtomicBool,
 }
 
 impl Relay {
+    pub fn new(
+        place: Place,
+        claim: Claim,
+        mailbox: Mailbox,
+        inbox: Sender<Arrival>,
+        departures: Receiver<Frame>,
+    ) -> Self {
+        let (has_heard, was_refused) = Default::default();
+        Self { place, claim, mailbox, inbox, departures, has_heard, was_refused }
+    }
+
     /// Runs until the host has left, the name is lost, or the client is closed.
     pub async fn run(&self, mut presence: Presence, deliveries: Subscriber) {
         let client = &self.place.client;
         let reply_to = Subject::from(client.new_inbox());
         let Ok(verdicts) = client.subscribe(reply_to.clone()).await else { return };
         let mut owed = Vec::new();
+        let keep_name = async {
+            self.renew().or(async { drop(presence.answer::<()>().await) }).await;
+            drop(self.inbox.send(Arrival::Incident(NodeIncident::Superseded)).await);
+        };
         self.publish(reply_to)
             .or(self.consume(deliveries, &mut owed))
             .or(self.report_refusals(verdicts))
-            .or(self.renew())
-            .or(presence.answer_for_ever())
+            .or(keep_name)
             .await;
         let leave = async {
             self.acknowledge(&mut owed).await;
-            presence.withdraw().await;
-            // The answer shows that the server has read all that went before.
-            drop(self.claim.probe(client).await);
+            presence.withdraw(&self.place).await;
         };
         drop(timeout(LINGER, leave).await);
     }
 
     async fn publish(&self, reply_to: Subject) {
         let (client, mut troubles) = (&self.place.client, self.troubles());
+        let mut frame = Identity::new(&self.place.name, self.claim.incarnation());
         while let Ok(Frame { to, bytes, is_first_copy }) = self.departures.recv().await {
             if client.connection_state() != State::Connected {
                 troubles.report("the NATS server is out of reach, so mail waits".into());
                 continue;
             }
-            let subject = self.place.subject(MAIL, &to);
-            // The server's verdict serves only to say why mail waits, and a second copy gets one.
-            let published = if is_first_copy {
-                client.publish(subject, bytes.into()).await
-            } else {
-                client.publish_with_reply(subject, reply_to.clone(), bytes.into()).await
+            let subject = Subject::from(self.place.subject(MAIL, &to));
+            let limit = client.max_payload().min(self.mailbox.largest_message());
+            frame.number += 1;
+            let messages = match bytes.len() > limit {
+                true => pieces::split(&bytes, frame, limit).collect(),
+                false => vec![bytes],
             };
-            if let Err(error) = published {
-                troubles.report(format!("could not publish a frame: {error}"));
+            for bytes in messages {
+                // The server's verdict serves only to say why mail waits, and a second copy gets one.
+                let published = if is_first_copy {
+                    client.publish(subject.clone(), bytes.into()).await
+                } else {
+                    client.publish_with_reply(subject.clone(), reply_to.clone(), bytes.into()).await
+                };
+                if let Err(error) = published {
+                    troubles.report(format!("could not publish a frame: {error}"));
+                }
             }
         }
     }
@@ -85,8 +113,9 @@ impl Relay {
     /// The server's acknowledgements only clear its store, so they go in bunches, and stay out of
     /// the way of an answer.
     async fn consume(&self, mut deliveries: Subscriber, owed: &mut Vec<Subject>) {
+        let joiner = &mut Joiner::default();
         while let Some(first) = deliveries.next().await {
-            let mut bytes = self.pass_on(first, owed).await;
+            let mut bytes = self.pass_on(first, joiner, owed).await;
             let mut is_due = pin!(sleep(ACK_DELAY));
             while owed.len() < ACK_FRAMES && bytes < ACK_BYTES {
                 let too_late = async {
@@ -94,18 +123,26 @@ impl Relay {
                     None
                 };
                 let Some(delivery) = deliveries.next().or(too_late).await else { break };
-                bytes += self.pass_on(delivery, owed).await;
+                bytes += self.pass_on(delivery, joiner, owed).await;
             }
             self.acknowledge(owed).await;
         }
     }
 
     /// Gives the size of the frame.
-    async fn pass_on(&self, delivery: Message, owed: &mut Vec<Subject>) -> usize {
+    async fn pass_on(
+        &self,
+        delivery: Message,
+        joiner: &mut Joiner,
+        owed: &mut Vec<Subject>,
+    ) -> usize {
+        self.has_heard.store(true, Relaxed);
         // What has no reply subject is the server's own news, and no frame.
         if let Some(acknowledgement) = delivery.reply {
-            // If the host has left, its last frames still have to be published.
-            drop(self.inbox.send(Arrival::Frame(delivery.payload.into())).await);
+            if let Some(frame) = joiner.take(delivery.payload.into()) {
+                // If the host has left, its last frames still have to be published.
+                drop(self.inbox.send(Arrival::Frame(frame)).await);
+            }
             owed.push(acknowledgement);
         }
         delivery.length
@@ -128,28 +165,39 @@ impl Relay {
                 }
                 Err(error) => error.to_string(),
             };
+            self.was_refused.store(true, Relaxed);
             troubles.report(format!("the NATS server refused a frame, so mail waits: {why}"));
         }
     }
 
+    /// Returns if the name is lost. JetStream's API is shared by the whole cluster, so it is asked
+    /// only after a reconnection, a refusal, or a silence of the consumer.
     async fn renew(&self) {
-        let mut troubles = self.troubles();
+        let (client, mut troubles) = (&self.place.client, self.troubles());
+        let connects = || client.statistics().connects.load(Relaxed);
+        let (mut seen, mut heard_at, mut is_due) = (connects(), Instant::now(), false);
         loop {
-            sleep(RENEWAL).await;
-            if self.place.client.connection_state() != State::Connected {
+            sleep(LOOK_EVERY).await;
+            if self.has_heard.swap(false, Relaxed) {
+                heard_at = Instant::now();
+            }
+            is_due |= self.was_refused.swap(false, Relaxed)
+                | (std::mem::replace(&mut seen, connects()) != seen)
+                | (heard_at.elapsed() > 2 * HEARTBEAT + LOOK_EVERY);
+            if !is_due || client.connection_state() != State::Connected {
                 continue;
             }
             let renewed = async {
                 self.claim.renew(&self.place).await?;
                 self.mailbox.renew(&self.place).await
             };
-            match renewed.await {
-                Ok(()) => {}
-                Err(NodeError::NameTaken(_)) => break,
+            match renewed.await.map_err(|failure| failure.error) {
+                Ok(_) => (heard_at, is_due) = (Instant::now(), false),
+                Err(NodeError::NameTaken(_)) => return,
                 Err(error) => troubles.report(error.to_string()),
             }
+            sleep(HEARTBEAT - LOOK_EVERY).await;
         }
-        drop(self.inbox.send(Arrival::Incident(NodeIncident::Superseded)).await);
     }
 
     fn troubles(&self) -> Troubles<'_> {

@@ -1,11 +1,15 @@
 //! The protocol's state for one node, and its life.
 
 mod addresses;
+mod endings;
 mod names;
+mod parting;
 mod peer;
 #[cfg(feature = "sim")]
 mod probe;
+mod reach;
 mod receiving;
+mod reports;
 mod sending;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -16,16 +20,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::addresses::Addresses;
+use self::endings::Endings;
 use self::names::Names;
 use self::peer::Peer;
-use self::sending::Endings;
+use self::reach::Reach;
+use self::reports::Reports;
 use super::error::check_name;
 use super::ledger::Ledger;
 use super::link::Link;
 use super::payload::Codec;
-use super::wire::{self, End, Header, Kind};
-use super::{Frame, Loss, NodeError, NodeIncident, Settings};
-use crate::{ActorRef, Message, Scheduler, Status};
+use super::wire::{self, End, Header, Identity, Kind, PROTOCOL_VERSION, Terms};
+use super::{Frame, Loss, NodeError, NodeIncident, Settings, Undecoded};
+use crate::{ActorRef, Message, Scheduler};
 
 /// The node-to-node protocol, free of I/O. The [module](super) says how to drive it.
 ///
@@ -34,7 +40,9 @@ pub struct Node<M> {
     name: Arc<str>,
     /// This node's end of the link that it opened last.
     last_end: End,
-    fingerprint: u32,
+    terms: Terms,
+    /// While it replays a recording of release 0.1.0, its fingerprint there.
+    version_1: Option<u32>,
     settings: Settings,
     codec: Codec<M>,
     now: u64,
@@ -45,9 +53,8 @@ pub struct Node<M> {
     endings: Endings,
     ledger: Ledger,
     frames: VecDeque<Frame>,
-    incidents: VecDeque<NodeIncident>,
-    /// The last frame refused, since its sender will try again and again.
-    last_refusal: Option<NodeIncident>,
+    reach: Reach<M>,
+    reports: Reports,
     /// Where messages are encoded.
     scratch: Vec<u8>,
     spare_events: Vec<super::agents::AgentEvent<M>>,
@@ -69,23 +76,30 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
     /// The name is not valid.
     pub fn new(name: &str, incarnation: u64, settings: Settings) -> Result<Self, NodeError> {
         check_name(name)?;
-        let fingerprint = format!("{} {}", settings.schema, M::NAMES.join(" "));
+        let life = Identity::new(name, incarnation);
         Ok(Self {
             name: name.into(),
             last_end: End { incarnation, link: 0 },
-            fingerprint: crc32fast::hash(fingerprint.as_bytes()),
+            terms: Terms {
+                newest_version: PROTOCOL_VERSION,
+                fingerprint: fingerprint(M::NAMES),
+                schema: settings.schema,
+                frame_bytes: settings.frame_bytes as u32,
+                heartbeat: settings.heartbeat.try_into().unwrap_or(u32::MAX),
+            },
+            version_1: None,
             settings,
             codec: Codec::new(),
             now: 0,
             has_left: false,
             peers: BTreeMap::new(),
-            addresses: Addresses::new(),
+            addresses: Addresses::new(life),
             names: Names::default(),
             endings: Endings::default(),
-            ledger: Ledger::new(name, incarnation),
+            ledger: Ledger::new(life),
             frames: VecDeque::new(),
-            incidents: VecDeque::new(),
-            last_refusal: None,
+            reach: Reach::new(),
+            reports: Reports::default(),
             scratch: Vec::new(),
             spare_events: Vec::new(),
             letter_bytes: size_of::<super::agents::Letter<M>>(),
@@ -117,8 +131,12 @@ impl<M: Message + 'static> Node<M> {
                 self.part(scheduler, &node, Loss::Silent);
             }
         }
+        self.announce_endings(scheduler);
         self.refresh_names(scheduler);
+        self.report_missing_names();
+        self.follow_watchers(scheduler);
         self.transmit();
+        self.review_reach(scheduler);
     }
 
     /// The next frame to carry.
@@ -128,7 +146,29 @@ impl<M: Message + 'static> Node<M> {
 
     /// The next thing to report.
     pub fn next_incident(&mut self) -> Option<NodeIncident> {
-        self.incidents.pop_front()
+        self.reports.next()
+    }
+
+    /// Gives `receive` each message from another node that this one cannot decode. It is counted
+    /// as a dead letter either way.
+    pub fn on_undecoded(&mut self, receive: impl FnMut(Undecoded) + 'static) {
+        self.reports.on_undecoded = Some(Box::new(receive));
+    }
+
+    /// How many of those came since the last call, with the last one's receiver and reason.
+    pub(crate) fn take_undecoded(&mut self) -> Option<(u64, ActorRef, crate::Error)> {
+        self.reports.undecoded.take()
+    }
+
+    /// Takes the frames of protocol 1, between nodes with these variants.
+    pub(crate) fn replay_version_1(&mut self, variants: &[String]) {
+        self.version_1
+            .get_or_insert_with(|| super::version_1::fingerprint(self.settings.schema, variants));
+    }
+
+    /// Under protocol 1, mail ended with its proxy, and its recordings count on that.
+    fn passes_mail_on(&self) -> bool {
+        self.version_1.is_none()
     }
 
     /// When to [`poll`](Self::poll) even if nothing happens; `None` if it knows no other node.
@@ -139,7 +179,9 @@ impl<M: Message + 'static> Node<M> {
     /// Whether it has met every node that it wants to, all that it could send is confirmed, and all
     /// that it received is delivered. Mail for a name that is not exported does not count.
     pub fn is_settled(&self) -> bool {
-        self.endings.is_empty() && self.peers.values().all(Peer::is_settled)
+        self.endings.is_empty()
+            && self.reach.is_settled()
+            && self.peers.values().all(Peer::is_settled)
     }
 
     /// Whether new work should wait: a sixteenth of the buffer is taken for a node that was heard
@@ -148,10 +190,10 @@ impl<M: Message + 'static> Node<M> {
         self.responsive_peers().any(|peer| peer.is_congested(&self.settings))
     }
 
-    /// The [origins](crate::Turn::origin) of mail for those nodes. Only their inputs need to wait.
+    /// The [origins](crate::Turn::origin) of mail for any node, heard or not, for which that much
+    /// waits. Only their inputs need to wait.
     pub fn feeders(&self) -> impl Iterator<Item = ActorRef> {
-        let congested = self.responsive_peers().filter(|peer| peer.is_congested(&self.settings));
-        congested.flat_map(|peer| &peer.feeders).copied()
+        self.peers.values().flat_map(|peer| peer.feeders(&self.settings))
     }
 
     pub(crate) fn with_back_pressure(self) -> Self {
@@ -178,9 +220,9 @@ impl<M: Message + 'static> Node<M> {
         self.responsive_peers().any(Peer::has_mail_under_way)
     }
 
-    /// How many stand-ins for other nodes' actors it keeps.
+    /// How many proxies for other nodes' actors it keeps.
     pub fn stand_ins(&self) -> usize {
-        self.addresses.stand_ins()
+        self.addresses.proxies()
     }
 
     /// Sends what it can, and tells the other nodes that this one is gone. Take the last frames and
@@ -192,7 +234,7 @@ impl<M: Message + 'static> Node<M> {
         while let Some((node, peer)) = self.peers.first_key_value() {
             let node = node.clone();
             if peer.link.other.is_some() {
-                let header = header(self.fingerprint, &self.name, &node, &peer.link);
+                let header = header(self.terms, &self.name, &node, &peer.link);
                 let farewell = Header { kind: Kind::Farewell, ..header };
                 self.frames.push_back(wire::seal(node.clone(), &farewell, &[]));
             }
@@ -201,16 +243,16 @@ impl<M: Message + 'static> Node<M> {
     }
 
     fn responsive_peers(&self) -> impl Iterator<Item = &Peer<M>> {
-        self.peers.values().filter(|peer| self.now < peer.link.patient_until(&self.settings))
+        self.peers.values().filter(|peer| self.now < peer.link.patient_until())
     }
 
     fn transmit(&mut self) {
         for (node, peer) in &mut self.peers {
-            let header = header(self.fingerprint, &self.name, node, &peer.link);
+            let header = header(self.terms, &self.name, node, &peer.link);
             peer.link.transmit(
                 self.now,
                 &self.settings,
-                !peer.awaited.is_empty(),
+                peer.is_wanted() || self.reach.is_watched(node),
                 self.has_left,
                 |kind, records| {
                     self.frames.push_back(wire::seal(
@@ -223,48 +265,28 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
-    /// Opens a link to a node, unless there is one. Gives the node's name, to share.
-    fn add_peer(&mut self, node: &str) -> Result<Arc<str>, NodeError> {
-        if let Some(peer) = self.peers.get(node) {
-            return Ok(peer.name.clone());
+    /// Opens a link to a node, unless there is one.
+    fn add_peer(&mut self, node: &str) -> Result<&mut Peer<M>, NodeError> {
+        if !self.peers.contains_key(node) {
+            if self.peers.len() >= self.settings.peers {
+                return Err(NodeError::TooManyPeers(self.settings.peers));
+            }
+            self.last_end.link += 1;
+            let link = Link::new(self.last_end, self.now, &self.settings);
+            let name = Arc::<str>::from(node);
+            self.peers.insert(name.clone(), Peer::new(name, link));
         }
-        if self.peers.len() >= self.settings.peers {
-            return Err(NodeError::TooManyPeers(self.settings.peers));
-        }
-        self.last_end.link += 1;
-        let name = Arc::<str>::from(node);
-        let link = Link::new(self.last_end, self.now);
-        self.peers.insert(name.clone(), Peer::new(name.clone(), link));
-        Ok(name)
-    }
-
-    /// Forgets a node, ends the stand-ins for its actors, and reports what may be lost.
-    fn part(&mut self, scheduler: &mut Scheduler<M>, node: &str, why: Loss) {
-        let Some(peer) = self.peers.remove(node) else { return };
-        let is_orderly = matches!(why, Loss::Left | Loss::Abandoned);
-        let status = if why == Loss::Left { Status::Stopped } else { Status::Error };
-        let dropped = peer.stand_ins().map(|stand_in| {
-            self.addresses.forget(stand_in);
-            end_stand_in(scheduler, stand_in, status)
-        });
-        let unconfirmed = peer.unconfirmed() + dropped.sum::<usize>();
-        if unconfirmed > 0 || (peer.link.has_met && !is_orderly) {
-            self.incidents.push_back(NodeIncident::Lost { node: node.into(), why, unconfirmed });
-        }
+        Ok(self.peers.get_mut(node).expect("it was just added"))
     }
 }
 
-/// Gives the number of messages that were dropped from its mailbox.
-fn end_stand_in<M>(scheduler: &mut Scheduler<M>, stand_in: ActorRef, status: Status) -> usize {
-    let ever_taken = |it: &Scheduler<M>| it.last_sequence() - it.waiting() as u64;
-    let before = ever_taken(scheduler);
-    scheduler.end_as(stand_in, Some(status), None);
-    (ever_taken(scheduler) - before) as usize
+fn fingerprint(variants: &[&str]) -> u32 {
+    crc32fast::hash(variants.join(" ").as_bytes())
 }
 
-fn header<'a>(fingerprint: u32, from: &'a str, to: &'a str, link: &Link) -> Header<'a> {
+fn header<'a>(terms: Terms, from: &'a str, to: &'a str, link: &Link) -> Header<'a> {
     let (from_end, to_end, receipt) = (link.own, link.other, link.inbound.receipt());
-    Header { fingerprint, from, from_end, to, to_end, receipt, kind: Kind::Bare }
+    Header { terms, from, from_end, to, to_end, receipt, kind: Kind::Bare }
 }
 
 impl<M> fmt::Debug for Node<M> {

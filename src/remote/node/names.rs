@@ -1,27 +1,41 @@
 //! Exports and imports.
 
 use std::collections::BTreeMap;
-use std::mem;
 
 use super::Node;
-use super::addresses::is_active;
-use super::peer::Import;
+use super::addresses::{Addresses, is_active};
+use super::peer::{Import, Peer};
+use crate::remote::NodeError;
 use crate::remote::error::check_name;
 use crate::remote::wire::Record;
-use crate::remote::{NodeError, NodeIncident};
 use crate::{ActorRef, Message, Name, Scheduler};
 
 #[derive(Default)]
 pub struct Names {
     exported: BTreeMap<String, ActorRef>,
     /// Exports that follow a [`Name`].
-    sources: BTreeMap<String, Box<dyn Fn() -> Option<ActorRef>>>,
+    sources: BTreeMap<String, Name>,
     /// By node and name.
     followed: BTreeMap<(String, String), Name>,
 }
 
-#[cfg(feature = "sim")]
+/// How long a followed name may be missing before that is reported.
+const RESTART_HEARTBEATS: u64 = 5;
+
 impl Names {
+    fn tell<M: 'static>(
+        &self,
+        scheduler: &mut Scheduler<M>,
+        addresses: &mut Addresses<M>,
+        peer: &mut Peer<M>,
+        (name, actor): (&str, ActorRef),
+    ) {
+        addresses.lend(scheduler, peer, actor);
+        peer.named.extend(self.sources.get(name).map(|source| (actor, source.clone())));
+        peer.link.write(&Record::Export { name, actor: actor.address() });
+    }
+
+    #[cfg(feature = "sim")]
     pub fn follows_a_source(&self) -> bool {
         !self.sources.is_empty()
     }
@@ -53,8 +67,7 @@ impl<M: Message + 'static> Node<M> {
     /// The name is not valid.
     pub fn export_name<P: 'static>(&mut self, name: &str, actor: Name<P>) -> Result<(), NodeError> {
         check_name(name)?;
-        let source = move || actor.get().map(ActorRef::untyped);
-        self.names.sources.insert(name.into(), Box::new(source));
+        self.names.sources.insert(name.into(), actor.untyped());
         Ok(())
     }
 
@@ -77,9 +90,9 @@ impl<M: Message + 'static> Node<M> {
             return Err(NodeError::NotJoined);
         }
         self.now = self.now.max(scheduler.now());
-        // A stand-in that was stopped must not be handed out again.
+        // A proxy that was stopped must not be handed out again.
         self.collect(scheduler);
-        self.resolve(scheduler, node, name, self.now).map(ActorRef::assume)
+        self.resolve(scheduler, node, name, false).map(ActorRef::assume)
     }
 
     /// [`import`](Self::import)s now, and again whenever the actor or its node has ended.
@@ -98,30 +111,41 @@ impl<M: Message + 'static> Node<M> {
         Ok(followed.assume())
     }
 
-    pub(super) fn refresh_names(&mut self, scheduler: &mut Scheduler<M>) {
-        let is_lost = |name| self.is_lost(name);
-        if self.names.sources.is_empty() && !self.names.followed.values().any(is_lost) {
-            return;
-        }
-        let sources = mem::take(&mut self.names.sources);
-        for (name, source) in &sources {
-            if let Some(actor) = source().filter(|&actor| is_active(scheduler, actor)) {
-                self.publish(scheduler, name, actor);
-            }
-        }
-        self.names.sources = sources;
+    #[cfg(feature = "sim")]
+    pub(crate) fn follow_with(&mut self, own: Name, node: &str, name: &str) {
+        self.names.followed.insert((node.into(), name.into()), own);
+    }
 
-        let followed = mem::take(&mut self.names.followed);
-        // A node that refuses this one would otherwise be greeted without a pause.
-        let greet_at = self.now.saturating_add(self.settings.heartbeat);
-        for ((node, name), actor) in &followed {
-            if self.is_lost(actor)
-                && let Ok(stand_in) = self.resolve(scheduler, node, name, greet_at)
-            {
-                actor.set(Some(stand_in));
-            }
+    pub(super) fn refresh_names(&mut self, scheduler: &mut Scheduler<M>) {
+        self.export_successors(scheduler);
+        self.follow_anew(scheduler);
+    }
+
+    pub(super) fn export_successors(&mut self, scheduler: &mut Scheduler<M>) {
+        let Names { sources, exported, .. } = &self.names;
+        let moved = sources.iter().filter_map(|(name, source)| {
+            let is_new =
+                |actor: &_| exported.get(name) != Some(actor) && is_active(scheduler, *actor);
+            source.get().filter(is_new).map(|actor| (name.clone(), actor))
+        });
+        for (name, actor) in Vec::from_iter(moved) {
+            self.publish(scheduler, &name, actor);
         }
-        self.names.followed = followed;
+    }
+
+    /// Imports again each followed name whose proxy is gone. Gives the new proxies, by the old.
+    pub(super) fn follow_anew(
+        &mut self,
+        scheduler: &mut Scheduler<M>,
+    ) -> BTreeMap<ActorRef, ActorRef> {
+        let lost = self.names.followed.iter().filter(|(_, followed)| self.is_lost(followed));
+        let lost = Vec::from_iter(lost.map(|(key, followed)| (key.clone(), followed.clone())));
+        let successors = lost.into_iter().filter_map(|((node, name), followed)| {
+            let (old, new) = (followed.get(), self.resolve(scheduler, &node, &name, true).ok()?);
+            followed.set(Some(new));
+            Some((old?, new))
+        });
+        successors.collect()
     }
 
     fn is_lost(&self, followed: &Name) -> bool {
@@ -133,10 +157,9 @@ impl<M: Message + 'static> Node<M> {
         self.names.exported.retain(|_, actor| is_active(scheduler, *actor));
         let Some(peer) = self.peers.get_mut(node) else { return };
         for (name, &actor) in &self.names.exported {
-            self.addresses.lend(scheduler, peer, actor);
-            peer.link.write(&Record::Export { name, actor: actor.address() }, &[], &self.settings);
+            self.names.tell(scheduler, &mut self.addresses, peer, (name, actor));
         }
-        peer.link.write(&Record::Listed, &[], &self.settings);
+        peer.link.write(&Record::Listed);
     }
 
     pub(super) fn learn_export(
@@ -149,17 +172,18 @@ impl<M: Message + 'static> Node<M> {
         let Some(peer) = self.peers.get_mut(node) else { return };
         peer.exports.insert(name, actor);
         if let Some(import) = peer.take_import(name) {
-            self.addresses.bind(peer, import.stand_in, actor);
+            self.addresses.bind(peer, import.proxy, actor, None);
             import.parked.into_iter().for_each(|letter| self.forward(scheduler, letter));
         }
     }
 
-    pub(super) fn learn_all_exports(&mut self, node: &str) {
-        let Some(peer) = self.peers.get_mut(node) else { return };
-        peer.exports.are_listed = true;
-        for (name, _) in peer.awaited.iter().filter(|(_, import)| !import.parked.is_empty()) {
-            let (node, name) = (node.into(), name.clone());
-            self.incidents.push_back(NodeIncident::NotExported { node, name });
+    pub(super) fn report_missing_names(&mut self) {
+        for peer in
+            self.peers.values_mut().filter(|peer| peer.exports.are_listed && peer.parked_bytes > 0)
+        {
+            for (name, import) in &mut peer.awaited {
+                import.report(&peer.name, name, self.now, &mut self.reports);
+            }
         }
     }
 
@@ -173,8 +197,7 @@ impl<M: Message + 'static> Node<M> {
             exported.retain(|_, actor| is_active(scheduler, *actor));
         }
         for peer in self.peers.values_mut().filter(|peer| peer.link.has_met) {
-            self.addresses.lend(scheduler, peer, actor);
-            peer.link.write(&Record::Export { name, actor: actor.address() }, &[], &self.settings);
+            self.names.tell(scheduler, &mut self.addresses, peer, (name, actor));
         }
     }
 
@@ -183,18 +206,25 @@ impl<M: Message + 'static> Node<M> {
         scheduler: &mut Scheduler<M>,
         node: &str,
         name: &str,
-        greet_at: u64,
+        is_again: bool,
     ) -> Result<ActorRef, NodeError> {
-        let node = self.add_peer(node)?;
+        let node = self.add_peer(node)?.name.clone();
         let peer = self.peers.get_mut(&node).expect("it was just added");
         if let Some(actor) = peer.exports.get(name) {
-            return Ok(self.addresses.borrow(scheduler, peer, actor));
+            return Ok(self.addresses.borrow(scheduler, peer, actor, None));
         }
+        // A node that refuses this one would otherwise be greeted without a pause, and a name that
+        // was there is given time to come back.
+        let [greet_at, report_at] = [1, RESTART_HEARTBEATS].map(|heartbeats| {
+            self.now.saturating_add(
+                self.settings.heartbeat.saturating_mul(heartbeats * u64::from(is_again)),
+            )
+        });
         peer.link.greet_by(greet_at);
         let import = peer.awaited.entry(name.into()).or_insert_with(|| {
-            let stand_in = self.addresses.await_name(scheduler, node, name);
-            Import { stand_in, parked: Vec::new(), bytes: 0 }
+            let proxy = self.addresses.await_name(scheduler, node, name);
+            Import { proxy, parked: Vec::new(), bytes: 0, report_at: Some(report_at) }
         });
-        Ok(import.stand_in)
+        Ok(import.proxy)
     }
 }

@@ -3,17 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::ActorRef;
-use crate::remote::Settings;
+use super::reports::Reports;
 use crate::remote::agents::Letter;
 use crate::remote::link::Link;
+use crate::remote::{NodeIncident, Settings};
+use crate::{ActorRef, Name};
+
+/// How many messages one input may put into a full buffer.
+const OVERDRAFT: u8 = 4;
 
 pub struct Peer<M> {
     pub name: Arc<str>,
     pub link: Link,
     /// The local actors that it may reach, and whose end it will be told.
     pub lent: BTreeSet<ActorRef>,
-    /// Its actors' numbers, with their stand-ins. An actor imported under two names may have two.
+    /// Its actors' numbers, with their proxies. An actor imported under two names may have two.
     pub borrowed: BTreeSet<(u64, ActorRef)>,
     pub exports: Exports,
     /// Imports of names that it has not exported yet.
@@ -21,11 +25,26 @@ pub struct Peer<M> {
     /// The size of all the mail in `awaited`.
     pub parked_bytes: usize,
     pub last_delivery: Delivery,
-    /// The origins of the mail that it was sent since it became congested.
-    pub feeders: BTreeSet<ActorRef>,
-    /// How many messages each execution has put into its buffer since then, when that was full.
-    pub overdrafts: BTreeMap<crate::CorrelationId, u8>,
+    /// Its variants' names, if they are not this node's.
+    pub variants: Vec<String>,
+    /// The lent actors that have or had an exported name, until it has released them.
+    pub named: BTreeMap<ActorRef, Name>,
+    /// The requests whose proxy has ended, and whose failure it will tell.
+    pub detached: BTreeSet<ActorRef>,
+    /// For its link, and for the parked mail.
+    feeders: [Feeders; 2],
 }
+
+/// Who has fed a buffer since it became congested.
+#[derive(Default)]
+struct Feeders {
+    origins: BTreeSet<ActorRef>,
+    /// How many messages each execution has put into it when it was full.
+    overdrafts: BTreeMap<u64, u8>,
+}
+
+/// The sizes above which a buffer is congested, and full.
+pub type Limits = (usize, usize);
 
 #[derive(Default)]
 pub struct Exports {
@@ -36,9 +55,19 @@ pub struct Exports {
 }
 
 pub struct Import<M> {
-    pub stand_in: ActorRef,
+    pub proxy: ActorRef,
     pub parked: Vec<Letter<M>>,
     pub bytes: usize,
+    /// From when to report that its name is missing; `None` once that is done.
+    pub report_at: Option<u64>,
+}
+
+impl<M> Import<M> {
+    pub fn report(&mut self, node: &str, name: &str, now: u64, reports: &mut Reports) {
+        if !self.parked.is_empty() && self.report_at.take_if(|time| *time <= now).is_some() {
+            reports.add(NodeIncident::NotExported { node: node.into(), name: name.into() });
+        }
+    }
 }
 
 /// Who got mail from a batch, and the sequence number of its last message.
@@ -59,45 +88,80 @@ impl<M> Peer<M> {
             awaited: BTreeMap::new(),
             parked_bytes: 0,
             last_delivery: Delivery::default(),
-            feeders: BTreeSet::new(),
-            overdrafts: BTreeMap::new(),
+            variants: Vec::new(),
+            named: BTreeMap::new(),
+            detached: BTreeSet::new(),
+            feeders: Default::default(),
         }
     }
 
-    pub fn stand_in_for(&self, actor: u64) -> Option<ActorRef> {
+    pub fn proxy_for(&self, actor: u64) -> Option<ActorRef> {
         let next = self.borrowed.range((actor, ActorRef::from_address(0))..).next();
-        next.filter(|(number, _)| *number == actor).map(|&(_, stand_in)| stand_in)
+        next.filter(|(number, _)| *number == actor).map(|&(_, proxy)| proxy)
     }
 
-    pub fn stand_ins(&self) -> impl Iterator<Item = ActorRef> {
-        let awaited = self.awaited.values().map(|import| import.stand_in);
-        self.borrowed.iter().map(|&(_, stand_in)| stand_in).chain(awaited)
+    pub fn proxies(&self) -> impl Iterator<Item = ActorRef> {
+        let awaited = self.awaited.values().map(|import| import.proxy);
+        self.borrowed.iter().map(|&(_, proxy)| proxy).chain(awaited)
     }
 
     pub fn take_import(&mut self, name: &str) -> Option<Import<M>> {
         self.awaited.remove(name).inspect(|import| self.parked_bytes -= import.bytes)
     }
 
-    pub fn buffered_bytes(&self) -> usize {
-        self.link.outbound.bytes() + self.parked_bytes
+    pub fn is_wanted(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    pub fn limits(&self, now: u64, settings: &Settings) -> Limits {
+        let is_heard = self.link.has_met && !self.link.is_silent(now);
+        (
+            settings.congested_above(),
+            if is_heard { settings.burst_bytes } else { settings.buffer_bytes },
+        )
+    }
+
+    /// Whether a letter may join the parked mail, or the link's. It notes who feeds a congested one.
+    #[inline]
+    pub fn admits(
+        &mut self,
+        letter: &Letter<M>,
+        is_parked: bool,
+        (congested, full): Limits,
+        has_back_pressure: bool,
+    ) -> bool {
+        let bytes = if is_parked { self.parked_bytes } else { self.link.outbound.bytes() };
+        let feeders = &mut self.feeders[usize::from(is_parked)];
+        if bytes <= congested {
+            if !feeders.origins.is_empty() {
+                *feeders = Feeders::default();
+            }
+            return true;
+        }
+        feeders.origins.extend(letter.origin);
+        // A feeder's senders wait from now on, but what they have been promised must still go.
+        bytes <= full
+            || has_back_pressure && letter.origin.is_some() && {
+                let count = feeders.overdrafts.entry(letter.execution).or_default();
+                *count = count.saturating_add(1);
+                *count <= OVERDRAFT
+            }
+    }
+
+    pub fn feeders(&self, settings: &Settings) -> impl Iterator<Item = ActorRef> {
+        let buffers = self.feeders.iter().zip([self.link.outbound.bytes(), self.parked_bytes]);
+        let congested = buffers.filter(|&(_, bytes)| bytes > settings.congested_above());
+        congested.flat_map(|(feeders, _)| &feeders.origins).copied()
     }
 
     /// Leaves out mail for names that are known to be missing, which waiting will not move.
-    pub fn bytes_under_way(&self) -> usize {
-        if self.exports.are_listed { self.link.outbound.bytes() } else { self.buffered_bytes() }
-    }
-
     pub fn is_congested(&self, settings: &Settings) -> bool {
-        self.bytes_under_way() > settings.buffer_bytes / 16
+        let parked = if self.exports.are_listed { 0 } else { self.parked_bytes };
+        self.link.outbound.bytes() + parked > settings.congested_above()
     }
 
     pub fn has_mail_under_way(&self) -> bool {
         self.link.outbound.messages() > 0 || (!self.exports.are_listed && self.parked_bytes > 0)
-    }
-
-    pub fn unconfirmed(&self) -> usize {
-        let parked = self.awaited.values().map(|import| import.parked.len());
-        self.link.outbound.messages() + parked.sum::<usize>()
     }
 
     pub fn is_settled(&self) -> bool {
@@ -113,8 +177,7 @@ impl<M> Peer<M> {
 
     /// A node that is wanted and has not started yet is waited for without end.
     pub fn is_given_up(&self, now: u64, settings: &Settings) -> bool {
-        self.link.silence(now) >= settings.give_up_after
-            && (self.link.has_met || self.awaited.is_empty())
+        self.link.silence(now) >= settings.give_up_after && (self.link.has_met || !self.is_wanted())
     }
 }
 

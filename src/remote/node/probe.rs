@@ -1,8 +1,13 @@
 //! What the simulator asks a node, beyond what a carrier needs.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::Node;
 use super::addresses::Remote;
-use crate::{ActorRef, CorrelationId};
+use crate::remote::payload::Codec;
+use crate::remote::watch::Calls;
+use crate::{ActorRef, CorrelationId, Message, Scheduler};
 
 impl<M: 'static> Node<M> {
     /// A type's size differs between platforms, and when a buffer overflows must not.
@@ -10,9 +15,30 @@ impl<M: 'static> Node<M> {
         Self { letter_bytes: 64, ..self }
     }
 
+    /// Has other nodes see a build whose message enum is `B`. It must not have met any.
+    pub(crate) fn speak<B: Message + Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        outward: fn(&M) -> Option<B>,
+        inward: fn(B) -> M,
+    ) {
+        let Codec { variants, encode, decode } = Codec::<B>::new();
+        self.terms.fingerprint = super::fingerprint(variants);
+        self.codec = Codec {
+            variants,
+            encode: Box::new(move |message, to, translate| {
+                encode(&outward(message).ok_or("this build has no such message")?, to, translate)
+            }),
+            decode: Box::new(move |sent, bytes, translate| {
+                decode(sent, bytes, translate).map(inward)
+            }),
+        };
+    }
+
     /// Whether the last turn may have left something for `poll` to do.
-    pub(crate) fn has_news(&self) -> bool {
-        !self.addresses.events.borrow().is_empty()
+    pub(crate) fn has_news(&mut self, scheduler: &mut Scheduler<M>) -> bool {
+        self.endings.failed.append(&mut scheduler.take_failed_proxies());
+        !scheduler.extension::<Calls<M>>().0.is_empty()
+            || !self.addresses.events.borrow().is_empty()
             || !self.endings.is_empty()
             || self.names.follows_a_source()
             || self.peers.values().any(|peer| peer.link.inbound.has_next())
@@ -26,13 +52,13 @@ impl<M: 'static> Node<M> {
             .is_some_and(|peer| peer.link.has_met && peer.link.other != theirs)
     }
 
-    pub(crate) fn is_stand_in(&self, actor: ActorRef) -> bool {
+    pub(crate) fn is_proxy(&self, actor: ActorRef) -> bool {
         self.addresses.target(actor).is_some()
     }
 
-    /// The node, incarnation and actor behind a stand-in, once they are known.
-    pub(crate) fn stands_for(&self, stand_in: ActorRef) -> Option<(&str, u64, ActorRef)> {
-        let target = self.addresses.target(stand_in)?;
+    /// The node, incarnation and actor behind a proxy, once they are known.
+    pub(crate) fn stands_for(&self, proxy: ActorRef) -> Option<(&str, u64, ActorRef)> {
+        let target = self.addresses.target(proxy)?;
         let Remote::Number(number) = target.actor else { return None };
         let incarnation = self.peers.get(&target.node)?.link.other?.incarnation;
         Some((&target.node, incarnation, ActorRef::from_address(number)))

@@ -1,10 +1,12 @@
 //! From frames to the scheduler.
 
 use super::Node;
+use super::addresses::is_active;
 use super::peer::Delivery;
-use crate::remote::wire::{self, Address, Charge, Header, Kind, Mail, Receipt, Record, Records};
-use crate::remote::{Loss, NodeIncident, Refusal};
-use crate::{Message, Scheduler, Status};
+use crate::remote::payload::split_variant;
+use crate::remote::wire::{self, Address, Header, Kind, Mail, Receipt, Record, Records};
+use crate::remote::{Loss, NodeIncident, Refusal, Undecoded, version_1};
+use crate::{ActorRef, Error, Message, NoAnswer, Recipient, Scheduler, Status, Undelivered};
 
 /// With more than this in the mailboxes, a node's next batch waits until its last is handled.
 const ROOMY_BELOW: usize = 1024;
@@ -19,16 +21,15 @@ impl<M: Message + 'static> Node<M> {
         self.now = now;
         // Mail that was accepted for a node must be counted before the frame can end that node.
         self.collect(scheduler);
-        let (node, why) = match wire::open(frame, self.settings.frame_bytes) {
-            Err(why) => (None, why),
-            Ok((header, records)) => match self.admit(scheduler, &header, records) {
-                Ok(()) => return,
-                Err(why) => (Some(header.from.into()), why),
-            },
-        };
-        let refusal = NodeIncident::Refused { node, why };
-        if self.last_refusal.as_ref() != Some(&refusal) {
-            self.incidents.push_back(self.last_refusal.insert(refusal).clone());
+        let converted = self.version_1.and_then(|old| version_1::convert(frame, self.terms, old));
+        let limit = if converted.is_some() { usize::MAX } else { self.settings.frame_bytes };
+        match wire::open(converted.as_deref().unwrap_or(frame), limit) {
+            Err(why) => self.reports.refuse_frame(version_1::sender(frame), why),
+            Ok((header, records)) => {
+                if let Err(why) = self.admit(scheduler, &header, records) {
+                    self.reports.refuse_frame(Some(header.from), why);
+                }
+            }
         }
     }
 
@@ -45,37 +46,47 @@ impl<M: Message + 'static> Node<M> {
         if node == self.name() {
             return Err(Refusal::Malformed("it claims to be from this node"));
         }
-        if header.fingerprint != self.fingerprint {
+        if header.terms.schema != self.terms.schema {
             self.turn_away(scheduler, header);
             return Err(Refusal::OtherEnum);
         }
-        if self.peers.get(node).is_some_and(|peer| peer.link.is_outlived_by(header.from_end)) {
-            self.part(scheduler, node, Loss::Restarted);
+        if let Some(peer) =
+            self.peers.get(node).filter(|it| it.link.is_outlived_by(header.from_end))
+        {
+            self.part(
+                scheduler,
+                node,
+                if peer.link.is_closing { Loss::Left } else { Loss::Restarted },
+            );
         }
         // A node that leaves before the two have met has had none of the mail, which waits on.
         if header.kind == Kind::Farewell && !self.peers.get(node).is_some_and(|it| it.link.has_met)
         {
             return Ok(());
         }
-        let node = self.add_peer(node).map_err(|_| Refusal::TooManyPeers)?;
-        let peer = self.peers.get_mut(&node).expect("it was just added");
-        let news = peer.link.hear(header, records, self.now, &self.settings);
+        let (now, settings, variants) = (self.now, self.settings, self.codec.variants);
+        let is_alike = header.terms.fingerprint == self.terms.fingerprint;
+        let link = &mut self.add_peer(node).map_err(|_| Refusal::TooManyPeers)?.link;
+        let news = link.hear(header, records, now, &settings);
+        if news.met && !is_alike {
+            variants.iter().for_each(|name| link.write(&Record::Variant(name)));
+        }
         if news.gap {
-            self.incidents.push_back(NodeIncident::Gap { node: node.to_string() });
+            self.reports.add(NodeIncident::Gap { node: node.to_string() });
         }
         if news.met {
             self.refresh_names(scheduler);
-            self.list_exports(scheduler, &node);
+            self.list_exports(scheduler, node);
         }
-        self.deliver(scheduler, &node);
+        self.deliver(scheduler, node);
         Ok(())
     }
 
-    /// Tells a node with another enum so, or hears that from it.
+    /// Tells a node with another schema so, or hears that from it.
     fn turn_away(&mut self, scheduler: &mut Scheduler<M>, header: &Header) {
         if header.kind != Kind::Farewell {
             let answer = Header {
-                fingerprint: self.fingerprint,
+                terms: self.terms,
                 from: header.to,
                 from_end: self.last_end,
                 to: header.from,
@@ -119,16 +130,38 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
+    /// Delivers all that has come from a node that is gone, whatever the room.
+    pub(super) fn deliver_all(&mut self, scheduler: &mut Scheduler<M>, node: &str) {
+        while let Some(records) = self.peers.get_mut(node).and_then(|peer| peer.link.inbound.take())
+        {
+            self.apply_all(scheduler, node, &records);
+        }
+    }
+
     fn apply_all(&mut self, scheduler: &mut Scheduler<M>, node: &str, mut records: &[u8]) {
-        let mut reader = Records::default();
+        let (mut reader, mut last, mut has_ends) = (Records::default(), None, false);
         while !records.is_empty() {
-            let applied = reader
-                .take(&mut records)
-                .inspect_err(|_| records = &[])
-                .and_then(|(record, message)| self.apply(scheduler, node, record, message));
+            let applied = match reader.take(&mut records) {
+                Ok((Record::Mail(mail), message)) => {
+                    self.take_mail(scheduler, node, (&mail, message), &mut last)
+                }
+                Ok((record, _)) => {
+                    has_ends |= matches!(record, Record::Ended { .. });
+                    last = None;
+                    self.apply(scheduler, node, record)
+                }
+                Err(why) => {
+                    records = &[];
+                    Err(why)
+                }
+            };
             if let Err(why) = applied {
-                self.incidents.push_back(NodeIncident::Refused { node: Some(node.into()), why });
+                self.reports.add(NodeIncident::Refused { node: Some(node.into()), why });
             }
+        }
+        // Before any turn can send to a followed name.
+        if has_ends && self.passes_mail_on() {
+            self.follow_anew(scheduler);
         }
     }
 
@@ -137,37 +170,89 @@ impl<M: Message + 'static> Node<M> {
         scheduler: &mut Scheduler<M>,
         node: &str,
         record: Record,
-        message: &[u8],
     ) -> Result<(), Refusal> {
+        let Some(peer) = self.peers.get_mut(node) else { return Ok(()) };
         match record {
-            Record::Mail(mail) => return self.take_mail(scheduler, node, mail, message),
+            Record::Mail(_) => unreachable!("mail has its own way"),
+            Record::Variant(name) => peer.variants.push(name.into()),
+            Record::Released { actor } => _ = peer.named.remove(&ActorRef::from_address(actor)),
+            Record::Listed => peer.exports.are_listed = true,
             Record::Export { name, actor } => self.learn_export(scheduler, node, name, actor),
-            Record::Listed => self.learn_all_exports(node),
+            Record::Failed { request, why } => self.learn_failure(scheduler, node, request, why),
             Record::Ended { status: Some(Status::Active), .. } => {
                 return Err(Refusal::Malformed("an actor ended as active"));
             }
-            Record::Ended { actor, status, charge } => {
-                self.end_stand_ins(scheduler, node, actor, status, charge);
+            Record::Ended { actor, status, charge, is_named } => {
+                self.learn_end(scheduler, node, (actor, is_named), status, charge);
             }
         }
         Ok(())
     }
 
+    #[inline]
     fn take_mail(
         &mut self,
         scheduler: &mut Scheduler<M>,
         node: &str,
-        mail: Mail,
-        message: &[u8],
+        (mail, message): (&Mail, &[u8]),
+        last: &mut Option<Ends>,
     ) -> Result<(), Refusal> {
         let Some(peer) = self.peers.get_mut(node) else { return Ok(()) };
-        let mut inward = |address| self.addresses.inward(scheduler, peer, address);
-        let to = inward(Address::Yours(mail.to))?;
-        let from = mail.from.map(&mut inward).transpose()?;
-        let mut translate = |address| inward(address).map_err(|why| why.to_string());
-        let message = (self.codec.decode)(message, &mut translate).map_err(Refusal::Undecodable)?;
-        let correlation = self.ledger.account(scheduler, mail.charge);
-        scheduler.inject(to, from, message, correlation).map_err(|_| Refusal::NotLent(to))?;
+        let Ends { to, from, .. } = match *last {
+            Some(ends) if ends.written == (mail.to, mail.from) => ends,
+            _ => {
+                let mut inward = |address| self.addresses.inward(scheduler, peer, address);
+                let (to, from) =
+                    (inward(Address::Yours(mail.to))?, mail.from.map(inward).transpose()?);
+                let name = peer.named.get(&to).filter(|_| !is_active(scheduler, to));
+                let to = name.and_then(Recipient::mailbox).unwrap_or(to);
+                *last.insert(Ends { written: (mail.to, mail.from), to, from })
+            }
+        };
+        let request = from.filter(|&from| mail.is_request && self.addresses.target(from).is_some());
+        request.inspect(|&proxy| scheduler.stand_for_request(proxy));
+
+        const UNNAMED: Refusal = Refusal::Malformed("a message names no variant");
+        let (index, bytes) = split_variant(message).ok_or(UNNAMED)?;
+        let variants = std::mem::take(&mut peer.variants);
+        let variant = match variants.get(index) {
+            Some(name) => name,
+            None => self.codec.variants.get(index).copied().unwrap_or("?"),
+        };
+        let mut translate =
+            |it| self.addresses.inward(scheduler, peer, it).map_err(|why| why.to_string());
+        let sent = match (self.codec.decode)(variant, bytes, &mut translate) {
+            Ok(message) => {
+                let correlation =
+                    mail.charge.and_then(|charge| self.ledger.account(scheduler, charge));
+                scheduler.inject(to, from, message, correlation)
+            }
+            Err(why) => {
+                let is_known = self.codec.variants.contains(&variant);
+                let error = if is_known { Error::Undecodable } else { Error::UnknownVariant };
+                scheduler.add_dead_letter(Some(to), from, None, Undelivered::Refused(error));
+                // It may have been an answer.
+                scheduler.fail_request(to, NoAnswer::Refused(error));
+                let letter = Undecoded {
+                    node: node.into(),
+                    to,
+                    from,
+                    variant: variant.into(),
+                    why,
+                    payload: bytes.into(),
+                };
+                self.reports.undecodable(self.now, letter, error);
+                Err(error)
+            }
+        };
+        peer.variants = variants;
+        match (request, sent) {
+            (Some(request), Ok(())) => scheduler.aim_request(request, to),
+            (Some(request), Err(error)) => {
+                scheduler.fail_request(request, NoAnswer::Refused(error))
+            }
+            (None, _) => {}
+        }
 
         let Delivery { receivers, sequence } = &mut peer.last_delivery;
         *sequence = scheduler.last_sequence();
@@ -176,22 +261,12 @@ impl<M: Message + 'static> Node<M> {
         }
         Ok(())
     }
+}
 
-    fn end_stand_ins(
-        &mut self,
-        scheduler: &mut Scheduler<M>,
-        node: &str,
-        actor: u64,
-        status: Option<Status>,
-        charge: Option<Charge>,
-    ) {
-        let Some(peer) = self.peers.get_mut(node) else { return };
-        peer.exports.remove_actor(actor);
-        while let Some(stand_in) = peer.stand_in_for(actor) {
-            peer.borrowed.remove(&(actor, stand_in));
-            self.addresses.forget(stand_in);
-            let correlation = charge.and_then(|charge| self.ledger.account(scheduler, charge));
-            scheduler.end_as(stand_in, status, correlation);
-        }
-    }
+/// The receiver and sender of a batch's last mail, which most often are those of its next.
+#[derive(Clone, Copy)]
+struct Ends {
+    written: (u64, Option<Address>),
+    to: ActorRef,
+    from: Option<ActorRef>,
 }

@@ -1,63 +1,60 @@
 //! From the scheduler to the links.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeMap;
 
-use super::addresses::{Remote, Target, is_active};
-use super::{Node, end_stand_in};
+use super::Node;
+use super::addresses::{Addresses, Remote, Target, is_active};
+use super::endings::take_mail;
+use super::peer::Peer;
+use super::reports::Reports;
 use crate::remote::NodeIncident;
-use crate::remote::agents::{AgentEvent, Ending, Letter};
+use crate::remote::agents::{AgentEvent, Letter};
+use crate::remote::ledger::Ledger;
+use crate::remote::payload::Codec;
 use crate::remote::wire::{Address, Mail, OVERHEAD, Record};
-use crate::{ActorRef, Error, Message, Scheduler, Status};
+use crate::{ActorRef, Error, Message, NoAnswer, Scheduler, Status, Undelivered};
 
-/// An actor's end is told after all that it sent, some of which may still wait in the mailboxes of
-/// stand-ins. Each of those has had a turn before the sentinel has, so the node knows them.
-#[derive(Default)]
-pub struct Endings {
-    /// Each with a sequence number that is past the actor's last message.
-    waiting: VecDeque<(u64, Ending)>,
-    /// The stand-ins that have had a turn since their mailbox was last seen empty.
-    busy: BTreeSet<ActorRef>,
-}
-
-impl Endings {
-    pub fn is_empty(&self) -> bool {
-        self.waiting.is_empty()
-    }
-}
-
-/// How many messages one input may put into a full buffer.
-const OVERDRAFT: u8 = 4;
-
-/// The stand-ins that have just failed, each with its node and the messages dropped so far.
+/// The proxies that have just failed, each with its node and the messages dropped so far.
 type Overflows = BTreeMap<ActorRef, (String, usize)>;
 
+/// The parts of a node that it takes to send one proxy's mail.
+struct Route<'a, M> {
+    actor: Remote,
+    peer: &'a mut Peer<M>,
+    addresses: &'a mut Addresses<M>,
+    codec: &'a Codec<M>,
+    scratch: &'a mut Vec<u8>,
+    ledger: &'a mut Ledger,
+    reports: &'a mut Reports,
+    letter_bytes: usize,
+    now: u64,
+}
+
 impl<M: Message + 'static> Node<M> {
-    /// Acts on what the stand-ins and sentinels have seen.
+    /// Acts on what the proxies and sentinels have seen.
     pub(super) fn collect(&mut self, scheduler: &mut Scheduler<M>) {
-        if self.addresses.events.borrow().is_empty()
-            && self.endings.busy.is_empty()
-            && self.endings.is_empty()
-        {
-            return;
+        if !self.addresses.events.borrow().is_empty() {
+            // Before a successor's first mail, so that other nodes make one proxy for it.
+            if self.passes_mail_on() {
+                self.export_successors(scheduler);
+            }
+            self.take_events(scheduler);
         }
-        let (mut overflows, mut last) = (Overflows::new(), None);
+        self.announce_endings(scheduler);
+    }
+
+    fn take_events(&mut self, scheduler: &mut Scheduler<M>) {
+        let mut overflows = Overflows::new();
         let mut events = self.addresses.events.replace(std::mem::take(&mut self.spare_events));
-        for event in events.drain(..) {
+        let mut rest = events.drain(..);
+        while let Some(event) = rest.next() {
             match event {
-                AgentEvent::Mail(letter) => {
-                    let stand_in = letter.stand_in;
-                    if last.replace(stand_in) != Some(stand_in)
-                        && scheduler.first_waiting(stand_in).is_some()
-                    {
-                        self.endings.busy.insert(stand_in);
-                    }
-                    self.post(scheduler, letter, &mut overflows);
-                }
-                AgentEvent::Gone(stand_in) => {
-                    if let Some((node, dropped @ 1..)) = self.release(stand_in) {
-                        self.incidents.push_back(NodeIncident::ImportEnded {
+                AgentEvent::Mail(letter) => self.post(scheduler, letter, &mut rest, &mut overflows),
+                AgentEvent::Gone(proxy) => {
+                    if let Some((node, dropped @ 1..)) = self.release(scheduler, proxy) {
+                        self.reports.add(NodeIncident::ImportEnded {
                             node,
-                            stand_in,
+                            stand_in: proxy,
                             dropped,
                         });
                     }
@@ -71,149 +68,185 @@ impl<M: Message + 'static> Node<M> {
                 }
             }
         }
+        drop(rest);
+        // The room that a burst took is given back.
+        events.shrink_to(KEPT_EVENTS);
         self.spare_events = events;
         while let Some((stand_in, (node, dropped))) = overflows.pop_first() {
-            self.incidents.push_back(NodeIncident::Overflow { node, stand_in, dropped });
-        }
-        let mut oldest = u64::MAX;
-        self.endings.busy.retain(|&stand_in| {
-            scheduler.first_waiting(stand_in).inspect(|&first| oldest = oldest.min(first)).is_some()
-        });
-        while self.endings.waiting.front().is_some_and(|(sequence, _)| *sequence < oldest)
-            && let Some((_, ending)) = self.endings.waiting.pop_front()
-        {
-            self.announce(scheduler, ending);
+            self.reports.add(NodeIncident::Overflow { node, stand_in, dropped });
         }
     }
 
-    fn announce(&mut self, scheduler: &mut Scheduler<M>, Ending { actor, status, payer }: Ending) {
-        self.addresses.unwatch(actor);
-        let charge = payer.map(|payer| self.ledger.charge(scheduler, payer));
-        let record = Record::Ended { actor: actor.address(), status, charge };
-        for peer in self.peers.values_mut() {
-            if peer.lent.remove(&actor) {
-                peer.link.write(&record, &[], &self.settings);
-            }
-        }
-    }
-
-    /// Forgets a stand-in that ends here, while its actor may live on. Gives its node, and the
-    /// number of messages that were parked for it.
-    fn release(&mut self, stand_in: ActorRef) -> Option<(String, usize)> {
-        let Target { node, actor } = self.addresses.forget(stand_in)?;
+    /// Forgets a proxy that ends here, while its actor may live on. Gives its node, and the number
+    /// of messages that were parked for it.
+    pub(super) fn release(
+        &mut self,
+        scheduler: &mut Scheduler<M>,
+        proxy: ActorRef,
+    ) -> Option<(String, usize)> {
+        let Target { node, actor, .. } = self.addresses.forget(proxy)?;
         let peer = self.peers.get_mut(&node)?;
         let parked = match actor {
             Remote::Number(number) => {
-                peer.borrowed.remove(&(number, stand_in));
-                0
+                peer.borrowed.remove(&(number, proxy));
+                Vec::new()
             }
-            Remote::Awaited(name) => peer.take_import(&name).map_or(0, |it| it.parked.len()),
+            Remote::Awaited(name) => {
+                peer.take_import(&name).map(|it| it.parked).unwrap_or_default()
+            }
         };
-        Some((node.to_string(), parked))
+        Some((node.to_string(), drop_all(scheduler, parked)))
     }
 
-    /// Accepts new mail if the buffer has room. Otherwise the stand-in fails, so that what did get
-    /// through has no hole in it.
-    fn post(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>, overflows: &mut Overflows) {
-        let stand_in = letter.stand_in;
-        let Some(Target { node, .. }) = self.addresses.target(stand_in) else {
-            overflows.entry(stand_in).and_modify(|(_, dropped)| *dropped += 1);
+    /// Accepts a letter, and those right after it for the same proxy, while the buffer has room.
+    /// Otherwise the proxy fails, so that what did get through has no hole in it.
+    fn post(
+        &mut self,
+        scheduler: &mut Scheduler<M>,
+        mut letter: Letter<M>,
+        rest: &mut std::vec::Drain<AgentEvent<M>>,
+        overflows: &mut Overflows,
+    ) {
+        let (proxy, settings, has_back_pressure) =
+            (letter.proxy, self.settings, self.has_back_pressure);
+        if scheduler.first_waiting(proxy).is_some() {
+            self.endings.busy.insert(proxy);
+        }
+        let Some(mut route) = self.route(proxy) else {
+            overflows.entry(proxy).and_modify(|(_, dropped)| *dropped += 1);
+            drop_all(scheduler, [letter]);
             return;
         };
-        let peer = self.peers.get_mut(node).expect("a stand-in ends with its peer");
-        if peer.is_congested(&self.settings) {
-            peer.feeders.extend(letter.origin);
-        } else if !peer.feeders.is_empty() {
-            peer.feeders.clear();
-            peer.overdrafts.clear();
+        let is_parked = matches!(route.actor, Remote::Awaited(_));
+        let limits = route.peer.limits(route.now, &settings);
+        while route.peer.admits(&letter, is_parked, limits, has_back_pressure) {
+            route.send(scheduler, letter);
+            let is_next =
+                matches!(rest.as_slice(), [AgentEvent::Mail(next), ..] if next.proxy == proxy);
+            let Some(AgentEvent::Mail(next)) = is_next.then(|| rest.next()).flatten() else {
+                return;
+            };
+            letter = next;
         }
-        // A feeder's senders wait from now on, but what they have been promised must still go.
-        let is_held_back = self.has_back_pressure
-            && letter.origin.is_some()
-            && peer.is_congested(&self.settings)
-            && self.now < peer.link.patient_until(&self.settings);
-        let is_full = peer.buffered_bytes() > self.settings.buffer_bytes;
-        let mut overdraws = || {
-            let count = peer.overdrafts.entry(letter.payer.correlation).or_default();
-            *count = count.saturating_add(1);
-            *count <= OVERDRAFT
-        };
-        if !is_full || is_held_back && overdraws() {
-            self.forward(scheduler, letter);
-        } else if let Some((node, parked)) = self.release(stand_in) {
-            let waiting = end_stand_in(scheduler, stand_in, Status::Error);
-            overflows.insert(stand_in, (node, parked + 1 + waiting));
+        if let Some((node, parked)) = self.release(scheduler, proxy) {
+            let waiting = take_mail(scheduler, proxy);
+            let dropped = drop_all(scheduler, [letter].into_iter().chain(waiting));
+            scheduler.end_as(proxy, Some(Status::Error), None);
+            overflows.insert(proxy, (node, parked + dropped));
         }
     }
 
+    /// Sends a letter whatever the buffer holds.
     pub(super) fn forward(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>) {
-        let Some(target) = self.addresses.target(letter.stand_in).cloned() else { return };
-        let variant = M::NAMES[letter.message.index()];
-        match (self.encode(scheduler, &target, &letter.message), &target.actor) {
-            (Ok(handed), &Remote::Number(to)) => self.write(scheduler, &target, to, letter, handed),
-            (Ok(_), Remote::Awaited(name)) => self.park(&target.node, name, letter),
-            (Err(why), _) => {
-                let node = target.node.to_string();
-                self.incidents.push_back(NodeIncident::Unsendable { node, variant, why });
-            }
+        match self.route(letter.proxy) {
+            Some(mut route) => route.send(scheduler, letter),
+            None => _ = drop_all(scheduler, [letter]),
         }
     }
 
-    /// Leaves the message in `scratch`, and gives the local actors that it names.
-    fn encode(
-        &mut self,
-        scheduler: &Scheduler<M>,
-        target: &Target,
-        message: &M,
-    ) -> Result<Vec<ActorRef>, String> {
+    #[inline]
+    fn route(&mut self, proxy: ActorRef) -> Option<Route<'_, M>> {
+        let Self { peers, addresses, codec, scratch, ledger, reports, .. } = self;
+        let Target { node, actor, .. } = addresses.target(proxy)?;
+        let (peer, actor) = (peers.get_mut(node)?, actor.clone());
+        let (letter_bytes, now) = (self.letter_bytes, self.now);
+        Some(Route { actor, peer, addresses, codec, scratch, ledger, reports, letter_bytes, now })
+    }
+}
+
+/// A host's step makes no more than this, by default.
+const KEPT_EVENTS: usize = 4096;
+
+/// Makes dead letters of them, and says how many.
+fn drop_all<M>(
+    scheduler: &mut Scheduler<M>,
+    letters: impl IntoIterator<Item = Letter<M>>,
+) -> usize {
+    letters.into_iter().fold(0, |count, Letter { proxy, from, message, .. }| {
+        scheduler.add_dead_letter(Some(proxy), from, Some(message), Undelivered::Ended);
+        count + 1
+    })
+}
+
+impl<M: Message + 'static> Route<'_, M> {
+    #[inline]
+    fn send(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>) {
         let mut handed = Vec::new();
         self.scratch.clear();
-        (self.codec.encode)(message, &mut self.scratch, &mut |actor| {
+        let encoded = (self.codec.encode)(&letter.message, self.scratch, &mut |actor| {
             if let Err(error @ Error::UnknownActor(_)) = scheduler.status_of(actor) {
                 return Err(error.to_string());
             }
-            let address = self.addresses.outward(&target.node, actor);
-            handed.extend(matches!(address, Address::Mine(_)).then_some(actor));
+            let address = self.addresses.outward(&self.peer.name, actor);
+            handed.extend((!matches!(address, Address::Yours(_))).then_some(actor));
             Ok(address)
-        })?;
-        let (bytes, limit) = (self.scratch.len(), self.settings.frame_bytes - OVERHEAD);
-        if bytes > limit {
-            self.scratch = Vec::new();
-            return Err(format!("it has {bytes} bytes, and a frame has room for {limit}"));
+        });
+        match (encoded, &self.actor) {
+            (Err(why), _) => self.refuse(scheduler, letter, Some(why)),
+            _ if self.scratch.len() > self.peer.link.frame_bytes - OVERHEAD => {
+                self.refuse(scheduler, letter, None);
+            }
+            (Ok(()), &Remote::Number(to)) => self.write(scheduler, to, letter, handed),
+            (Ok(()), Remote::Awaited(_)) => self.park(letter),
         }
-        Ok(handed)
     }
 
+    #[inline]
     fn write(
         &mut self,
         scheduler: &mut Scheduler<M>,
-        Target { node, .. }: &Target,
         to: u64,
         letter: Letter<M>,
         handed: Vec<ActorRef>,
     ) {
-        let Some(peer) = self.peers.get_mut(node) else { return };
-        let from = letter.from.map(|from| self.addresses.outward(node, from));
-        let sender = letter.from.filter(|_| matches!(from, Some(Address::Mine(_))));
-        for actor in handed.into_iter().chain(sender) {
+        let (peer, mut is_request) = (&mut *self.peer, false);
+        let from = letter.from.map(|sender| {
+            let address = self.addresses.outward(&peer.name, sender);
+            // A request sends one message, and is lent with it.
+            if !matches!(address, Address::Yours(_)) && self.addresses.lend(scheduler, peer, sender)
+            {
+                is_request = scheduler.is_request(sender);
+            }
+            address
+        });
+        for actor in handed {
             self.addresses.lend(scheduler, peer, actor);
         }
-        let charge = self.ledger.charge(scheduler, letter.payer);
-        let mail = Mail { to, from, charge, bytes: self.scratch.len() };
-        peer.link.write(&Record::Mail(mail), &self.scratch, &self.settings);
+        let charge = letter.payer.map(|payer| self.ledger.charge(scheduler, *payer));
+        let mail = Mail { to, from, is_request, charge, bytes: self.scratch.len() };
+        peer.link.outbound.write(&Record::Mail(mail), self.scratch, peer.link.frame_bytes);
     }
 
     /// Parked mail is encoded again when it goes, as what its addresses mean may have changed.
-    fn park(&mut self, node: &str, name: &str, letter: Letter<M>) {
-        let Some(peer) = self.peers.get_mut(node) else { return };
-        let Some(import) = peer.awaited.get_mut(name) else { return };
-        if peer.exports.are_listed && import.parked.is_empty() {
-            let (node, name) = (node.into(), name.into());
-            self.incidents.push_back(NodeIncident::NotExported { node, name });
-        }
+    fn park(&mut self, letter: Letter<M>) {
+        let (peer, Remote::Awaited(name)) = (&mut *self.peer, &self.actor) else { return };
+        let Some(import) = peer.awaited.get_mut(&**name) else { return };
         let bytes = self.scratch.len() + self.letter_bytes;
         import.parked.push(letter);
         import.bytes += bytes;
         peer.parked_bytes += bytes;
+    }
+
+    /// With no reason, it is too large. An answer that cannot go fails its request too.
+    #[cold]
+    fn refuse(&mut self, scheduler: &mut Scheduler<M>, letter: Letter<M>, why: Option<String>) {
+        let Letter { proxy, from, message, .. } = letter;
+        let [bytes, limit] =
+            [std::mem::take(self.scratch).len(), self.peer.link.frame_bytes - OVERHEAD];
+        let (error, why) = match why {
+            Some(why) => (Error::Unsendable, why),
+            None => (
+                Error::TooLarge {
+                    bytes: bytes.try_into().unwrap_or(u32::MAX),
+                    limit: limit as u32,
+                },
+                format!("it has {bytes} bytes, and a frame has room for {limit}"),
+            ),
+        };
+        self.reports.unsendable(self.now, &self.peer.name, M::NAMES[message.index()], error, why);
+        scheduler.add_dead_letter(Some(proxy), from, Some(message), Undelivered::Refused(error));
+        for request in from.into_iter().chain([proxy]) {
+            scheduler.fail_request(request, NoAnswer::Refused(error));
+        }
     }
 }

@@ -2,19 +2,19 @@
 
 use std::fmt;
 
+use serde::de::value::SeqDeserializer;
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, IntoDeserializer, MapAccess, SeqAccess,
-    VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor,
 };
 
-use super::{IS_HUMAN_READABLE, Inward, Shape, Walk};
+use super::aliases::pick;
+use super::members::{Enum, Struct};
+use super::{IS_HUMAN_READABLE, Inward, Name, Shape, Walk};
 use crate::ActorRef;
-use crate::remote::wire::Address;
+use crate::remote::wire::{Address, Identity};
 
 /// Wraps a deserializer, and each visitor, seed and access that could lead to an address.
 pub struct Decoding<'w, 'f, T>(pub T, pub &'w Walk<Inward<'f>>);
-
-type Name = &'static str;
 
 macro_rules! pass_on {
     ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
@@ -46,12 +46,38 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Decoding<'_, '_, D> {
         deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
         deserialize_str() deserialize_string() deserialize_bytes() deserialize_byte_buf()
         deserialize_unit() deserialize_unit_struct(name: Name) deserialize_identifier()
-        deserialize_map() deserialize_enum(name: Name, variants: &'static [Name])
+        deserialize_map()
     }
 
     take_as_it_is! {
         deserialize_option() deserialize_seq() deserialize_tuple(usize)
-        deserialize_tuple_struct(Name, usize) deserialize_struct(Name, &'static [Name])
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: Name,
+        fields: &'static [Name],
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        self.0.deserialize_any(Struct(Decoding(visitor, self.1), fields))
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: Name,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        self.deserialize_struct(name, &[], visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: Name,
+        variants: &'static [Name],
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        self.0.deserialize_any(Enum(Decoding(visitor, self.1), variants))
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
@@ -59,8 +85,8 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Decoding<'_, '_, D> {
         self.0.deserialize_any(Decoding(visitor, self.1))
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, D::Error> {
-        Err(Error::custom("it has a field that this node does not know"))
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_ignored_any(visitor)
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -88,14 +114,6 @@ macro_rules! visit_plain {
     )*};
 }
 
-macro_rules! visit_nested {
-    ($($method:ident($access:ident))*) => {$(
-        fn $method<A: $access<'de>>(self, access: A) -> Result<V::Value, A::Error> {
-            self.0.$method(Decoding(access, self.1))
-        }
-    )*};
-}
-
 impl<'de, V: Visitor<'de>> Visitor<'de> for Decoding<'_, '_, V> {
     type Value = V::Value;
 
@@ -107,15 +125,26 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Decoding<'_, '_, V> {
         visit_bool(bool) visit_char(char) visit_f32(f32) visit_f64(f64)
         visit_i8(i8) visit_i16(i16) visit_i32(i32) visit_i64(i64) visit_i128(i128)
         visit_u8(u8) visit_u16(u16) visit_u32(u32) visit_u64(u64) visit_u128(u128)
-        visit_str(&str) visit_borrowed_str(&'de str)
         visit_bytes(&[u8]) visit_borrowed_bytes(&'de [u8])
     }
 
-    visit_nested! { visit_map(MapAccess) visit_enum(EnumAccess) }
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<V::Value, E> {
+        self.0.visit_borrowed_str(pick(text, &[]))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
+        self.0.visit_map(Decoding(map, self.1))
+    }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<V::Value, A::Error> {
         match required(array.next_element())? {
             Shape::LIST => self.0.visit_seq(Decoding(array, self.1)),
+            Shape::BYTES => {
+                let bytes: &[u8] = required(array.next_element())?;
+                let mut list = SeqDeserializer::new(bytes.iter().copied());
+                let value = self.0.visit_seq(&mut list)?;
+                list.end().map(|()| value)
+            }
             Shape::NONE => self.0.visit_none(),
             Shape::SOME => required(array.next_element_seed(Decoding(Present(self.0), self.1))),
             shape => self.visit_address(shape, array),
@@ -164,34 +193,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Decoding<'_, '_, A> {
     next!(next_key_seed -> Option<S::Value>, next_value_seed -> S::Value);
 }
 
-impl<'de, 'w, 'f, A: EnumAccess<'de>> EnumAccess<'de> for Decoding<'w, 'f, A> {
-    type Error = A::Error;
-    type Variant = Decoding<'w, 'f, A::Variant>;
-
-    fn variant_seed<S: DeserializeSeed<'de>>(
-        self,
-        seed: S,
-    ) -> Result<(S::Value, Self::Variant), A::Error> {
-        let (name, variant) = self.0.variant_seed(seed)?;
-        Ok((name, Decoding(variant, self.1)))
-    }
-}
-
-impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Decoding<'_, '_, A> {
-    type Error = A::Error;
-
-    pass_on! { tuple_variant(length: usize) struct_variant(fields: &'static [Name]) }
-
-    fn unit_variant(self) -> Result<(), A::Error> {
-        self.0.unit_variant()
-    }
-
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, A::Error> {
-        self.0.newtype_variant_seed(Decoding(seed, self.1))
-    }
-}
-
-fn required<T, E: Error>(element: Result<Option<T>, E>) -> Result<T, E> {
+pub fn required<T, E: Error>(element: Result<Option<T>, E>) -> Result<T, E> {
     element?.ok_or_else(|| E::custom("an array is cut short"))
 }
 
@@ -201,12 +203,16 @@ impl<'de, V: Visitor<'de>> Decoding<'_, '_, V> {
         shape: u8,
         mut rest: A,
     ) -> Result<V::Value, A::Error> {
+        let mut next = || required(rest.next_element::<u64>());
         let address = match shape {
-            Shape::MINE => Address::Mine,
-            Shape::YOURS => Address::Yours,
+            Shape::MINE => Address::Mine(next()?),
+            Shape::YOURS => Address::Yours(next()?),
+            Shape::RELAYED => {
+                let (number, node, incarnation) = (next()?, next()? as u32, next()?);
+                Address::Relayed { number, home: Identity { node, incarnation, number: next()? } }
+            }
             _ => return Err(Error::custom("an array is not of the expected shape")),
         };
-        let address = address(required(rest.next_element())?);
         let actor = self.1.translate.borrow_mut()(address).map_err(A::Error::custom)?;
         self.0.visit_newtype_struct(actor.address().into_deserializer())
     }

@@ -1,8 +1,12 @@
 //! A serializer that translates addresses, and passes the rest on.
 
+use std::any::type_name;
+
+use serde::de::DeserializeOwned;
 use serde::ser::{self, Error, Serialize, Serializer};
 
-use super::{IS_HUMAN_READABLE, Outward, Shape, Walk};
+use super::aliases::MARK;
+use super::{IS_HUMAN_READABLE, Name, Outward, Shape, Walk};
 use crate::ActorRef;
 use crate::remote::wire::Address;
 
@@ -15,9 +19,17 @@ impl<T: Serialize + ?Sized> Serialize for Encoding<'_, '_, &T> {
     }
 }
 
-/// The number inside an address, which serde shows only as something to serialise.
-fn number_of(address: &(impl Serialize + ?Sized)) -> postcard::Result<u64> {
-    postcard::from_bytes(postcard::to_slice(address, &mut [0; 10])?)
+/// A number, which serde shows only as something to serialise.
+fn number_of<N: DeserializeOwned>(number: &(impl Serialize + ?Sized)) -> postcard::Result<N> {
+    postcard::from_bytes(postcard::to_slice(number, &mut [0; 10])?)
+}
+
+struct Bytes(Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
 }
 
 macro_rules! pass_on {
@@ -28,64 +40,111 @@ macro_rules! pass_on {
     )*};
 }
 
-macro_rules! open_compounds {
-    ($($method:ident($($argument:ident: $type:ty),*) -> $compound:ident)*) => {$(
-        type $compound = Encoding<'w, 'f, S::$compound>;
-
-        fn $method(self, $($argument: $type),*) -> Result<Self::$compound, S::Error> {
-            Ok(Encoding(self.0.$method($($argument),*)?, self.1))
-        }
-    )*};
-}
-
-macro_rules! open_lists {
-    ($($method:ident($($argument:ident: $type:ty),*) -> $compound:ident::$add:ident)*) => {$(
-        type $compound = Encoding<'w, 'f, S::$compound>;
-
-        fn $method(self, $($argument: $type,)* length: usize) -> Result<Self::$compound, S::Error> {
-            let mut list = self.0.$method($($argument,)* length + 1)?;
-            ser::$compound::$add(&mut list, &Shape::LIST)?;
-            Ok(Encoding(list, self.1))
-        }
-    )*};
-}
-
-type Name = &'static str;
-
 impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
     type Ok = S::Ok;
     type Error = S::Error;
 
     pass_on! {
-        serialize_bool(v: bool) serialize_char(v: char) serialize_f32(v: f32) serialize_f64(v: f64)
+        serialize_bool(v: bool) serialize_f32(v: f32) serialize_f64(v: f64)
         serialize_i8(v: i8) serialize_i16(v: i16) serialize_i32(v: i32) serialize_i64(v: i64)
         serialize_u8(v: u8) serialize_u16(v: u16) serialize_u32(v: u32) serialize_u64(v: u64)
         serialize_i128(v: i128) serialize_u128(v: u128)
-        serialize_str(v: &str) serialize_bytes(v: &[u8])
-        serialize_unit()
-        serialize_unit_variant(name: Name, index: u32, variant: Name)
-    }
-
-    open_compounds! {
-        serialize_map(length: Option<usize>) -> SerializeMap
-        serialize_struct(name: Name, length: usize) -> SerializeStruct
-        serialize_struct_variant(name: Name, index: u32, variant: Name, length: usize)
-            -> SerializeStructVariant
-    }
-
-    open_lists! {
-        serialize_tuple() -> SerializeTuple::serialize_element
-        serialize_tuple_struct(name: Name) -> SerializeTupleStruct::serialize_field
-        serialize_tuple_variant(name: Name, index: u32, variant: Name)
-            -> SerializeTupleVariant::serialize_field
+        serialize_bytes(v: &[u8]) serialize_unit()
     }
 
     type SerializeSeq = Encoding<'w, 'f, S::SerializeSeq>;
+    type SerializeTuple = Self::SerializeSeq;
+    type SerializeTupleStruct = Self::SerializeSeq;
+    type SerializeTupleVariant = Encoding<'w, 'f, S::SerializeTupleVariant>;
+    type SerializeMap = Encoding<'w, 'f, S::SerializeMap>;
+    type SerializeStruct = Fields<'w, 'f, S::SerializeStruct>;
+    type SerializeStructVariant = Fields<'w, 'f, S::SerializeStructVariant>;
+
+    fn serialize_char(self, character: char) -> Result<S::Ok, S::Error> {
+        self.serialize_str(character.encode_utf8(&mut [0; 4]))
+    }
+
+    fn serialize_str(self, text: &str) -> Result<S::Ok, S::Error> {
+        match text.starts_with(MARK) {
+            true => self.0.serialize_str(&format!("{MARK}{text}")),
+            false => self.0.serialize_str(text),
+        }
+    }
 
     fn serialize_seq(self, length: Option<usize>) -> Result<Self::SerializeSeq, S::Error> {
         let mut list = self.0.serialize_seq(length.map(|length| length + 1))?;
         ser::SerializeSeq::serialize_element(&mut list, &Shape::LIST)?;
         Ok(Encoding(list, self.1))
+    }
+
+    /// As numbers, half of all bytes would take two.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<S::Ok, S::Error> {
+        let mut items = items.into_iter();
+        if type_name::<I::Item>() == type_name::<&u8>() {
+            let bytes = items.map(|byte| number_of(&byte).unwrap_or_default()).collect();
+            return (Shape::BYTES, Bytes(bytes)).serialize(self.0);
+        }
+        let (least, most) = items.size_hint();
+        let mut list = self.serialize_seq(most.filter(|&most| most == least))?;
+        items.try_for_each(|item| ser::SerializeSeq::serialize_element(&mut list, &item))?;
+        ser::SerializeSeq::end(list)
+    }
+
+    fn serialize_tuple(self, length: usize) -> Result<Self::SerializeSeq, S::Error> {
+        self.serialize_seq(Some(length))
+    }
+
+    fn serialize_tuple_struct(
+        self,
+        _: Name,
+        length: usize,
+    ) -> Result<Self::SerializeSeq, S::Error> {
+        self.serialize_seq(Some(length))
+    }
+
+    fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, S::Error> {
+        Ok(Encoding(self.0.serialize_map(length)?, self.1))
+    }
+
+    fn serialize_struct(
+        self,
+        name: Name,
+        length: usize,
+    ) -> Result<Self::SerializeStruct, S::Error> {
+        Ok(Fields(self.0.serialize_struct(name, length)?, self.1, name))
+    }
+
+    fn serialize_unit_variant(
+        self,
+        name: Name,
+        index: u32,
+        variant: Name,
+    ) -> Result<S::Ok, S::Error> {
+        self.0.serialize_unit_variant(name, index, self.1.aliases.all_names(name, variant))
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        name: Name,
+        index: u32,
+        variant: Name,
+        length: usize,
+    ) -> Result<Self::SerializeTupleVariant, S::Error> {
+        let names = self.1.aliases.all_names(name, variant);
+        let mut list = self.0.serialize_tuple_variant(name, index, names, length + 1)?;
+        ser::SerializeTupleVariant::serialize_field(&mut list, &Shape::LIST)?;
+        Ok(Encoding(list, self.1))
+    }
+
+    fn serialize_struct_variant(
+        self,
+        name: Name,
+        index: u32,
+        variant: Name,
+        length: usize,
+    ) -> Result<Self::SerializeStructVariant, S::Error> {
+        let names = self.1.aliases.all_names(name, variant);
+        Ok(Fields(self.0.serialize_struct_variant(name, index, names, length)?, self.1, variant))
     }
 
     /// MessagePack would make it an array.
@@ -113,6 +172,9 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         match self.1.translate.borrow_mut()(actor).map_err(S::Error::custom)? {
             Address::Mine(number) => (Shape::MINE, number).serialize(self.0),
             Address::Yours(number) => (Shape::YOURS, number).serialize(self.0),
+            Address::Relayed { number, home } => {
+                (Shape::RELAYED, number, home.node, home.incarnation, home.number).serialize(self.0)
+            }
         }
     }
 
@@ -123,7 +185,12 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         variant: Name,
         value: &T,
     ) -> Result<S::Ok, S::Error> {
-        self.0.serialize_newtype_variant(name, index, variant, &Encoding(value, self.1))
+        self.0.serialize_newtype_variant(
+            name,
+            index,
+            self.1.aliases.all_names(name, variant),
+            &Encoding(value, self.1),
+        )
     }
 
     fn is_human_readable(&self) -> bool {
@@ -132,17 +199,13 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
 }
 
 macro_rules! compounds {
-    ($($compound:ident { $($method:ident($($key:ident)?))* })*) => {$(
-        impl<C: ser::$compound> ser::$compound for Encoding<'_, '_, C> {
+    ($($compound:ident of $inner:ident { $($method:ident as $passed:ident)* })*) => {$(
+        impl<C: ser::$inner> ser::$compound for Encoding<'_, '_, C> {
             type Ok = C::Ok;
             type Error = C::Error;
 
-            $(fn $method<T: Serialize + ?Sized>(
-                &mut self,
-                $($key: Name,)?
-                value: &T,
-            ) -> Result<(), C::Error> {
-                self.0.$method($($key,)? &Encoding(value, self.1))
+            $(fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), C::Error> {
+                self.0.$passed(&Encoding(value, self.1))
             })*
 
             fn end(self) -> Result<C::Ok, C::Error> {
@@ -153,11 +216,37 @@ macro_rules! compounds {
 }
 
 compounds! {
-    SerializeSeq { serialize_element() }
-    SerializeTuple { serialize_element() }
-    SerializeTupleStruct { serialize_field() }
-    SerializeTupleVariant { serialize_field() }
-    SerializeMap { serialize_key() serialize_value() }
-    SerializeStruct { serialize_field(key) }
-    SerializeStructVariant { serialize_field(key) }
+    SerializeSeq of SerializeSeq { serialize_element as serialize_element }
+    SerializeTuple of SerializeSeq { serialize_element as serialize_element }
+    SerializeTupleStruct of SerializeSeq { serialize_field as serialize_element }
+    SerializeTupleVariant of SerializeTupleVariant { serialize_field as serialize_field }
+    SerializeMap of SerializeMap { serialize_key as serialize_key serialize_value as serialize_value }
 }
+
+/// Wraps the fields of the struct or variant with this name.
+pub struct Fields<'w, 'f, C>(C, &'w Walk<Outward<'f>>, Name);
+
+macro_rules! fields {
+    ($($compound:ident)*) => {$(
+        impl<C: ser::$compound> ser::$compound for Fields<'_, '_, C> {
+            type Ok = C::Ok;
+            type Error = C::Error;
+
+            #[inline]
+            fn serialize_field<T: Serialize + ?Sized>(
+                &mut self,
+                key: Name,
+                value: &T,
+            ) -> Result<(), C::Error> {
+                let names = self.1.aliases.all_names(self.2, key);
+                self.0.serialize_field(names, &Encoding(value, self.1))
+            }
+
+            fn end(self) -> Result<C::Ok, C::Error> {
+                self.0.end()
+            }
+        }
+    )*};
+}
+
+fields!(SerializeStruct SerializeStructVariant);

@@ -1,19 +1,24 @@
 //! Messages as bytes, with their addresses translated.
 //!
-//! They are MessagePack, with variants and fields by name, so that two builds that disagree get an
-//! error and not another value. Every array begins with its [`Shape`], so that options and
+//! They are MessagePack, with variants and fields by name, so that two builds may differ in
+//! them. Every array begins with its [`Shape`], so that options and
 //! addresses can be told from lists even where the type asks for "any value", as `untagged` does.
 
+mod aliases;
 mod decoder;
 mod encoder;
+mod members;
 
+use std::any::TypeId;
 use std::cell::{Cell, RefCell};
-use std::io::{self, Write};
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::aliases::Aliases;
 use self::decoder::Decoding;
 use self::encoder::Encoding;
 use super::wire::{self, Address};
@@ -30,35 +35,64 @@ const IS_HUMAN_READABLE: bool = true;
 type Outward<'a> = &'a mut dyn FnMut(ActorRef) -> Result<Address, String>;
 type Inward<'a> = &'a mut dyn FnMut(Address) -> Result<ActorRef, String>;
 
+type Name = &'static str;
+
 /// `M`'s side of serde, so that a node's other methods need no bounds.
 pub struct Codec<M> {
-    pub encode: fn(&M, &mut Vec<u8>, Outward) -> Result<(), String>,
-    pub decode: fn(&[u8], Inward) -> Result<M, String>,
+    /// The variants, as other nodes see them.
+    pub variants: &'static [Name],
+    pub encode: Encode<M>,
+    pub decode: Decode<M>,
 }
 
-impl<M: Message + Serialize + DeserializeOwned> Codec<M> {
+type Encode<M> = Box<dyn Fn(&M, &mut Vec<u8>, Outward) -> Result<(), String>>;
+/// It is given the name of the variant that was sent, and the bytes after its index.
+type Decode<M> = Box<dyn Fn(&str, &[u8], Inward) -> Result<M, String>>;
+
+impl<M: Message + Serialize + DeserializeOwned + 'static> Codec<M> {
     pub fn new() -> Self {
-        Self { encode, decode }
+        let form = Form::of::<M>();
+        Self {
+            variants: M::NAMES,
+            encode: Box::new(|message, to, translate| form.encode(message, to, translate)),
+            decode: Box::new(|sent, bytes, translate| form.decode(sent, bytes, translate)),
+        }
     }
+}
+
+/// The index of a message's variant in its sender's enum, and the rest. Serde's form need not name
+/// the variant.
+#[inline]
+pub fn split_variant(message: &[u8]) -> Option<(usize, &[u8])> {
+    postcard::take_from_bytes(message).ok()
+}
+
+/// What serde makes of a message enum.
+struct Form {
+    aliases: Aliases,
+    is_untagged: bool,
 }
 
 /// What the wrappers around one message's serializer or deserializer share.
 struct Walk<F> {
     translate: RefCell<F>,
+    aliases: &'static Aliases,
     depth: Cell<u32>,
     /// Serde may have buffered a value, to read it again without the wrappers.
     is_buffered: Cell<bool>,
 }
 
 impl<F> Walk<F> {
-    fn new(translate: F) -> Self {
+    fn new(translate: F, aliases: &'static Aliases) -> Self {
         Self {
+            aliases,
             translate: RefCell::new(translate),
             depth: Cell::new(0),
             is_buffered: Cell::new(false),
         }
     }
 
+    #[inline]
     fn nested<T, E>(
         &self,
         error: fn(String) -> E,
@@ -86,62 +120,109 @@ impl Shape {
     const MINE: u8 = 3;
     /// The number of one of the receiver's.
     const YOURS: u8 = 4;
+    /// The number of the sender's proxy, and the identity of the actor behind it.
+    const RELAYED: u8 = 5;
+    /// A list of bytes, as one value.
+    const BYTES: u8 = 6;
 }
 
-/// The variant's index goes first, since serde's form need not name it.
-fn encode<M: Message + Serialize>(
-    message: &M,
-    to: &mut Vec<u8>,
-    translate: Outward,
-) -> Result<(), String> {
-    wire::append(to, &message.index());
-    serialize(message, to, translate)
-}
-
-fn serialize(message: &impl Serialize, to: impl Write, translate: Outward) -> Result<(), String> {
-    let mut serializer = rmp_serde::Serializer::new(to).with_struct_map();
-    shielded(|| message.serialize(Encoding(&mut serializer, &Walk::new(translate))))
-}
-
-fn decode<M: Message + Serialize + DeserializeOwned>(
-    bytes: &[u8],
-    translate: Inward,
-) -> Result<M, String> {
-    let (index, bytes) =
-        postcard::take_from_bytes::<usize>(bytes).map_err(|_| "it names no variant")?;
-    let mut translated = Vec::new();
-    let mut translate = |address| translate(address).inspect(|&actor| translated.push(actor));
-    let walk = Walk::<Inward>::new(&mut translate);
-    let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
-    let message = shielded(|| M::deserialize(Decoding(&mut deserializer, &walk)))?;
-    if message.index() != index {
-        return Err(format!("it reads as `{}`, which was not sent", M::NAMES[message.index()]));
+impl Form {
+    /// Worked out once for each type, since a simulation makes nodes by the million.
+    fn of<M: DeserializeOwned + 'static>() -> &'static Self {
+        static FORMS: Mutex<BTreeMap<TypeId, &Form>> = Mutex::new(BTreeMap::new());
+        let mut forms = FORMS.lock().unwrap_or_else(PoisonError::into_inner);
+        forms.entry(TypeId::of::<M>()).or_insert_with(|| {
+            let is_untagged = aliases::is_untagged::<M>();
+            Box::leak(Box::new(Self { aliases: Aliases::of::<M>(), is_untagged }))
+        })
     }
-    if walk.is_buffered.get() {
-        check_addresses(&message, translated)?;
-    }
-    Ok(message)
-}
 
-/// From its buffer, serde reads a number as an address as readily as the reverse. So the message
-/// must turn out to hold the very addresses that were translated for it.
-fn check_addresses(message: &impl Serialize, mut translated: Vec<ActorRef>) -> Result<(), String> {
-    let mut held = Vec::new();
-    serialize(message, io::sink(), &mut |actor| {
-        held.push(actor);
-        Ok(Address::Mine(0))
-    })?;
-    held.sort_unstable();
-    translated.sort_unstable();
-    if held != translated {
-        return Err(
-            "an `untagged`, `tag` or `flatten` type confuses a number and an address".into()
-        );
+    fn encode<M: Message + Serialize>(
+        &'static self,
+        message: &M,
+        to: &mut Vec<u8>,
+        translate: Outward,
+    ) -> Result<(), String> {
+        wire::append(to, &message.index());
+        let mut serializer = rmp_serde::Serializer::new(to).with_struct_map();
+        let walk = Walk::new(translate, &self.aliases);
+        shielded(|| message.serialize(Encoding(&mut serializer, &walk)))
     }
-    Ok(())
+
+    fn decode<M: Message + Serialize + DeserializeOwned>(
+        &'static self,
+        sent: &str,
+        bytes: &[u8],
+        translate: Inward,
+    ) -> Result<M, String> {
+        let mut translated = Vec::new();
+        let mut translate = |address| translate(address).inspect(|&actor| translated.push(actor));
+        let (message, was_buffered) = self.read::<M>(bytes, &mut translate)?;
+        if self.is_untagged && M::NAMES[message.index()] != sent {
+            return Err(format!("it reads as `{}`, which was not sent", M::NAMES[message.index()]));
+        }
+        if was_buffered {
+            self.check_addresses(&message, bytes, translated)?;
+        }
+        Ok(message)
+    }
+
+    #[inline]
+    fn read<M: DeserializeOwned>(
+        &'static self,
+        bytes: &[u8],
+        translate: Inward,
+    ) -> Result<(M, bool), String> {
+        let walk = Walk::new(translate, &self.aliases);
+        let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
+        let message = shielded(|| M::deserialize(Decoding(&mut deserializer, &walk)))?;
+        Ok((message, walk.is_buffered.get()))
+    }
+
+    /// From its buffer, serde reads a number as an address as readily as the reverse. So the message
+    /// must hold only addresses that were translated for it, and those only as addresses.
+    #[cold]
+    fn check_addresses<M: Message + Serialize + DeserializeOwned>(
+        &'static self,
+        message: &M,
+        bytes: &[u8],
+        mut translated: Vec<ActorRef>,
+    ) -> Result<(), String> {
+        let (mut held, length) = self.measure(message)?;
+        held.sort_unstable();
+        translated.sort_unstable();
+        if held == translated {
+            return Ok(());
+        }
+        let mut rest = translated.iter();
+        if held.iter().all(|actor| rest.any(|other| other == actor)) {
+            // The others are in fields that were passed over, unless longer numbers for them show.
+            let mut longest = (0..).map(|nth| ActorRef::from_address(u64::MAX - nth));
+            let (again, _) =
+                self.read::<M>(bytes, &mut |_| longest.next().ok_or_else(String::new))?;
+            if self.measure(&again)?.1 == length {
+                return Ok(());
+            }
+        }
+        Err("an `untagged`, `tag` or `flatten` type confuses a number and an address".into())
+    }
+
+    /// A message's addresses, and its length with all of them alike.
+    fn measure<M: Message + Serialize>(
+        &'static self,
+        message: &M,
+    ) -> Result<(Vec<ActorRef>, usize), String> {
+        let (mut held, mut bytes) = (Vec::new(), Vec::new());
+        self.encode(message, &mut bytes, &mut |actor| {
+            held.push(actor);
+            Ok(Address::Mine(0))
+        })?;
+        Ok((held, bytes.len()))
+    }
 }
 
 /// A panic in a user's impl costs one message, and not the rest of its batch.
+#[inline]
 fn shielded<T, E: ToString>(act: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
     let result = catch_unwind(AssertUnwindSafe(act)).map_err(|_| "its serde impl panicked")?;
     result.map_err(|error| error.to_string())

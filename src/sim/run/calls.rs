@@ -10,11 +10,12 @@ use crate::{ActorRef, Error, Message, NoAnswer};
 impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     pub(super) fn call(&mut self, index: usize, call: Call<M>) -> Checked {
         let (now, outside) = (self.world.view.now, &self.world.view.nodes[index].outside);
-        let (Call::Send(to, _) | Call::TrySend(to, ..) | Call::Ask(to, _)) = &call else {
-            return self.admit(index, now, call);
-        };
-        let to = to.mailbox();
-        if self.has_room(index, to) && !outside.waiting.contains_key(&to) {
+        let Some(to) = receiver(&call) else { return self.admit(index, now, call) };
+        // A name may have moved since the calls that wait for it were made.
+        let mut firsts =
+            outside.waiting.iter().filter_map(|(key, calls)| Some((key, calls.front()?)));
+        let queue = firsts.find(|(_, (_, first))| receiver(first) == Some(to)).map(|(&key, _)| key);
+        if self.has_room(index, to) && queue.is_none() {
             return self.admit(index, now, call);
         }
         if let Call::Ask(_, ask) = &call {
@@ -27,7 +28,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 outside.accepted.insert(id, false);
                 self.tell(|nodes| format!("{} has no room for a message", nodes[index].name));
             }
-            call => outside.waiting.entry(to).or_default().push_back((now, call)),
+            call => outside.waiting.entry(queue.unwrap_or(to)).or_default().push_back((now, call)),
         }
         Ok(())
     }
@@ -42,8 +43,11 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     pub(super) fn admit_waiting(&mut self) -> Checked<bool> {
         let mut has_admitted = false;
         for index in 0..self.size() {
-            let receivers = self.world.view.nodes[index].outside.waiting.keys().copied();
-            for to in Vec::from_iter(receivers.filter(|&to| self.has_room(index, to))) {
+            let queues = self.world.view.nodes[index].outside.waiting.iter();
+            let open = queues.filter(|(_, calls)| {
+                self.has_room(index, calls.front().and_then(|(_, first)| receiver(first)?))
+            });
+            for to in Vec::from_iter(open.map(|(&to, _)| to)) {
                 let waiting = &mut self.world.view.nodes[index].outside.waiting;
                 let first = waiting.get_mut(&to).and_then(|calls| calls.pop_front());
                 if waiting[&to].is_empty() {
@@ -110,5 +114,13 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let has_news = life.has_news();
         self.collect(index)?;
         if has_news { self.consider_polling(index) } else { Ok(()) }
+    }
+}
+
+/// The mailbox that a call needs room in, which a name may lack; `None` if it needs no room.
+fn receiver<M>(call: &Call<M>) -> Option<Option<ActorRef>> {
+    match call {
+        Call::Send(to, _) | Call::TrySend(to, ..) | Call::Ask(to, _) => Some(to.mailbox()),
+        Call::Stop(_) | Call::SetUnixTime(_) => None,
     }
 }

@@ -134,7 +134,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         }
         if let Some(trace) = &mut self.monitor.trace {
             trace.meet_new_actors(life.scheduler(), true);
-            trace.resolve_stand_ins(protocol);
+            trace.resolve_proxies(protocol);
             trace.follow_executions(protocol);
         }
         self.collect(index)

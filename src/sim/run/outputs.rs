@@ -68,7 +68,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             let result = shielded(|| run_until_stalled(task)).map(|result| {
                 result.expect(
                     "an offloaded future waits for something outside the simulation; give the actor \
-                     a stand-in for that work, and let the range of `offload` be the time it takes",
+                     a substitute for that work, and let the range of `offload` be the time it takes",
                 )
             });
             life.runtime.give(Input::returned(job, result));

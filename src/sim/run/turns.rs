@@ -134,7 +134,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             }
         }
         for actor in monitor.failed.drain(..) {
-            // A stand-in has no error of its own.
+            // A proxy has no error of its own.
             let Some(error) = scheduler.error_of(actor) else { continue };
             monitor.has_seen_panic |= error.is::<Panicked>();
             if (self.world.rules.allows)(error) {

@@ -24,7 +24,7 @@ pub struct Nodes {
     names: Vec<String>,
     /// Each with the actor that it stands for, once that is known.
     agents: BTreeMap<Actor, Option<Actor>>,
-    /// New agents, and stand-ins for names that are not exported yet.
+    /// New agents, and proxies for names that are not exported yet.
     unresolved: Vec<Actor>,
     /// An execution is shown under its name on the node where it began.
     executions: BTreeMap<SharedName, String>,
@@ -113,7 +113,7 @@ impl Trace {
     }
 
     /// Asks the protocol of the node in focus whom its new agents stand for.
-    pub(in crate::sim) fn resolve_stand_ins<M: 'static>(&mut self, protocol: &Node<M>) {
+    pub(in crate::sim) fn resolve_proxies<M: 'static>(&mut self, protocol: &Node<M>) {
         let Nodes { names, agents, unresolved, .. } = &mut self.capture.nodes;
         unresolved.retain(|&(place, agent)| {
             if place != self.capture.place {
@@ -123,7 +123,7 @@ impl Trace {
                 Some((Place { node: names.iter().position(|node| node == name)?, life }, actor))
             });
             agents.insert((place, agent), target);
-            target.is_none() && protocol.is_stand_in(agent)
+            target.is_none() && protocol.is_proxy(agent)
         });
     }
 

@@ -1,8 +1,26 @@
 //! What it takes to let actors here stand for actors elsewhere.
 
+use alloc::boxed::Box;
+use core::mem;
+
 use super::Scheduler;
 use crate::store::directory::Life;
-use crate::{ActorRef, Cause, CorrelationId, Outcome, Result, Status};
+use crate::store::mail::Mail;
+use crate::turn::Acting;
+use crate::{ActorRef, Cause, CorrelationId, Outcome, Result, Status, Turn, Undelivered};
+
+impl<M> Turn<M> {
+    /// The scheduler's one value of this type, made at first use. Through it, a layer above the
+    /// scheduler hears from actors that hold nothing of that layer's.
+    pub fn extension<T: Default + 'static>(&mut self) -> &mut T {
+        let extensions = &mut self.extensions;
+        let place = extensions.iter().position(|it| it.is::<T>()).unwrap_or_else(|| {
+            extensions.push(Box::new(T::default()));
+            extensions.len() - 1
+        });
+        extensions[place].downcast_mut().expect("it was found by its type")
+    }
+}
 
 impl<M> Scheduler<M> {
     /// Opens a fresh execution, which stays open at least until the cause is dropped.
@@ -56,7 +74,7 @@ impl<M> Scheduler<M> {
         self.in_fresh_execution(|turn| {
             if let Some(correlation) = correlation {
                 let named = turn.executions.hold_named(correlation);
-                turn.executions.release(core::mem::replace(&mut turn.acting.execution, named));
+                turn.executions.release(mem::replace(&mut turn.acting.execution, named));
             }
             let life = match status {
                 Some(Status::Active) => return,
@@ -67,6 +85,44 @@ impl<M> Scheduler<M> {
             };
             turn.end_with(slot, life, Outcome::Elsewhere(status.unwrap_or(Status::Stopped)));
         });
+    }
+
+    /// Empties an actor's mailbox. `take` has each plain message as a turn of that actor would,
+    /// and must not panic.
+    pub fn take_mail(&mut self, actor: ActorRef, mut take: impl FnMut(&mut Turn<M>, M)) {
+        let turn = &mut self.turn;
+        while let Some((slot, _)) = turn.records.find_active(actor)
+            && turn.records[slot].life == Life::Queued
+            && let Mail::Message(_) = turn.mail.first(&turn.records[slot]).mail
+        {
+            let letter = turn.withdraw_first(slot);
+            let acting = Acting::outside_turn(slot, actor.address(), letter.execution);
+            turn.acting = Acting { sender: letter.from, ..acting };
+            if let Mail::Message(message) = letter.mail {
+                take(turn, message);
+            }
+            turn.executions.release(letter.execution);
+        }
+    }
+
+    /// Makes a dead letter of a message that is in no mailbox. With no payload, it is only counted.
+    pub fn add_dead_letter(
+        &mut self,
+        to: Option<ActorRef>,
+        from: Option<ActorRef>,
+        payload: Option<M>,
+        reason: Undelivered,
+    ) {
+        let from = from.map_or(0, ActorRef::address);
+        match payload {
+            Some(payload) => self.turn.add_dead_letter(to, from, payload, reason),
+            None => self.turn.dead_letters.count += 1,
+        }
+    }
+
+    /// [`Turn::extension`].
+    pub fn extension<T: Default + 'static>(&mut self) -> &mut T {
+        self.turn.extension()
     }
 
     /// The sequence number of the last message that entered any mailbox.

@@ -5,6 +5,7 @@ mod cleanup;
 mod clock;
 mod hosting;
 mod inspect;
+mod remote_requests;
 mod run;
 
 use alloc::boxed::Box;

@@ -39,6 +39,8 @@ pub enum Awaited<M> {
     Child,
     /// An answer to the address in the slot.
     Request(Slot, Asker<M>),
+    /// The failure of a request from elsewhere, for which the owner stands.
+    RemoteRequest,
     /// Work that goes on elsewhere, once the host has taken it.
     Job {
         number: u64,

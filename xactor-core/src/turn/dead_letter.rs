@@ -38,6 +38,8 @@ pub enum Undelivered {
     Cancelled,
     /// The call that sent it failed with this error.
     Refused(Error),
+    /// Another node was lost before it had confirmed this. It may have been handled there.
+    Unconfirmed,
 }
 
 impl fmt::Display for Undelivered {
@@ -47,6 +49,7 @@ impl fmt::Display for Undelivered {
             Self::NoSender => "it is a reply, and nobody asked",
             Self::Unhandled => "its receiver does not handle it",
             Self::Cancelled => "its receiver no longer waits for it",
+            Self::Unconfirmed => "its receiver's node was lost, and may or may not have handled it",
             Self::Refused(error) => return error.fmt(f),
         })
     }
@@ -141,7 +144,7 @@ impl<M> Turn<M> {
         });
     }
 
-    pub(super) fn add_dead_letter(
+    pub(crate) fn add_dead_letter(
         &mut self,
         to: Option<ActorRef>,
         from: u64,

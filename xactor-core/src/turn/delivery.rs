@@ -126,7 +126,7 @@ impl<M> Turn<M> {
     }
 
     /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
-    pub(super) fn withdraw_first(&mut self, slot: Slot) -> Letter<M> {
+    pub(crate) fn withdraw_first(&mut self, slot: Slot) -> Letter<M> {
         let first = self.mail.withdraw_first(&mut self.records[slot]);
         self.skip_cancelled(slot);
         first

@@ -266,6 +266,7 @@ impl<M> Turn<M> {
             | Awaited::Watch
             | Awaited::Couple
             | Awaited::Child
+            | Awaited::RemoteRequest
             | Awaited::Nothing => {}
             _ => {
                 self.discarded.push_back(awaited);

@@ -38,7 +38,7 @@ impl<M> Turn<M> {
 
     /// Adds an entry, in the current scope.
     #[inline(always)]
-    pub(super) fn add_entry(
+    pub(crate) fn add_entry(
         &mut self,
         owner: Slot,
         key: Option<Key>,

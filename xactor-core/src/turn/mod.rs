@@ -19,8 +19,10 @@ mod succession;
 mod time;
 mod watch;
 
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::fmt;
 
 pub use cause::Cause;
@@ -78,6 +80,9 @@ pub struct Turn<M> {
     last_job: u64,
     /// The jobs that have been started or cancelled since the host looked.
     job_changes: VecDeque<Job>,
+    /// The proxies whose requests have failed since the host looked.
+    pub(crate) failed_proxies: Vec<(ActorRef, NoAnswer)>,
+    pub(crate) extensions: Vec<Box<dyn Any>>,
 
     // What waits for cleanup, where users' code can run with no turn open.
     /// The execution of the turn that is being cleaned up after.
@@ -152,6 +157,8 @@ impl<M> Turn<M> {
             open_jobs: 0,
             last_job: 0,
             job_changes: VecDeque::new(),
+            failed_proxies: Vec::new(),
+            extensions: Vec::new(),
             closing: None,
             staging: Staging::new(),
             endings: ending::Endings::default(),

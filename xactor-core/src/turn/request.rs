@@ -196,9 +196,13 @@ impl<M> Turn<M> {
     }
 
     /// The request that sent a letter, if one did and it still waits.
-    pub(super) fn request_at(&self, from: u64) -> Option<EntryId> {
+    pub(crate) fn request_at(&self, from: u64) -> Option<EntryId> {
         let record = &self.records[self.records.find(ActorRef::from_address(from))?];
-        (record.life == Life::Request).then_some(record.logic)
+        if record.life == Life::Request {
+            return Some(record.logic);
+        }
+        let entry = self.pending.get(record.pending)?;
+        matches!(entry.awaited, Awaited::RemoteRequest).then_some(record.pending)
     }
 
     /// Puts an answer straight into its asker's mailbox, so that nothing overtakes it.
@@ -238,8 +242,11 @@ impl<M> Turn<M> {
 
     /// Ends a request with no answer.
     #[cold]
-    pub(super) fn give_up(&mut self, id: EntryId, why: NoAnswer, execution: ExecutionId) {
-        if self.conclude(id, Err(why)) {
+    pub(crate) fn give_up(&mut self, id: EntryId, why: NoAnswer, execution: ExecutionId) {
+        if let Awaited::RemoteRequest = self.pending[id].awaited {
+            self.failed_proxies.push((self.records.actor(self.pending[id].owner()), why));
+            self.pending.remove(&mut self.records, id);
+        } else if self.conclude(id, Err(why)) {
             self.post_or_arm(id, why == NoAnswer::Ended(Some(Status::Error)), execution);
         }
     }

@@ -108,7 +108,9 @@ impl<M> Turn<M> {
                 entry.awaited = Awaited::Signal(Signal::Ended(Ended { actor, status, on_mail }));
                 self.post_or_arm(id, status == Some(Status::Error), execution);
             }
-            Awaited::Request(..) => self.give_up(id, NoAnswer::Ended(status), execution),
+            Awaited::Request(..) | Awaited::RemoteRequest => {
+                self.give_up(id, NoAnswer::Ended(status), execution)
+            }
             _ => {
                 let owner = entry.owner();
                 if let Awaited::Couple = self.cancel(id) {
