@@ -76,8 +76,9 @@ impl<M: 'static> ActorLogic<M> for Proxy<M> {
     }
 
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        let letter = Letter::of(turn, cause.payload);
-        self.events.borrow_mut().push(AgentEvent::Mail(letter));
+        // Made in its place: a value that is written in parts and then copied whole stalls.
+        let letter = std::iter::once_with(|| AgentEvent::Mail(Letter::of(turn, cause.payload)));
+        self.events.borrow_mut().extend(letter);
         Ok(())
     }
 }

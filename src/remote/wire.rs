@@ -183,6 +183,9 @@ enum Written<'a> {
     InFull(#[serde(borrow)] Record<'a>),
 }
 
+/// The tag of [`Written::Again`], which is written and read on its own, as most mail has it.
+const AGAIN: u8 = 0;
+
 impl Mail {
     /// Its short form, if it has one after `last`.
     #[inline]
@@ -215,7 +218,7 @@ impl Records {
     pub fn write(&mut self, to: &mut Vec<u8>, record: &Record, message: &[u8]) {
         match record {
             Record::Mail(mail) => match self.last.as_ref().and_then(|last| mail.after(last)) {
-                Some(Written::Again { bytes }) => append(to, &Written::Again { bytes }),
+                Some(Written::Again { bytes }) => append(to, &(AGAIN, bytes)),
                 short => {
                     append(to, &short.unwrap_or(Written::InFull(*record)));
                     self.last = Some(*mail);
@@ -227,10 +230,15 @@ impl Records {
     }
 
     /// Takes the first record off `rest`, with its message if it is mail.
-    #[inline]
+    #[inline(always)]
     pub fn take<'a>(&mut self, rest: &mut &'a [u8]) -> Result<(Record<'a>, &'a [u8]), Refusal> {
         const UNREADABLE: Refusal = Refusal::Malformed("a record cannot be read");
-        let (written, after) = postcard::take_from_bytes(rest).map_err(|_| UNREADABLE)?;
+        let read = match rest.split_first() {
+            Some((&AGAIN, after)) => postcard::take_from_bytes(after)
+                .map(|(bytes, after)| (Written::Again { bytes }, after)),
+            _ => postcard::take_from_bytes(rest),
+        };
+        let (written, after) = read.map_err(|_| UNREADABLE)?;
         let mail = match written {
             Written::Again { bytes } => Mail { bytes, ..self.last.ok_or(UNREADABLE)? },
             Written::ChargedAgain { step, fuel, bytes } => {
@@ -251,9 +259,19 @@ impl Records {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
-    *to = postcard::to_extend(value, std::mem::take(to)).expect("a vector has room");
+    postcard::to_extend(value, Pushing(to)).expect("a vector has room");
+}
+
+/// Postcard writes a byte or two at a time, for which a push is quicker than a copy.
+struct Pushing<'a>(&'a mut Vec<u8>);
+
+impl Extend<u8> for Pushing<'_> {
+    #[inline(always)]
+    fn extend<I: IntoIterator<Item = u8>>(&mut self, bytes: I) {
+        bytes.into_iter().for_each(|byte| self.0.push(byte));
+    }
 }
 
 pub fn seal(to: Arc<str>, header: &Header, records: &[u8]) -> Frame {

@@ -134,8 +134,13 @@ impl<M: 'static> Runtime<M> {
             BTreeMap::from_iter(self.jobs.by_origin.iter().map(|(&it, &jobs)| (it, (0, jobs))));
         let Backlog { limit, mail_weight } = self.load.backlog;
         let mut items = loads.len();
-        for (origin, mail) in self.scheduler.backlogs().take_while(|_| has_mail) {
+        let mut backlogs = self.scheduler.backlogs().take_while(|_| has_mail).peekable();
+        while let Some((origin, mut mail)) = backlogs.next() {
             items += 1;
+            // Neighbours mostly share an origin, and so a look-up.
+            while let Some((_, more)) = backlogs.next_if(|next| next.0 == origin) {
+                (items, mail) = (items + 1, mail + more);
+            }
             if let Some(origin) = origin.filter(|_| mail > 0) {
                 loads.entry(origin).or_default().0 += mail * mail_weight;
             }

@@ -64,7 +64,9 @@ impl Outbound {
         let limit = BATCH_BYTES.min(frame_bytes - OVERHEAD);
         let has_room = |batch: &Batch| batch.records.len() + message.len() < limit;
         if self.written() == self.sent || !self.batches.back().is_some_and(has_room) {
-            self.batches.push_back(Batch { records: Vec::with_capacity(256), ..Batch::default() });
+            // Under load, a batch is about as long as the last.
+            let room = self.batches.back().map_or(256, |last| last.records.len().min(limit));
+            self.batches.push_back(Batch { records: Vec::with_capacity(room), ..Batch::default() });
             (self.writer, self.lingering_since) = (Records::default(), None);
         }
         let Some(batch) = self.batches.back_mut() else { return };

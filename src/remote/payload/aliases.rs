@@ -72,8 +72,13 @@ impl Aliases {
 }
 
 /// Text as it was before it was written; of a list of names, the first that is `known`.
-#[inline]
+#[inline(always)]
 pub fn pick<'a>(text: &'a str, known: &[Name]) -> &'a str {
+    if text.starts_with(MARK) { pick_marked(text, known) } else { text }
+}
+
+#[cold]
+fn pick_marked<'a>(text: &'a str, known: &[Name]) -> &'a str {
     match text.strip_prefix(MARK) {
         None => text,
         Some(escaped) if escaped.starts_with(MARK) => escaped,

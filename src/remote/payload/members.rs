@@ -62,7 +62,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Struct<'_, '_, A> {
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
         let Self(Decoding(map, _), fields) = self;
-        map.next_key()?.map(|name| seed.deserialize(identifier(name, fields))).transpose()
+        map.next_key_seed(Key(seed, fields))
     }
 
     #[inline]
@@ -74,6 +74,31 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Struct<'_, '_, A> {
 #[inline]
 fn identifier<'de, E>(names: &'de str, known: &[Name]) -> BorrowedStrDeserializer<'de, E> {
     BorrowedStrDeserializer::new(pick(names, known))
+}
+
+/// Gives a field's name to its seed.
+struct Key<S>(S, &'static [Name]);
+
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Key<S> {
+    type Value = S::Value;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, inner: D) -> Result<S::Value, D::Error> {
+        inner.deserialize_str(self)
+    }
+}
+
+impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Key<S> {
+    type Value = S::Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the name of a field")
+    }
+
+    #[inline]
+    fn visit_borrowed_str<E: Error>(self, names: &'de str) -> Result<S::Value, E> {
+        self.0.deserialize(identifier(names, self.1))
+    }
 }
 
 /// An enum's visitor, with the names of its variants.

@@ -157,26 +157,17 @@ impl Form {
     ) -> Result<M, String> {
         let mut translated = Vec::new();
         let mut translate = |address| translate(address).inspect(|&actor| translated.push(actor));
-        let (message, was_buffered) = self.read::<M>(bytes, &mut translate)?;
-        if self.is_untagged && M::NAMES[message.index()] != sent {
-            return Err(format!("it reads as `{}`, which was not sent", M::NAMES[message.index()]));
+        let walk = Walk::<Inward>::new(&mut translate, &self.aliases);
+        // The result is handed on where it lies: a copy of one that was just written stalls.
+        let result = read::<M>(bytes, &walk);
+        if let (Ok(message), true) = (&result, walk.is_buffered.get() || self.is_untagged) {
+            let read_as = M::NAMES[message.index()];
+            if self.is_untagged && read_as != sent {
+                return Err(format!("it reads as `{read_as}`, which was not sent"));
+            }
+            self.check_addresses(message, bytes, translated)?;
         }
-        if was_buffered {
-            self.check_addresses(&message, bytes, translated)?;
-        }
-        Ok(message)
-    }
-
-    #[inline]
-    fn read<M: DeserializeOwned>(
-        &'static self,
-        bytes: &[u8],
-        translate: Inward,
-    ) -> Result<(M, bool), String> {
-        let walk = Walk::new(translate, &self.aliases);
-        let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
-        let message = shielded(|| M::deserialize(Decoding(&mut deserializer, &walk)))?;
-        Ok((message, walk.is_buffered.get()))
+        result
     }
 
     /// From its buffer, serde reads a number as an address as readily as the reverse. So the message
@@ -198,8 +189,8 @@ impl Form {
         if held.iter().all(|actor| rest.any(|other| other == actor)) {
             // The others are in fields that were passed over, unless longer numbers for them show.
             let mut longest = (0..).map(|nth| ActorRef::from_address(u64::MAX - nth));
-            let (again, _) =
-                self.read::<M>(bytes, &mut |_| longest.next().ok_or_else(String::new))?;
+            let mut translate = |_| longest.next().ok_or_else(String::new);
+            let again = read::<M>(bytes, &Walk::new(&mut translate, &self.aliases))?;
             if self.measure(&again)?.1 == length {
                 return Ok(());
             }
@@ -219,6 +210,12 @@ impl Form {
         })?;
         Ok((held, bytes.len()))
     }
+}
+
+#[inline(always)]
+fn read<M: DeserializeOwned>(bytes: &[u8], walk: &Walk<Inward>) -> Result<M, String> {
+    let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
+    shielded(|| M::deserialize(Decoding(&mut deserializer, walk)))
 }
 
 /// A panic in a user's impl costs one message, and not the rest of its batch.
