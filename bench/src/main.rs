@@ -7,11 +7,14 @@ mod actors;
 mod charts;
 mod compile_time;
 mod heap;
+mod messages;
+mod programs;
 mod race;
 mod remote;
 mod runtimes;
 mod scale;
 mod sim;
+mod system;
 mod table;
 
 use race::Plan;

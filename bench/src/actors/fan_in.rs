@@ -1,6 +1,7 @@
 //! Many actors each send a burst to one.
 
 use crate::race::Plan;
+use crate::system::Place;
 
 #[derive(Clone, Copy)]
 pub struct Size {
@@ -23,7 +24,7 @@ pub fn small(plan: &Plan) -> Vec<f64> {
 fn run(plan: &Plan, size: Size) -> Vec<f64> {
     plan.race(
         size.senders * size.burst * size.rounds,
-        &[&|| ours::run(size), &|| theirs::run(size)],
+        &[&|| ours::run(Place::Bare, size), &|| theirs::run(size)],
     )
 }
 
@@ -32,10 +33,10 @@ pub mod ours {
 
     use super::Size;
     use crate::race::{Lap, lap};
+    use crate::system::{Place, System};
     use msg::*;
 
-    #[derive(Message)]
-    enum Msg {
+    crate::messages::messages! {
         Go(u64),
         Add(u64),
     }
@@ -61,14 +62,14 @@ pub mod ours {
         }
     }
 
-    pub fn run(size: Size) -> Lap {
-        let mut system = crate::actors::scheduler::<Msg>();
+    pub fn run(place: Place, size: Size) -> Lap {
+        let mut system = System::<Msg>::new(place);
         let sink = system.spawn(Sink(0));
         let senders = Vec::from_iter((0..size.senders).map(|_| system.spawn(Sender(sink))));
         lap(|| {
             for _ in 0..size.rounds {
                 senders.iter().for_each(|&sender| system.send(sender, Go(size.burst)).unwrap());
-                system.run_until_idle();
+                system.settle();
             }
             system.logic::<Sink>(sink).unwrap().0
         })

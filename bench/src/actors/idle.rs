@@ -5,8 +5,7 @@ use std::time::Instant;
 use crate::heap::Scale;
 use crate::race::Plan;
 
-#[derive(xactor::Message)]
-enum Msg {
+crate::messages::messages! {
     Add(u64),
 }
 

@@ -14,13 +14,14 @@ use std::rc::Rc;
 
 use xactor::{Message, Scheduler};
 
+use crate::programs;
 use crate::race::Plan;
 
 /// Where a workload's actors leave their sum.
 pub type Total = Rc<Cell<u64>>;
 
-/// Gives xactor's time, then stakker's.
-type Workload = fn(&Plan) -> Vec<f64>;
+/// Gives xactor's time, then stakker's, with so many times the usual number of actors.
+pub type Workload = fn(&Plan, usize) -> Vec<f64>;
 
 pub fn scheduler<M: Message>() -> Scheduler<M> {
     Scheduler::default()
@@ -28,25 +29,33 @@ pub fn scheduler<M: Message>() -> Scheduler<M> {
 
 pub fn report(plan: &Plan) {
     let six: [(&str, Workload); 6] = [
-        ("ping-pong", ping_pong::one_type),
-        ("ring", ring::run),
-        ("fan-in", fan_in::large),
-        ("tree", tree::run),
-        ("arm and fire timers", timers::run),
-        ("replace a timeout", timeouts::run),
+        ("ping-pong", |plan, _| ping_pong::one_type(plan)),
+        ("ring", |plan, _| ring::run(plan)),
+        ("fan-in", |plan, _| fan_in::large(plan)),
+        ("tree", |plan, _| tree::run(plan)),
+        ("arm and fire timers", |plan, _| timers::run(plan)),
+        ("replace a timeout", |plan, _| timeouts::run(plan)),
     ];
-    let others: [(&str, Workload); 2] =
-        [("ping-pong, two types", ping_pong::two_types), ("fan-in, in cache", fan_in::small)];
-
     let mut table = plan.table("Beside stakker, ns", &["xactor", "stakker"]);
-    let ratios = Vec::from_iter(six.iter().filter_map(|(name, run)| table.row(name, || run(plan))));
-    others.iter().for_each(|(name, run)| _ = table.row(name, || run(plan)));
+    let headline = programs::ALL.iter().chain(&six);
+    let ratios = Vec::from_iter(
+        headline.clone().filter_map(|(name, run)| Some((table.row(name, || run(plan, 1))?, name))),
+    );
+    if ratios.len() == headline.count() {
+        let mean = ratios.iter().map(|it| it.0).product::<f64>().powf(1.0 / ratios.len() as f64);
+        let (ratio, worst) = ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        println!("| **geometric mean**; the worst is {worst}, at {ratio:.2} | | | **{mean:.2}** |");
+    }
+
+    let mut table = plan.table("Other shapes and sizes, ns", &["xactor", "stakker"]);
+    for (name, run) in programs::ALL {
+        table.row(&format!("{name}, ten times the actors"), || run(plan, 10));
+    }
+    table.row("ping-pong, two types", || ping_pong::two_types(plan));
+    table.row("fan-in, in cache", || fan_in::small(plan));
     table.row("bytes per idle actor", || {
         if plan.is_one_lap() { Vec::new() } else { idle::bytes(plan).into() }
     });
-    if ratios.len() == six.len() {
-        let mean = ratios.iter().product::<f64>().powf(1.0 / six.len() as f64);
-        println!("| **geometric mean of the first six** | | | **{mean:.2}** |");
-    }
+    programs::enums::report(plan);
     requests::report(plan);
 }

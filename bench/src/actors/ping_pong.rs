@@ -1,6 +1,7 @@
 //! Two actors return a countdown to each other, and add up what they see.
 
 use crate::race::Plan;
+use crate::system::Place;
 
 pub fn one_type(plan: &Plan) -> Vec<f64> {
     run::<0>(plan)
@@ -12,17 +13,17 @@ pub fn two_types(plan: &Plan) -> Vec<f64> {
 
 fn run<const OTHER: u8>(plan: &Plan) -> Vec<f64> {
     let balls = plan.size(10_000_000, 100);
-    plan.race(balls, &[&|| ours::run::<OTHER>(balls), &|| theirs::run::<OTHER>(balls)])
+    plan.race(balls, &[&|| ours::run::<OTHER>(Place::Bare, balls), &|| theirs::run::<OTHER>(balls)])
 }
 
 pub mod ours {
     use xactor::prelude::*;
 
     use crate::race::{Lap, lap};
+    use crate::system::{Place, System};
     use msg::*;
 
-    #[derive(Message)]
-    enum Msg {
+    crate::messages::messages! {
         Serve { to: ActorRef, left: u32 },
         Ball(u64),
     }
@@ -44,13 +45,13 @@ pub mod ours {
         }
     }
 
-    pub fn run<const OTHER: u8>(balls: u64) -> Lap {
-        let mut system = crate::actors::scheduler::<Msg>();
+    pub fn run<const OTHER: u8>(place: Place, balls: u64) -> Lap {
+        let mut system = System::<Msg>::new(place);
         let (a, b) =
             (system.spawn(Player::<0> { sum: 0 }), system.spawn(Player::<OTHER> { sum: 0 }));
         lap(|| {
             system.send(a, Serve { to: b.untyped(), left: balls as u32 }).unwrap();
-            system.run_until_idle();
+            system.settle();
             system.logic::<Player<0>>(a).unwrap().sum
                 + system.logic::<Player<OTHER>>(b).unwrap().sum
         })

@@ -7,8 +7,7 @@ use self::msg::*;
 use super::Total;
 use crate::race::{Lap, Plan, lap};
 
-#[derive(Message)]
-enum Msg {
+crate::messages::messages! {
     Question(u64),
     Answer(u64),
     Unanswered(NoAnswer),

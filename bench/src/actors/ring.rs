@@ -1,6 +1,7 @@
 //! Tokens, evenly spaced, go round a ring of actors.
 
 use crate::race::Plan;
+use crate::system::Place;
 
 #[derive(Clone, Copy)]
 pub struct Size {
@@ -13,7 +14,10 @@ pub const TINY: Size = Size { actors: 100, tokens: 10, hops: 50 };
 
 pub fn run(plan: &Plan) -> Vec<f64> {
     let size = plan.size(Size { actors: 100_000, tokens: 1000, hops: 5000 }, TINY);
-    plan.race(size.tokens as u64 * size.hops, &[&|| ours::run(size), &|| theirs::run(size)])
+    plan.race(
+        size.tokens as u64 * size.hops,
+        &[&|| ours::run(Place::Bare, size), &|| theirs::run(size)],
+    )
 }
 
 pub mod ours {
@@ -21,15 +25,15 @@ pub mod ours {
 
     use super::Size;
     use crate::race::{Lap, lap};
+    use crate::system::{Place, System};
     use msg::*;
 
-    #[derive(Message)]
-    enum Msg {
+    crate::messages::messages! {
         Link(ActorRef<Node>),
         Token(u64),
     }
 
-    struct Node {
+    pub struct Node {
         next: ActorRef<Node>,
         sum: u64,
     }
@@ -47,20 +51,21 @@ pub mod ours {
         }
     }
 
-    pub fn run(size: Size) -> Lap {
-        let mut system = crate::actors::scheduler::<Msg>();
+    pub fn run(place: Place, size: Size) -> Lap {
+        let mut system = System::<Msg>::new(place);
         let unlinked = ActorRef::from_address(0).assume();
         let nodes =
             Vec::from_iter((0..size.actors).map(|_| system.spawn(Node { next: unlinked, sum: 0 })));
         for (at, &node) in nodes.iter().enumerate() {
             system.send(node, Link(nodes[(at + 1) % size.actors])).unwrap();
         }
-        system.run_until_idle();
+        system.settle();
         let timed = lap(|| {
             for &node in nodes.iter().step_by(size.actors / size.tokens) {
                 system.send(node, Token(size.hops)).unwrap();
             }
-            system.run_until_idle() as u64
+            system.settle();
+            0
         });
         Lap {
             sum: nodes.iter().map(|&node| system.logic::<Node>(node).unwrap().sum).sum(),

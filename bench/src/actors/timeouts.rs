@@ -1,4 +1,4 @@
-//! Each message makes its actor replace its timeout, with a random deadline. The host brings the
+//! Each message makes its actor put its timeout off to a minute from now. The host brings the
 //! time after each round, and at last all time out.
 
 use crate::race::Plan;
@@ -16,9 +16,9 @@ pub fn run(plan: &Plan) -> Vec<f64> {
     plan.race(size.actors * size.rounds, &[&|| ours::run(size), &|| theirs::run(size)])
 }
 
-fn delays() -> impl Iterator<Item = u64> {
+fn values() -> impl Iterator<Item = u64> {
     let mut random = fastrand::Rng::with_seed(2);
-    std::iter::repeat_with(move || random.u64(1000..MINUTE))
+    std::iter::repeat_with(move || random.u64(..1000))
 }
 
 mod ours {
@@ -29,8 +29,7 @@ mod ours {
     use crate::race::{Lap, lap};
     use msg::*;
 
-    #[derive(Message)]
-    enum Msg {
+    crate::messages::messages! {
         Touch(u64),
         Expire(u64),
     }
@@ -40,7 +39,7 @@ mod ours {
     #[actor(message = Msg)]
     impl Session {
         fn touch(&mut self, on: On<Touch>) -> xactor::Result<()> {
-            on.turn.wake_after_keyed(on.event.0, Expire(on.event.0), "idle")
+            on.turn.wake_after_keyed(MINUTE, Expire(on.event.0), "idle")
         }
 
         fn expire(&mut self, on: On<Expire>) {
@@ -49,14 +48,14 @@ mod ours {
     }
 
     pub fn run(size: Size) -> Lap {
-        let (mut system, total, mut delays) =
-            (crate::actors::scheduler::<Msg>(), Total::default(), super::delays());
+        let (mut system, total, mut values) =
+            (crate::actors::scheduler::<Msg>(), Total::default(), super::values());
         let sessions =
             Vec::from_iter((0..size.actors).map(|_| system.spawn(Session(total.clone()))));
         lap(|| {
             for now in 0..size.rounds {
-                for (&session, delay) in sessions.iter().zip(&mut delays) {
-                    system.send(session, Touch(delay)).unwrap();
+                for (&session, value) in sessions.iter().zip(&mut values) {
+                    system.send(session, Touch(value)).unwrap();
                 }
                 system.advance(now);
                 system.run_until_idle();
@@ -79,27 +78,28 @@ mod theirs {
 
     struct Session {
         total: Total,
-        timer: FixedTimerKey,
+        timer: MaxTimerKey,
+        value: u64,
     }
 
     impl Session {
         fn init(_: CX![], total: Total) -> Option<Self> {
-            Some(Self { total, timer: FixedTimerKey::default() })
+            Some(Self { total, timer: MaxTimerKey::default(), value: 0 })
         }
 
-        /// stakker's cheaper timers move only one way, and keep their first payload.
-        fn touch(&mut self, cx: CX![], delay: u64) {
-            cx.timer_del(self.timer);
-            self.timer = after!(Duration::from_millis(delay), [cx], expire(delay));
+        /// This kind of timer only moves later, and keeps its first payload.
+        fn touch(&mut self, cx: CX![], value: u64) {
+            self.value = value;
+            timer_max!(&mut self.timer, cx.now() + Duration::from_millis(MINUTE), [cx], expire());
         }
 
-        fn expire(&mut self, _: CX![], value: u64) {
-            self.total.set(self.total.get() + value);
+        fn expire(&mut self, _: CX![]) {
+            self.total.set(self.total.get() + self.value);
         }
     }
 
     pub fn run(size: Size) -> Lap {
-        let (start, total, mut delays) = (Instant::now(), Total::default(), super::delays());
+        let (start, total, mut values) = (Instant::now(), Total::default(), super::values());
         let s = &mut Stakker::new(start);
         let sessions = Vec::from_iter(
             (0..size.actors).map(|_| actor!(s, Session::init(total.clone()), ret_nop!())),
@@ -107,8 +107,8 @@ mod theirs {
         s.run(start, false);
         lap(|| {
             for now in 0..size.rounds {
-                for (session, delay) in sessions.iter().zip(&mut delays) {
-                    call!([session], touch(delay));
+                for (session, value) in sessions.iter().zip(&mut values) {
+                    call!([session], touch(value));
                 }
                 s.run(start + Duration::from_millis(now), false);
             }

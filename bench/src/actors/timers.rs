@@ -25,8 +25,7 @@ mod ours {
     use crate::race::{Lap, lap};
     use msg::*;
 
-    #[derive(Message)]
-    enum Msg {
+    crate::messages::messages! {
         Arm(u64),
         Fire(u64),
     }

@@ -2,6 +2,7 @@
 //! includes freeing them.
 
 use crate::race::Plan;
+use crate::system::Place;
 
 pub const CHILDREN: u32 = 10;
 
@@ -11,7 +12,7 @@ pub fn actors(depth: u32) -> u64 {
 
 pub fn run(plan: &Plan) -> Vec<f64> {
     let depth = plan.size(6, 2);
-    plan.race(actors(depth), &[&|| ours::run(depth), &|| theirs::run(depth)])
+    plan.race(actors(depth), &[&|| ours::run(Place::Bare, depth), &|| theirs::run(depth)])
 }
 
 pub mod ours {
@@ -19,10 +20,10 @@ pub mod ours {
 
     use super::CHILDREN;
     use crate::race::{Lap, lap};
+    use crate::system::{Place, System};
     use msg::*;
 
-    #[derive(Message)]
-    enum Msg {
+    crate::messages::messages! {
         Answer(u64),
     }
 
@@ -63,12 +64,11 @@ pub mod ours {
         }
     }
 
-    pub fn run(depth: u32) -> Lap {
-        let mut system = crate::actors::scheduler::<Msg>();
+    pub fn run(place: Place, depth: u32) -> Lap {
+        let mut system = System::<Msg>::new(place);
         lap(|| {
             let root = system.spawn(Node::new(0, depth as u16));
-            system.run_until_idle();
-            system.reap();
+            system.settle();
             system.logic::<Node>(root).unwrap().sum
         })
     }

@@ -7,10 +7,10 @@ use msg::*;
 use xactor::Host;
 use xactor::prelude::*;
 
+use super::credit;
 use crate::race::{Lap, lap, lap_async};
 
-#[derive(Message)]
-enum Msg {
+crate::messages::messages! {
     Add(u64),
     Echo(u64),
 }
@@ -55,6 +55,7 @@ pub fn send_to_stakker(count: u64) -> Lap {
         }
 
         fn count(&mut self, _: CX![], value: u64) {
+            credit::note_handled(value);
             (self.sum, self.count) = (self.sum + value, self.count + 1);
         }
     }
@@ -66,7 +67,11 @@ pub fn send_to_stakker(count: u64) -> Lap {
     let (channel, _guard) = sync::Channel::new(s, fwd_to!([sink], count() as (u64)));
     s.run(now, false);
     lap(|| {
-        thread::spawn(move || (0..count).for_each(|value| assert!(channel.send(value))));
+        thread::spawn(move || {
+            (0..count)
+                .inspect(|&it| credit::wait_for_room(it))
+                .for_each(|it| assert!(channel.send(it)))
+        });
         while sink.query(s, |sink, _| sink.count) != Some(count) {
             thread::park();
             s.poll_wake();

@@ -1,6 +1,7 @@
 //! xactor beside the actor libraries that run on tokio, each on a runtime of one thread.
 
 mod boundary;
+mod credit;
 mod node;
 mod peers;
 
@@ -8,6 +9,7 @@ use self::node::Peer;
 use self::peers::{Actix, Kameo, Ractor};
 use crate::actors::{fan_in, idle, ping_pong, ring, tree};
 use crate::race::Plan;
+use crate::system::Place;
 
 /// xactor's side, then each peer's.
 macro_rules! sides {
@@ -23,22 +25,26 @@ pub fn report(plan: &Plan) {
     table.race(
         "ping-pong on tokio",
         balls,
-        sides!(ping_pong::ours::run::<0>(balls), ping_pong(balls)),
+        sides!(ping_pong::ours::run::<0>(Place::OnTokio, balls), ping_pong(balls)),
     );
     let size = plan.size(ring::Size { actors: 100_000, tokens: 1000, hops: 300 }, ring::TINY);
     table.race(
         "ring on tokio",
         size.tokens as u64 * size.hops,
-        sides!(ring::ours::run(size), ring(size)),
+        sides!(ring::ours::run(Place::OnTokio, size), ring(size)),
     );
     let size = plan.size(fan_in::LARGE, fan_in::Size { rounds: 1, ..fan_in::TINY });
     table.race(
         "fan-in on tokio",
         size.senders * size.burst,
-        sides!(fan_in::ours::run(size), fan_in(size)),
+        sides!(fan_in::ours::run(Place::OnTokio, size), fan_in(size)),
     );
     let depth = plan.size(5, 2);
-    table.race("tree on tokio", tree::actors(depth), sides!(tree::ours::run(depth), tree(depth)));
+    table.race(
+        "tree on tokio",
+        tree::actors(depth),
+        sides!(tree::ours::run(Place::OnTokio, depth), tree(depth)),
+    );
     table.row("bytes per idle actor on tokio", || {
         let count = plan.size(100_000, 100);
         if plan.is_one_lap() {

@@ -1,8 +1,11 @@
 //! The peers' workloads. One logic serves them all, behind each library's own actor type.
 
+use std::time::Duration;
+
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
 
+use super::credit;
 use crate::actors::{fan_in, ring, tree::CHILDREN};
 use crate::heap;
 use crate::race::{Lap, lap_async};
@@ -29,10 +32,14 @@ pub trait Peer: Sized + 'static {
 
 pub enum Msg<P: Peer> {
     Link(P::Address),
-    Token { left: u64, sum: u64 },
+    Token {
+        left: u64,
+        sum: u64,
+    },
     Burst(u64),
     Add(u64),
-    Count { number: u32, depth: u32 },
+    /// An `Add` from another thread.
+    Metered(u64),
 }
 
 pub struct Node<P: Peer> {
@@ -41,17 +48,33 @@ pub struct Node<P: Peer> {
     waiting: u64,
     sum: u64,
     results: Option<UnboundedSender<u64>>,
-    /// Some libraries end an actor that nobody refers to.
-    children: Vec<P::Address>,
+    /// Its number and depth, if it is part of a tree.
+    branch: Option<(u32, u32)>,
 }
 
 impl<P: Peer> Node<P> {
     fn new(next: Option<P::Address>, waiting: u64, results: Option<&UnboundedSender<u64>>) -> Self {
-        Self { next, waiting, sum: 0, results: results.cloned(), children: Vec::new() }
+        Self { next, waiting, sum: 0, results: results.cloned(), branch: None }
     }
 
     /// Says whether the actor ends.
-    pub fn handle(&mut self, message: Msg<P>, me: impl Fn() -> P::Address) -> bool {
+    pub fn start(&mut self, me: impl Fn() -> P::Address) -> bool {
+        match self.branch {
+            None => {}
+            Some((number, 0)) => {
+                self.pass(Msg::Add(number.into()));
+                return true;
+            }
+            Some((number, depth)) => (0..CHILDREN).for_each(|place| {
+                let branch = Some((number * CHILDREN + place, depth - 1));
+                P::spawn(Self { branch, ..Self::new(Some(me()), CHILDREN.into(), None) });
+            }),
+        }
+        false
+    }
+
+    /// Says whether the actor ends.
+    pub fn handle(&mut self, message: Msg<P>) -> bool {
         match message {
             Msg::Link(next) => self.next = Some(next),
             Msg::Token { left: 1, sum } => self.report(sum + 1),
@@ -66,19 +89,9 @@ impl<P: Peer> Node<P> {
                 }
                 return true;
             }
-            Msg::Count { number, depth: 0 } => {
-                self.pass(Msg::Add(number.into()));
-                return true;
-            }
-            Msg::Count { number, depth } => {
-                self.children.extend((0..CHILDREN).map(|place| {
-                    let child = P::spawn(Self::new(Some(me()), CHILDREN.into(), None));
-                    P::send(
-                        &child,
-                        Msg::Count { number: number * CHILDREN + place, depth: depth - 1 },
-                    );
-                    child
-                }));
+            Msg::Metered(value) => {
+                credit::note_handled(value);
+                return self.handle(Msg::Add(value));
             }
         }
         false
@@ -119,37 +132,41 @@ pub async fn ring<P: Peer>(size: ring::Size) -> Lap {
     .await
 }
 
-/// Times `start`, and the work that it sets off, until an actor that waits for `count` adds ends.
-async fn into_sink<P: Peer, Kept>(count: u64, start: impl FnOnce(P::Address) -> Kept) -> Lap {
+pub async fn fan_in<P: Peer>(size: fan_in::Size) -> Lap {
     let (results, mut sums) = unbounded_channel();
-    let sink = P::spawn(Node::new(None, count, Some(&results)));
-    P::ask(&sink, 0).await;
+    let sink = P::spawn(Node::new(None, size.senders * size.burst, Some(&results)));
+    let senders =
+        Vec::from_iter((0..size.senders).map(|_| P::spawn(Node::new(Some(sink.clone()), 0, None))));
+    for actor in senders.iter().chain([&sink]) {
+        P::ask(actor, 0).await;
+    }
     lap_async(async {
-        let _kept = start(sink.clone());
+        senders.iter().for_each(|sender| P::send(sender, Msg::Burst(size.burst)));
         sums.recv().await.unwrap()
     })
     .await
 }
 
-pub async fn fan_in<P: Peer>(size: fan_in::Size) -> Lap {
-    let sender = |sink: &P::Address| {
-        let sender = P::spawn(Node::new(Some(sink.clone()), 0, None));
-        P::send(&sender, Msg::Burst(size.burst));
-        sender
-    };
-    into_sink::<P, _>(size.senders * size.burst, |sink| {
-        Vec::from_iter((0..size.senders).map(|_| sender(&sink)))
+pub async fn tree<P: Peer>(depth: u32) -> Lap {
+    let (results, mut sums) = unbounded_channel();
+    lap_async(async {
+        let _root = P::spawn(Node {
+            branch: Some((0, depth)),
+            ..Node::new(None, CHILDREN.into(), Some(&results))
+        });
+        sums.recv().await.unwrap()
     })
     .await
 }
 
-pub async fn tree<P: Peer>(depth: u32) -> Lap {
-    into_sink::<P, _>(CHILDREN.into(), |root| P::send(&root, Msg::Count { number: 0, depth })).await
-}
-
 pub async fn send_from_thread<P: Peer>(count: u64) -> Lap {
-    into_sink::<P, _>(count, |sink| {
-        std::thread::spawn(move || (0..count).for_each(|value| P::send(&sink, Msg::Add(value))))
+    let (results, mut sums) = unbounded_channel();
+    let sink = P::spawn(Node::new(None, count, Some(&results)));
+    P::ask(&sink, 0).await;
+    let numbers = (0..count).inspect(|&number| credit::wait_for_room(number));
+    lap_async(async {
+        std::thread::spawn(move || numbers.for_each(|number| P::send(&sink, Msg::Metered(number))));
+        sums.recv().await.unwrap()
     })
     .await
 }
@@ -159,7 +176,8 @@ pub async fn ask<P: Peer>(count: u64) -> Lap {
     let asks = lap_async(async move {
         let mut sum = 0;
         for number in 0..count {
-            sum += P::ask(&echo, number).await;
+            sum +=
+                tokio::time::timeout(Duration::from_secs(5), P::ask(&echo, number)).await.unwrap();
         }
         sum
     });

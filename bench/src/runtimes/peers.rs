@@ -17,6 +17,12 @@ mod with_actix {
 
     impl Actor for Actix {
         type Context = Context<Self>;
+
+        fn started(&mut self, context: &mut Context<Self>) {
+            if self.0.start(|| context.address()) {
+                context.stop();
+            }
+        }
     }
 
     impl Message for Msg<Actix> {
@@ -27,7 +33,7 @@ mod with_actix {
         type Result = ();
 
         fn handle(&mut self, message: Msg<Self>, context: &mut Context<Self>) {
-            if self.0.handle(message, || context.address()) {
+            if self.0.handle(message) {
                 context.stop();
             }
         }
@@ -87,9 +93,12 @@ mod with_ractor {
 
         async fn pre_start(
             &self,
-            _: ActorRef<Mail>,
-            node: Node<Self>,
+            me: ActorRef<Mail>,
+            mut node: Node<Self>,
         ) -> Result<Node<Self>, ActorProcessingErr> {
+            if node.start(|| me.clone()) {
+                me.stop(None);
+            }
             Ok(node)
         }
 
@@ -101,7 +110,7 @@ mod with_ractor {
         ) -> Result<(), ActorProcessingErr> {
             match mail {
                 Mail::Node(message) => {
-                    if node.handle(message, || me.clone()) {
+                    if node.handle(message) {
                         me.stop(None);
                     }
                 }
@@ -138,7 +147,10 @@ mod with_kameo {
         type Args = Self;
         type Error = Infallible;
 
-        async fn on_start(actor: Self, _: ActorRef<Self>) -> Result<Self, Infallible> {
+        async fn on_start(mut actor: Self, me: ActorRef<Self>) -> Result<Self, Infallible> {
+            if actor.0.start(|| me.clone()) {
+                me.kill();
+            }
             Ok(actor)
         }
     }
@@ -147,7 +159,7 @@ mod with_kameo {
         type Reply = ();
 
         async fn handle(&mut self, message: Msg<Self>, context: &mut Context<Self, ()>) {
-            if self.0.handle(message, || context.actor_ref().clone()) {
+            if self.0.handle(message) {
                 context.stop();
             }
         }
