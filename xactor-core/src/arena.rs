@@ -58,12 +58,13 @@ const STAGING_ROOM: usize = 256;
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
-        while let Some(slot) = turn.next_receiver() {
-            if turn.records[slot].kind != kind {
-                return Pause::For(turn.records[slot].kind);
+        while let Some(head) = turn.next_message() {
+            let record = &turn.records[head.slot];
+            if record.kind != kind {
+                return Pause::For(record.kind);
             }
-            let (logic, envelope) = turn.begin_message(slot, L::index_of);
-            if let Err(error) = self.logics[logic].handle(turn, envelope) {
+            let (logic, message) = (&mut self.logics[record.logic as usize], turn.begin(head));
+            if let Err(error) = logic.receive(turn, message) {
                 turn.fail(turn.acting.slot, error);
             }
             if !turn.pace.count_turn() {

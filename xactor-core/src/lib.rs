@@ -61,7 +61,7 @@ pub use {
     correlation::CorrelationId,
     drivers::{FifoDriver, TestDriver},
     log::{Difference, EnvelopeLog, LogEntry},
-    logic::{ActorLogic, BoxError, Envelope, Handled, On},
+    logic::{ActorLogic, BoxError, Envelope, Handled, On, Unopened},
     name::{Name, Recipient},
     notice::Notice,
     observer::Observer,

@@ -54,16 +54,17 @@ pub trait ActorLogic<M, P = Open>: 'static {
         Ok(())
     }
 
-    /// [`Message::index`](crate::Message::index), from a logic that knows that `M` has it. This saves
-    /// an indirect call in each turn.
+    /// [`handle`](Self::handle), for a message that still lies in the mailbox. A logic that looks at
+    /// its variant first moves only that variant's fields.
     #[doc(hidden)]
     #[inline(always)]
-    fn index_of(message: &M) -> Option<usize>
+    fn receive(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled
     where
         Self: Sized,
     {
-        let _ = message;
-        None
+        message.index(turn, turn.catalogue.index);
+        let cause = message.open(turn);
+        self.handle(turn, cause)
     }
 
     /// A value inside this logic, which [`Scheduler::logic`](crate::Scheduler::logic) finds too.
@@ -74,6 +75,26 @@ pub trait ActorLogic<M, P = Open>: 'static {
     /// What tools and failures show of this logic: its structure, and its active states' names.
     fn describe_states(&self) -> (Metadata, Vec<&'static str>) {
         (Metadata::NONE, Vec::new())
+    }
+}
+
+/// A turn's message, wherever it lies. Call both methods, in order, before using the turn.
+#[doc(hidden)]
+pub trait Unopened<M> {
+    fn index(&self, turn: &mut Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize;
+
+    fn open(self, turn: &mut Turn<M>) -> Envelope<M>;
+}
+
+impl<M> Unopened<M> for Envelope<M> {
+    #[inline(always)]
+    fn index(&self, _: &mut Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize {
+        index_of(&self.payload)
+    }
+
+    #[inline(always)]
+    fn open(self, _: &mut Turn<M>) -> Self {
+        self
     }
 }
 

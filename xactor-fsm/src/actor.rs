@@ -2,7 +2,7 @@
 
 use xactor_core::{
     ActorLogic, ActorRef, BoxError, Deferred, Envelope, Error, Handled, Message, Metadata, Notice,
-    Result, Signal, Timeout, Transition, Turn, payload_name,
+    Result, Signal, Timeout, Transition, Turn, Unopened, payload_name,
 };
 
 use crate::alone::Timeouts;
@@ -142,8 +142,10 @@ where
     T: Step<M, Turn<M>, (), Error: Into<BoxError>> + 'static,
 {
     #[inline(always)]
-    fn index_of(message: &M) -> Option<usize> {
-        Some(message.index())
+    fn receive(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled {
+        message.index(turn, M::index);
+        let cause = message.open(turn);
+        self.handle(turn, cause)
     }
 
     #[inline]

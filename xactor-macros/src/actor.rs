@@ -102,14 +102,12 @@ impl<'a> Actor<'a> {
     fn impls(&self) -> TokenStream {
         let (message, fail) = (&self.block.options.message, self.block.options.fails_unhandled);
         let unhandled = |input| quote!(__x::unhandled::<#message>(__turn, __index, #input, #fail));
-        let payload = quote!(__x::Input::Message(__cause.payload));
-        let arms =
-            self.handlers.iter().map(|handler| self.arm(handler, &quote!(__index), &payload));
-        let otherwise = self
-            .fallback
-            .as_ref()
-            .map_or(unhandled(quote!(__x::Some(__cause.payload))), |fallback| {
-                fallback.call(self.block, &quote!(__cause.payload))
+        let payload = quote!(__x::Unopened::open(__message, __turn).payload);
+        let input = quote!(__x::Input::Message(#payload));
+        let arms = self.handlers.iter().map(|handler| self.arm(handler, &quote!(__index), &input));
+        let otherwise =
+            self.fallback.as_ref().map_or(unhandled(quote!(__x::Some(__payload))), |fallback| {
+                fallback.call(self.block, &quote!(__payload))
             });
         // Only the types can tell which handler takes xactor's `Ended`. The other arms fold away.
         let (index, input) =
@@ -122,8 +120,14 @@ impl<'a> Actor<'a> {
         let logic = self.logic_impl(&quote! {
             #[inline]
             fn handle(&mut self, #turn, __cause: __x::Envelope<#message>) -> __x::Handled {
-                let __index = <#message as __x::Message>::index(&__cause.payload);
+                <Self as __x::ActorLogic<#message, Self>>::receive(self, __turn, __cause)
+            }
+
+            #[inline(always)]
+            fn receive(&mut self, #turn, __message: impl __x::Unopened<#message>) -> __x::Handled {
+                let __index = __x::Unopened::index(&__message, __turn, <#message as __x::Message>::index);
                 #(#arms)*
+                let __payload = #payload;
                 #otherwise
             }
 
@@ -167,11 +171,6 @@ impl<'a> Actor<'a> {
             impl #parameters __x::ActorLogic<#message, #self_type>
             for #self_type #bounds {
                 #methods
-
-                #[inline(always)]
-                fn index_of(__message: &#message) -> __x::Option<__x::usize> {
-                    __x::Option::Some(<#message as __x::Message>::index(__message))
-                }
             }
         }
     }

@@ -102,7 +102,7 @@ impl<M> Scheduler<M> {
     #[inline(never)]
     fn run_signal(&mut self, slot: Slot, signal: Signal) {
         self.turn.pace.count_turn();
-        self.turn.begin_signal(slot, signal);
+        self.turn.begin_signal(signal);
         let open = OpenTurn(self);
         let Self { arenas, turn } = &mut *open.0;
         let record = &turn.records[slot];

@@ -15,8 +15,8 @@ pub struct Record {
     /// While `Queued`, its position in the ready queue. Once it has ended, its outcome, if any.
     /// While vacant, the next vacant slot.
     pub place: u32,
-    /// The newest of the messages behind its first.
-    pub backlog: u32,
+    /// While `Queued`, its newest letter.
+    pub newest: u32,
     /// The first of its timers without a key.
     pub timers: u32,
     /// The first of its pending entries.
@@ -42,6 +42,8 @@ pub enum Flag {
     EndedOnMail,
     /// Its family has filled a limit by multiplying.
     Runaway,
+    /// Its mailbox may hold the letter of an entry that was cancelled.
+    HasCancelled,
 }
 
 impl Record {
@@ -140,7 +142,7 @@ impl Directory {
             address: self.last_address,
             logic: NONE,
             place: NONE,
-            backlog: NONE,
+            newest: NONE,
             timers: NONE,
             pending: NONE,
             kind: 0,

@@ -1,17 +1,28 @@
+//! Every mailbox, and the ready queue.
+//!
+//! The shape of this file is there for speed. A letter never moves, so a message is written once and
+//! read once, and only the fields of its own variant are. Nothing branches on whether a mailbox is
+//! empty, which cannot be predicted when traffic is random.
+
+use alloc::vec;
 use alloc::vec::Vec;
-use core::mem;
+use core::hint::select_unpredictable as select;
+use core::mem::{self, ManuallyDrop};
 
 use super::directory::{Directory, Life, Record};
 use super::executions::ExecutionId;
 use super::pending::EntryId;
 use super::{Moves, NONE, Slot, Usage, append};
 
-/// The least length of the ready queue. A shorter one would reach its checkpoint too often.
-const SHORTEST: usize = 128;
+/// How many letters are made ready at once.
+const GROWTH: usize = 32;
 
-/// Counts the queue's letters. A busy actor moves `tail` without looking at the checkpoint, so 32
-/// bits could lap it.
-type Position = u64;
+/// A message on its way to a letter. If a panic might have to drop it, as any index could, it would
+/// be built in memory and then copied whole. Like this, only its variant's fields are ever written.
+pub type Kept<T> = ManuallyDrop<T>;
+
+/// A letter's place. It is reused.
+pub type LetterId = u32;
 
 /// In a letter's `from`, marks one of the receiver's own timers, signals and outcomes.
 pub const OWN: u64 = 1 << 63;
@@ -27,77 +38,69 @@ pub enum Mail<M> {
     Void,
 }
 
+/// The header is first, so that it shares a cache line with a small variant of a large enum.
+#[repr(C)]
 pub struct Letter<M> {
-    pub mail: Mail<M>,
     /// The sender's address, or 0 for the host, perhaps with [`OWN`].
     pub from: u64,
     pub sequence: u64,
     pub execution: ExecutionId,
-    /// In the ready queue, the receiver's slot. In a backlog, the next letter.
-    pub link: u32,
+    /// The next in its mailbox, or the next vacant one.
+    next: LetterId,
+    pub mail: Mail<M>,
 }
 
 impl<M> Letter<M> {
-    const VOID: Self = Self { mail: Mail::Void, from: 0, sequence: 0, execution: 0, link: 0 };
+    #[inline(always)]
+    const fn void(next: LetterId) -> Self {
+        Self { mail: Mail::Void, from: 0, sequence: 0, execution: 0, next }
+    }
 
     #[inline(always)]
     fn take(&mut self) -> Self {
         Self { mail: mem::replace(&mut self.mail, Mail::Void), ..*self }
     }
-
-    /// Overwrites a void letter, which has nothing to drop.
-    #[inline(always)]
-    fn fill(&mut self, letter: Self) {
-        mem::forget(mem::replace(self, letter));
-    }
 }
 
-/// Every mailbox, and the ready queue.
-///
-/// The queue holds the *first* letter of each actor that has mail, so an actor with one message
-/// touches nothing else. The letters behind it are its backlog.
+/// An actor that has mail, and its first letter.
+#[derive(Clone, Copy, Default)]
+pub struct Ready {
+    pub slot: Slot,
+    pub letter: LetterId,
+}
+
 pub struct Mailboxes<M> {
-    /// A ring whose length is a power of two, with room for one more. Places outside `head..tail`
-    /// are void, as are the holes left by actors that lost their mail while they waited.
-    queue: Vec<Letter<M>>,
-    head: Position,
-    tail: Position,
+    /// Each mailbox is a list of these. Vacant ones are void.
+    letters: Vec<Letter<M>>,
+    vacant: LetterId,
+    /// A ring whose length is a power of two. It is longer than `letters`, so it is never full.
+    queue: Vec<Ready>,
+    head: u64,
+    tail: u64,
+    /// An actor that loses its mail while it waits leaves a void letter in the queue.
     holes: usize,
     /// The letters that were taken out of turn, less the holes that `head` has passed.
     withdrawn: usize,
-    /// The first `tail` at which the queue could be full.
-    checkpoint: Position,
-    /// Each backlog is a ring of links, known by its newest letter. Vacant letters are void.
-    backlogs: Vec<Letter<M>>,
-    vacant: u32,
     last_sequence: u64,
 }
 
 impl<M> Mailboxes<M> {
     pub fn new() -> Self {
-        let queue = Vec::from_iter((0..SHORTEST).map(|_| Letter::VOID));
         Self {
-            queue,
+            letters: Vec::new(),
+            vacant: NONE,
+            queue: vec![Ready::default()],
             head: 0,
             tail: 0,
             holes: 0,
             withdrawn: 0,
-            checkpoint: SHORTEST as Position,
-            backlogs: Vec::new(),
-            vacant: NONE,
             last_sequence: 0,
         }
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.used() == self.holes
-    }
-
-    /// The queue's letters and holes.
-    #[inline]
-    fn used(&self) -> usize {
-        self.tail.wrapping_sub(self.head) as usize
+        (self.tail - self.head) as usize == self.holes
     }
 
     /// Worked out from counts that are kept anyway, so that a turn does no more work.
@@ -106,7 +109,7 @@ impl<M> Mailboxes<M> {
         (self.last_sequence.wrapping_sub(self.head) as usize).wrapping_sub(self.withdrawn)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn last_sequence(&self) -> u64 {
         self.last_sequence
     }
@@ -116,124 +119,100 @@ impl<M> Mailboxes<M> {
         self.head
     }
 
+    #[inline(always)]
+    pub fn letter(&mut self, id: LetterId) -> &mut Letter<M> {
+        &mut self.letters[id as usize]
+    }
+
+    #[inline(always)]
+    fn ready(&mut self, position: u64) -> &mut Ready {
+        let mask = self.queue.len().wrapping_sub(1);
+        &mut self.queue[position as usize & mask]
+    }
+
     /// An actor's letters, oldest first.
     pub fn letters(&self, record: &Record) -> impl Iterator<Item = &Letter<M>> {
-        let first = (record.life == Life::Queued)
-            .then(|| &self.queue[record.place as usize & (self.queue.len() - 1)]);
-        let newest = record.backlog;
-        let oldest = self.backlogs.get(newest as usize).map(|letter| letter.link);
-        let backlog = core::iter::successors(oldest, move |&index| {
-            (index != newest).then(|| self.backlogs[index as usize].link)
-        });
-        first.into_iter().chain(backlog.map(|index| &self.backlogs[index as usize]))
-    }
-
-    /// Makes a queued actor's letter at `position` in its mailbox the next of all. Its other letters
-    /// keep their order.
-    pub fn bring_forward(&mut self, records: &mut Directory, slot: Slot, position: usize) {
-        let (place, mut index) = (records[slot].place, records[slot].backlog);
-        for _ in 0..position {
-            index = self.backlogs[index as usize].link;
-            let (first, later) =
-                (at(&mut self.queue, place.into()), &mut self.backlogs[index as usize]);
-            mem::swap(first, later);
-            mem::swap(&mut first.link, &mut later.link);
-        }
-        let Some(other) = self.front().map(|front| front.link) else { return };
-        let mask = self.queue.len() - 1;
-        self.queue.swap(place as usize & mask, self.head as usize & mask);
-        records[other].place = place;
-        records[slot].place = self.head as u32;
-    }
-
-    #[inline]
-    pub fn usage(&self) -> Usage {
-        Usage { used: self.waiting(), capacity: self.queue.capacity() + self.backlogs.capacity() }
-    }
-
-    /// Moves every letter into memory that is just large enough. The records have moved.
-    pub fn shrink(&mut self, records: &mut Directory, moves: &Moves) {
-        self.queue.iter_mut().for_each(|letter| letter.link = moves.slots.of(letter.link));
-        for letter in self.queue.iter_mut().chain(&mut self.backlogs) {
-            if let Mail::Pending(id) = &mut letter.mail {
-                *id = moves.entries.of(*id);
-            }
-        }
-        self.rebuild(records, (self.used() * 2).next_power_of_two().max(SHORTEST));
-        self.queue.shrink_to_fit();
-        self.checkpoint = self.head.wrapping_add(self.queue.len() as Position);
-        let mut old = mem::take(&mut self.backlogs);
-        self.vacant = NONE;
-        for record in records.iter_mut().filter(|record| record.backlog != NONE) {
-            let newest = mem::replace(&mut record.backlog, NONE);
-            let mut index = old[newest as usize].link;
-            loop {
-                let letter = old[index as usize].take();
-                let (next, (place, link)) = (letter.link, self.extend_backlog(record));
-                place.fill(Letter { link, ..letter });
-                if mem::replace(&mut index, next) == newest {
-                    break;
-                }
-            }
-        }
-    }
-
-    /// The letter at the head of the queue, which may be void.
-    #[inline(always)]
-    pub fn head(&self) -> Option<&Letter<M>> {
-        self.queue.get(self.head as usize & self.queue.len().checked_sub(1)?)
-    }
-
-    /// The next letter to deliver.
-    #[inline]
-    pub fn front(&mut self) -> Option<&mut Letter<M>> {
-        if self.is_empty() {
-            return None;
-        }
-        while matches!(at(&mut self.queue, self.head).mail, Mail::Void) {
-            self.head = self.head.wrapping_add(1);
-            self.holes -= 1;
-            self.withdrawn = self.withdrawn.wrapping_sub(1);
-        }
-        Some(at(&mut self.queue, self.head))
+        let first = (record.life == Life::Queued).then(|| self.first(record));
+        core::iter::successors(first, |letter| self.letters.get(letter.next as usize))
     }
 
     /// A queued actor's first letter.
-    pub fn first(&mut self, record: &Record) -> &Letter<M> {
-        at(&mut self.queue, record.place.into())
+    pub fn first(&self, record: &Record) -> &Letter<M> {
+        &self.letters[self.queue[record.place as usize & (self.queue.len() - 1)].letter as usize]
+    }
+
+    /// The head of the queue, whose letter may be void.
+    #[inline(always)]
+    pub fn head(&self) -> Option<(Ready, &Letter<M>)> {
+        if self.head == self.tail {
+            return None;
+        }
+        let ready = self.queue[self.head as usize & self.queue.len().wrapping_sub(1)];
+        Some((ready, &self.letters[ready.letter as usize]))
+    }
+
+    /// The next letter to deliver, and its receiver.
+    #[inline]
+    pub fn front(&mut self) -> Option<(Slot, &mut Letter<M>)> {
+        loop {
+            let (ready, letter) = self.head()?;
+            if !matches!(letter.mail, Mail::Void) {
+                return Some((ready.slot, self.letter(ready.letter)));
+            }
+            self.free(ready.letter);
+            (self.head, self.holes) = (self.head + 1, self.holes - 1);
+            self.withdrawn = self.withdrawn.wrapping_sub(1);
+        }
+    }
+
+    /// Moves on from the head, whose actor goes to the back if it has more. The caller must take the
+    /// letter's mail before anything is posted.
+    #[inline(always)]
+    pub fn pop(&mut self, head: Ready, record: &mut Record) -> &Letter<M> {
+        let (next, tail) = (self.free(head.letter), self.tail);
+        let has_more = next != NONE;
+        *self.ready(tail) = Ready { slot: head.slot, letter: next };
+        (record.life, record.place) = (select(has_more, Life::Queued, Life::Idle), tail as u32);
+        (self.head, self.tail) = (self.head + 1, tail + u64::from(has_more));
+        &self.letters[head.letter as usize]
+    }
+
+    /// Gives the letter that came after it.
+    #[inline(always)]
+    fn free(&mut self, id: LetterId) -> LetterId {
+        let vacant = mem::replace(&mut self.vacant, id);
+        mem::replace(&mut self.letters[id as usize].next, vacant)
     }
 
     #[inline(always)]
-    pub fn pop(&mut self) -> Letter<M> {
-        let letter = at(&mut self.queue, self.head).take();
-        self.head = self.head.wrapping_add(1);
-        letter
+    pub fn has_room(&self) -> bool {
+        (self.vacant as usize) < self.letters.len()
     }
 
-    /// Gives an active actor its next letter. Call [`fit_queue`](Self::fit_queue) afterwards, if this
-    /// says so.
+    /// Gives an active actor its next letter, for which there must be [room](Self::has_room).
     #[inline(always)]
-    #[must_use]
     pub fn post(
         &mut self,
-        record: &mut Record,
-        to: Slot,
+        (to, record): (Slot, &mut Record),
         from: u64,
         execution: ExecutionId,
-        mail: Mail<M>,
-    ) -> bool {
-        self.last_sequence += 1;
-        let letter = Letter { mail, from, sequence: self.last_sequence, execution, link: to };
-        if record.life != Life::Idle {
-            let (place, link) = self.extend_backlog(record);
-            place.fill(Letter { link, ..letter });
-            return false;
-        }
-        let tail = self.tail;
-        at(&mut self.queue, tail).fill(letter);
-        self.tail = tail.wrapping_add(1);
-        (record.life, record.place) = (Life::Queued, tail as u32);
-        self.tail.wrapping_sub(self.checkpoint).cast_signed() >= 0
+        mail: Kept<Mail<M>>,
+    ) {
+        let (id, tail, is_idle) = (self.vacant, self.tail, record.life == Life::Idle);
+        let letters = self.letters.as_mut_slice();
+        let vacant = letters[id as usize].next;
+        letters[select(is_idle, id, record.newest) as usize].next = id;
+        let mask = self.queue.len().wrapping_sub(1);
+        self.queue[tail as usize & mask] = Ready { slot: to, letter: id };
+        (record.place, record.newest) = (select(is_idle, tail as u32, record.place), id);
+        (record.life, self.tail) = (Life::Queued, tail + u64::from(is_idle));
+        (self.vacant, self.last_sequence) = (vacant, self.last_sequence + 1);
+
+        let letter = &mut letters[id as usize];
+        (letter.from, letter.sequence) = (from, self.last_sequence);
+        (letter.execution, letter.next) = (execution, NONE);
+        // A vacant letter has nothing to drop.
+        mem::forget(mem::replace(&mut letter.mail, Kept::into_inner(mail)));
     }
 
     /// Counts the letters that an [`Mail::Inherited`] stands for, beyond itself.
@@ -246,126 +225,110 @@ impl<M> Mailboxes<M> {
     }
 
     /// Puts a [`Mail::Inherited`] right behind a queued actor's first letter.
-    pub fn keep_inherited_next(&mut self, record: &mut Record, sequence: u64) {
-        let newest = record.backlog;
-        let (place, link) = self.extend_backlog(record);
-        place.fill(Letter { mail: Mail::Inherited, from: 0, sequence, execution: 0, link });
-        // In a ring, what comes after the newest is the oldest.
-        if newest != NONE {
-            record.backlog = newest;
+    pub fn keep_inherited_next(&mut self, records: &mut Directory, slot: Slot, sequence: u64) {
+        if !self.has_room() {
+            self.make_room(records);
         }
-    }
-
-    /// The place for an actor's newest letter, and the link that it must have.
-    #[inline(always)]
-    fn extend_backlog(&mut self, record: &mut Record) -> (&mut Letter<M>, u32) {
-        if self.vacant == NONE {
-            self.add_vacancies();
+        let (id, first) = (self.vacant, self.ready(records[slot].place.into()).letter);
+        let next = mem::replace(&mut self.letter(first).next, id);
+        let letter = Letter { mail: Mail::Inherited, from: 0, sequence, execution: 0, next };
+        self.vacant = mem::replace(self.letter(id), letter).next;
+        if next == NONE {
+            records[slot].newest = id;
         }
-        let (index, letters) = (self.vacant, self.backlogs.as_mut_slice());
-        self.vacant = letters[index as usize].link;
-        let oldest = match letters.get_mut(mem::replace(&mut record.backlog, index) as usize) {
-            Some(newest) => mem::replace(&mut newest.link, index),
-            None => index,
-        };
-        (&mut letters[index as usize], oldest)
-    }
-
-    #[cold]
-    fn add_vacancies(&mut self) {
-        self.vacant = append(&mut self.backlogs, Letter::VOID);
-        let room = (self.backlogs.capacity() - self.backlogs.len()).min(64) as u32;
-        let last = self.vacant + room;
-        self.backlogs[self.vacant as usize].link = self.vacant + 1;
-        self.backlogs.extend(
-            (self.vacant + 1..=last).map(|index| Letter { link: index + 1, ..Letter::VOID }),
-        );
-        self.backlogs[last as usize].link = NONE;
-    }
-
-    /// Takes the oldest letter of a backlog.
-    #[inline(always)]
-    fn shorten_backlog(&mut self, record: &mut Record) -> Option<Letter<M>> {
-        let (newest, letters) = (record.backlog, self.backlogs.as_mut_slice());
-        let oldest = letters.get(newest as usize)?.link;
-        let place = &mut letters[oldest as usize];
-        let letter = place.take();
-        place.link = mem::replace(&mut self.vacant, oldest);
-        if oldest == newest {
-            record.backlog = NONE;
-        } else {
-            letters[newest as usize].link = letter.link;
-        }
-        Some(letter)
-    }
-
-    /// Queues the actor at the head once more, with the oldest letter of its backlog, if it has
-    /// one. [`pop`](Self::pop) must follow.
-    #[inline(always)]
-    pub fn requeue(&mut self, record: &mut Record, slot: Slot) -> Option<&Letter<M>> {
-        let letter = self.shorten_backlog(record)?;
-        let tail = self.tail;
-        self.tail = tail.wrapping_add(1);
-        (record.life, record.place) = (Life::Queued, tail as u32);
-        let place = at(&mut self.queue, tail);
-        place.fill(Letter { link: slot, ..letter });
-        Some(place)
     }
 
     /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
     pub fn withdraw_first(&mut self, record: &mut Record) -> Letter<M> {
-        let next = self.shorten_backlog(record);
-        let place = at(&mut self.queue, record.place.into());
-        let first = place.take();
+        let id = self.ready(record.place.into()).letter;
+        let first = self.letter(id).take();
         self.withdrawn = self.withdrawn.wrapping_add(1);
-        match next {
-            Some(next) => place.fill(Letter { link: first.link, ..next }),
-            None => {
-                self.holes += 1;
-                record.life = Life::Idle;
-            }
+        if first.next == NONE {
+            (self.holes, record.life) = (self.holes + 1, Life::Idle);
+        } else {
+            self.ready(record.place.into()).letter = self.free(id);
         }
         first
     }
 
-    /// Lengthens a queue that is nearly full, and shortens one that is nearly empty, so that it
-    /// stays in the cache after a burst.
+    /// Makes a queued actor's letter at `position` in its mailbox the next of all. Its other letters
+    /// keep their order.
+    pub fn bring_forward(&mut self, records: &mut Directory, slot: Slot, position: usize) {
+        let place = records[slot].place;
+        let first = self.ready(place.into()).letter;
+        if position > 0 {
+            let before = (1..position).fold(first, |id, _| self.letter(id).next);
+            let wanted = self.letter(before).next;
+            let after = mem::replace(&mut self.letter(wanted).next, first);
+            (self.letter(before).next, self.ready(place.into()).letter) = (after, wanted);
+            if after == NONE {
+                records[slot].newest = before;
+            }
+        }
+        let Some((other, _)) = self.front() else { return };
+        let mask = self.queue.len() - 1;
+        self.queue.swap(place as usize & mask, self.head as usize & mask);
+        records[other].place = place;
+        records[slot].place = self.head as u32;
+    }
+
     #[cold]
     #[inline(never)]
-    pub fn fit_queue(&mut self, records: &mut Directory) {
-        let (length, used) = (self.queue.len(), self.used());
-        let waiting = used - self.holes;
-        if used > length - length / 32 {
-            self.rebuild(records, if waiting > length / 2 { length * 2 } else { length });
-        } else if used < length / 16 && length > SHORTEST {
-            self.rebuild(records, (length / 8).max(SHORTEST));
+    pub fn make_room(&mut self, records: &mut Directory) {
+        if self.holes > self.letters.len() / 2 {
+            return self.rebuild_queue(records, self.queue.len());
         }
-        self.checkpoint = self.head.wrapping_add(self.queue.len() as Position);
+        let first = append(&mut self.letters, Letter::void(NONE));
+        let more = (self.letters.capacity() - self.letters.len()).min(GROWTH) as LetterId;
+        self.letters[first as usize].next = first + 1;
+        self.letters.extend((first + 1..=first + more).map(|id| Letter::void(id + 1)));
+        (self.letter(first + more).next, self.vacant) = (NONE, first);
+        if self.queue.len() <= self.letters.len() {
+            self.rebuild_queue(records, (self.letters.len() + 1).next_power_of_two());
+        }
     }
 
     /// Gives the queue a new length, and closes its holes.
-    fn rebuild(&mut self, records: &mut Directory, length: usize) {
-        let old_length = self.queue.len();
-        self.queue.resize_with(length.max(old_length), || Letter::VOID);
-        let mut kept = self.head;
-        for offset in 0..self.tail.wrapping_sub(self.head) {
-            let position = self.head.wrapping_add(offset);
-            let letter = at(&mut self.queue[..old_length], position).take();
-            if !matches!(letter.mail, Mail::Void) {
-                if kept != position {
-                    records[letter.link].place = kept as u32;
-                }
-                at(&mut self.queue[..length], kept).fill(letter);
-                kept = kept.wrapping_add(1);
+    fn rebuild_queue(&mut self, records: &mut Directory, length: usize) {
+        let old = mem::replace(&mut self.queue, vec![Ready::default(); length]);
+        let positions = self.head..mem::replace(&mut self.tail, self.head);
+        for ready in positions.map(|position| old[position as usize & (old.len() - 1)]) {
+            if let Mail::Void = self.letter(ready.letter).mail {
+                self.free(ready.letter);
+            } else {
+                (*self.ready(self.tail), records[ready.slot].place) = (ready, self.tail as u32);
+                self.tail += 1;
             }
         }
-        self.queue.truncate(length);
-        (self.tail, self.holes) = (kept, 0);
+        self.holes = 0;
     }
-}
 
-#[inline(always)]
-fn at<M>(ring: &mut [Letter<M>], position: Position) -> &mut Letter<M> {
-    assert!(!ring.is_empty());
-    &mut ring[position as usize & (ring.len() - 1)]
+    #[inline]
+    pub fn usage(&self) -> Usage {
+        Usage { used: self.waiting(), capacity: self.letters.capacity() }
+    }
+
+    /// Moves every letter into memory that is just large enough. The records have moved.
+    pub fn shrink(&mut self, records: &mut Directory, moves: &Moves) {
+        let mut old = mem::take(&mut self.letters);
+        for position in self.head..self.tail {
+            let Ready { slot, letter: mut id } = *self.ready(position);
+            let (slot, first) = (moves.slots.of(slot), self.letters.len() as LetterId);
+            *self.ready(position) = Ready { slot, letter: first };
+            while let Some(mut letter) = old.get_mut(id as usize).map(Letter::take) {
+                let own = self.letters.len() as LetterId;
+                id = letter.next;
+                letter.next = if id == NONE { NONE } else { own + 1 };
+                if let Mail::Pending(entry) = &mut letter.mail {
+                    *entry = moves.entries.of(*entry);
+                }
+                if !matches!(letter.mail, Mail::Void) {
+                    records[slot].newest = own;
+                }
+                append(&mut self.letters, letter);
+            }
+        }
+        self.vacant = NONE;
+        self.rebuild_queue(records, (self.letters.len() + 1).next_power_of_two());
+    }
 }

@@ -3,11 +3,11 @@
 use core::mem;
 
 use super::{Acting, Turn, sender_at};
-use crate::store::directory::Life;
-use crate::store::mail::{Letter, Mail};
+use crate::store::Slot;
+use crate::store::directory::{Flag, Life};
+use crate::store::mail::{Letter, LetterId, Mail, Ready};
 use crate::store::pending::{Awaited, EntryId};
-use crate::store::{NONE, Slot};
-use crate::{Envelope, LogEntry, Signal};
+use crate::{Envelope, LogEntry, Signal, Unopened};
 
 /// What is at the head of the ready queue.
 pub enum Next {
@@ -22,16 +22,15 @@ impl<M> Turn<M> {
     /// be cancelled.
     #[inline]
     pub(crate) fn prepare(&mut self) -> Option<Next> {
-        let letter = self.mail.front()?;
+        let (slot, letter) = self.mail.front()?;
         let Mail::Pending(id) = letter.mail else {
-            let slot = letter.link;
             if let Mail::Inherited = letter.mail {
                 self.take_inherited(slot);
             }
             return Some(Next::Message(slot));
         };
         match self.pending[id].awaited {
-            Awaited::Signal(signal) => return Some(Next::Signal(letter.link, signal)),
+            Awaited::Signal(signal) => return Some(Next::Signal(slot, signal)),
             Awaited::Outcome(..) => return Some(Next::Outcome(id)),
             _ => {}
         }
@@ -40,7 +39,7 @@ impl<M> Turn<M> {
         {
             letter.mail = Mail::Message(message);
         }
-        Some(Next::Message(letter.link))
+        Some(Next::Message(slot))
     }
 
     /// Runs the closure of the outcome at the head, as its asker. The caller must release the
@@ -59,10 +58,10 @@ impl<M> Turn<M> {
 
     /// The prepared delivery, as an observer sees it.
     pub(crate) fn preview(&self) -> Option<(LogEntry, Option<&M>)> {
-        let letter = self.mail.head()?;
+        let (Ready { slot, .. }, letter) = self.mail.head()?;
         let entry = LogEntry {
             sequence: letter.sequence,
-            to: self.records.actor(letter.link),
+            to: self.records.actor(slot),
             from: sender_at(letter.from),
             correlation: self.executions.name(letter.execution),
             remaining_fuel: self.executions.get(letter.execution).fuel(),
@@ -71,68 +70,48 @@ impl<M> Turn<M> {
         Some((entry, if let Mail::Message(message) = &letter.mail { Some(message) } else { None }))
     }
 
-    /// Whose turn is next, if a plain message waits for it.
+    /// The head of the queue, if it is a plain message.
     #[inline(always)]
-    pub(crate) fn next_receiver(&self) -> Option<Slot> {
-        let head = self.mail.head().filter(|letter| matches!(letter.mail, Mail::Message(_)));
-        head.map(|letter| letter.link)
-    }
-
-    /// Begins the turn of the plain message at the head, and gives its logic's index.
-    #[inline(always)]
-    pub(crate) fn begin_message(
-        &mut self,
-        slot: Slot,
-        index_of: impl FnOnce(&M) -> Option<usize>,
-    ) -> (usize, Envelope<M>) {
-        let logic = self.records[slot].logic as usize;
-        // Asked of the letter in place, since lending the payload would keep it out of registers.
-        if let Some(Letter { mail: Mail::Message(message), .. }) = self.mail.head() {
-            let index = index_of(message).unwrap_or_else(|| (self.catalogue.index)(message));
-            self.acting.payload_index = index as u32;
-        }
-        let Letter { mail: Mail::Message(payload), sequence, .. } = self.begin(slot) else {
-            unreachable!("the head was a message")
-        };
-        let (to, from, correlation) = (self.me(), self.sender(), self.correlation());
-        (logic, Envelope { to, from, correlation, sequence, payload })
+    pub(crate) fn next_message(&self) -> Option<Ready> {
+        let (ready, letter) = self.mail.head()?;
+        matches!(letter.mail, Mail::Message(_)).then_some(ready)
     }
 
     /// Begins the turn of the prepared signal.
-    pub(crate) fn begin_signal(&mut self, slot: Slot, signal: Signal) {
+    pub(crate) fn begin_signal(&mut self, signal: Signal) {
         self.acting.payload_index = (self.catalogue.signal_index)(&signal) as u32;
-        if let Mail::Pending(id) = self.begin(slot).mail {
+        let Some((head, _)) = self.mail.head() else { return };
+        self.begin(head);
+        if let Mail::Pending(id) = mem::replace(&mut self.mail.letter(head.letter).mail, Mail::Void)
+        {
             self.pending.remove(&mut self.records, id);
         }
     }
 
     /// An actor with more mail goes back in the queue before its handler runs.
     #[inline(always)]
-    fn begin(&mut self, slot: Slot) -> Letter<M> {
-        let record = &mut self.records[slot];
-        (self.acting.slot, self.acting.address, self.acting.row) = (slot, record.address, None);
-        let letter = if record.backlog == NONE {
-            let letter = self.mail.pop();
-            record.life = Life::Idle;
-            letter
-        } else {
-            if let Some(Letter { mail: Mail::Pending(_), .. }) = self.mail.requeue(record, slot) {
-                self.skip_cancelled(slot);
-            }
-            self.mail.pop()
-        };
+    pub(crate) fn begin(&mut self, head: Ready) -> InMailbox {
+        let record = &mut self.records[head.slot];
+        let letter = self.mail.pop(head, record);
+        (self.acting.slot, self.acting.address, self.acting.row) =
+            (head.slot, record.address, None);
         (self.acting.execution, self.acting.sender) = (letter.execution, letter.from);
-        letter
+        if record.is(Flag::HasCancelled) {
+            self.skip_cancelled(head.slot);
+        }
+        InMailbox(head.letter)
     }
 
     /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
     pub(crate) fn withdraw_first(&mut self, slot: Slot) -> Letter<M> {
         let first = self.mail.withdraw_first(&mut self.records[slot]);
-        self.skip_cancelled(slot);
+        if self.records[slot].is(Flag::HasCancelled) {
+            self.skip_cancelled(slot);
+        }
         first
     }
 
-    /// A cancelled entry's letter stays in its backlog until it would be the first. It holds no
+    /// A cancelled entry's letter stays in its mailbox until it would be the first. It holds no
     /// execution.
     #[cold]
     #[inline(never)]
@@ -143,6 +122,9 @@ impl<M> Turn<M> {
             && !self.pending.is_posted(id, sequence)
         {
             self.mail.withdraw_first(record);
+        }
+        if record.life != Life::Queued {
+            record.set(Flag::HasCancelled, false);
         }
     }
 
@@ -174,4 +156,38 @@ impl<M> Turn<M> {
         };
         Some((self.catalogue.index)(message))
     }
+}
+
+/// The message of the turn that has just begun.
+pub struct InMailbox(LetterId);
+
+impl<M> Unopened<M> for InMailbox {
+    #[inline(always)]
+    fn index(&self, turn: &mut Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize {
+        let Mail::Message(message) = &turn.mail.letter(self.0).mail else { no_message() };
+        let index = index_of(message);
+        turn.acting.payload_index = index as u32;
+        index
+    }
+
+    #[inline(always)]
+    fn open(self, turn: &mut Turn<M>) -> Envelope<M> {
+        let (to, from, correlation) = (turn.me(), turn.sender(), turn.correlation());
+        let Letter { sequence, mail, .. } = turn.mail.letter(self.0);
+        match mem::replace(mail, Mail::Void) {
+            Mail::Message(payload) => {
+                Envelope { to, from, correlation, sequence: *sequence, payload }
+            }
+            other => {
+                // A path that could drop the message would keep it out of registers.
+                mem::forget(other);
+                no_message()
+            }
+        }
+    }
+}
+
+#[cold]
+fn no_message() -> ! {
+    unreachable!("the head was a message")
 }

@@ -5,6 +5,7 @@ use core::mem;
 use super::dead_letter::Undelivered;
 use super::{Job, Turn};
 use crate::store::Slot;
+use crate::store::directory::Flag;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::Mail;
 use crate::store::parked::Loose;
@@ -90,6 +91,7 @@ impl<M> Turn<M> {
         let (owner, from) = (entry.owner(), entry.sender);
         self.timers.disarm(&mut entry.stage);
         if let Stage::Posted { execution, .. } = mem::replace(&mut entry.stage, Stage::Waiting) {
+            self.records[owner].set(Flag::HasCancelled, true);
             self.skip_cancelled(owner);
             self.executions.release(execution);
         }

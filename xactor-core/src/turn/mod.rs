@@ -98,7 +98,7 @@ pub struct Turn<M> {
     pub(crate) shield: Option<Shield>,
     pub(crate) notices: Option<Vec<Notice>>,
     /// `M`'s side of [`Message`], so that generic code can use a turn without naming the trait.
-    catalogue: Catalogue<M>,
+    pub(crate) catalogue: Catalogue<M>,
 }
 
 type Shield = fn(&mut dyn FnMut());
@@ -123,9 +123,9 @@ impl Acting {
     }
 }
 
-struct Catalogue<M> {
+pub(crate) struct Catalogue<M> {
     names: &'static [&'static str],
-    index: fn(&M) -> usize,
+    pub index: fn(&M) -> usize,
     signal_index: fn(&crate::Signal) -> usize,
 }
 

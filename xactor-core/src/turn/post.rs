@@ -6,7 +6,7 @@ use super::{Turn, sender_at};
 use crate::store::Slot;
 use crate::store::directory::Life;
 use crate::store::executions::{ExecutionId, Executions};
-use crate::store::mail::{Mail, OWN};
+use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::parked::Loose;
 use crate::{ActorRef, Error, Handles, Recipient, Result};
 
@@ -45,39 +45,32 @@ impl<M> Turn<M> {
 
     #[inline(always)]
     fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
+        let message = Kept::new(message);
         let (from, execution) = (self.acting.address, self.acting.execution);
-        let Some((slot, record)) = self.records.find_record(to) else {
-            return self.send_checked(to, Loose { message, from, execution });
-        };
-        if !record.life.is_active() {
-            // Moving it into a new value keeps `message` itself in registers.
-            return self.send_to_inactive(slot, Loose { message, from, execution });
-        }
-        if self.mail.last_sequence() >= self.limits.checkpoint
-            || !self.executions.get_mut(execution).try_pay_into_hold()
+        if let Some((slot, record)) = self.records.find_record(to)
+            && self.mail.has_room()
         {
-            return self.send_checked(to, Loose { message, from, execution });
+            if record.life.is_active() {
+                if self.mail.last_sequence() < self.limits.checkpoint
+                    && self.executions.get_mut(execution).try_pay_into_hold()
+                {
+                    self.mail.post((slot, record), from, execution, as_mail(message));
+                    return Ok(());
+                }
+            } else if record.life == Life::Request
+                // No limit refuses an answer.
+                && self.executions.get_mut(execution).try_pay_into_hold()
+            {
+                let request = record.logic;
+                self.answer(request, from, execution, message);
+                return Ok(());
+            }
         }
-        if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
-            self.mail.fit_queue(&mut self.records);
-        }
-        Ok(())
-    }
-
-    /// Most such sends are answers, which no limit refuses.
-    #[inline(never)]
-    fn send_to_inactive(&mut self, slot: Slot, letter: Loose<M>) -> Result<()> {
-        let record = &self.records[slot];
-        if record.life == Life::Request
-            && self.executions.get_mut(letter.execution).try_pay_into_hold()
-        {
-            self.answer(record.logic, letter);
-            return Ok(());
-        }
-        self.send_checked(ActorRef::from_address(record.address), letter)
+        self.send_checked(to, Loose { message: Kept::into_inner(message), from, execution })
     }
 
     /// Any send, with every check.
+    #[cold]
     #[inline(never)]
     fn send_checked(&mut self, to: ActorRef, letter: Loose<M>) -> Result<()> {
         let admitted = self.locate(to).and_then(|slot| {
@@ -118,18 +111,17 @@ impl<M> Turn<M> {
         message: M,
         open: impl FnOnce(&mut Executions) -> ExecutionId,
     ) -> Result<()> {
-        let origin = self.origin_of_input(to);
+        let (message, origin) = (Kept::new(message), self.origin_of_input(to));
         if !self.is_at_checkpoint()
-            && let Some((slot, record)) = self.records.find_active(to)
+            && self.mail.has_room()
+            && let Some(receiver) = self.records.find_active(to)
         {
             let execution = open(&mut self.executions);
             self.executions.get_mut(execution).origin = origin;
-            if self.mail.post(record, slot, from, execution, Mail::Message(message)) {
-                self.mail.fit_queue(&mut self.records);
-            }
+            self.mail.post(receiver, from, execution, as_mail(message));
             return Ok(());
         }
-        self.accept_checked(to, (from, message), open)
+        self.accept_checked(to, (from, Kept::into_inner(message)), open)
     }
 
     #[inline(always)]
@@ -169,7 +161,10 @@ impl<M> Turn<M> {
             Some((slot, Life::Idle | Life::Queued)) => {
                 self.enqueue(slot, letter.from, letter.execution, Mail::Message(letter.message));
             }
-            Some((slot, Life::Request)) => self.answer(self.records[slot].logic, letter),
+            Some((slot, Life::Request)) => {
+                let (request, answer) = (self.records[slot].logic, Kept::new(letter.message));
+                self.answer(request, letter.from, letter.execution, answer);
+            }
             _ => self.leave(to, letter),
         }
     }
@@ -196,8 +191,15 @@ impl<M> Turn<M> {
     /// Queues mail for an active actor. The letter takes over one hold on the execution.
     #[inline(always)]
     pub(super) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
-        if self.mail.post(&mut self.records[to], to, from, execution, mail) {
-            self.mail.fit_queue(&mut self.records);
+        let mail = Kept::new(mail);
+        if !self.mail.has_room() {
+            self.mail.make_room(&mut self.records);
         }
+        self.mail.post((to, &mut self.records[to]), from, execution, mail);
     }
+}
+
+#[inline(always)]
+fn as_mail<M>(message: Kept<M>) -> Kept<Mail<M>> {
+    Kept::new(Mail::Message(Kept::into_inner(message)))
 }

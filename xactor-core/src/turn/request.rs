@@ -10,7 +10,7 @@ use super::limits::Purpose;
 use super::{Turn, sender_at};
 use crate::store::directory::Life;
 use crate::store::executions::ExecutionId;
-use crate::store::mail::{Mail, OWN};
+use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::parked::Loose;
 use crate::store::pending::{Asker, Awaited, EntryId};
 use crate::store::{NONE, Slot};
@@ -147,6 +147,7 @@ impl<M> Turn<M> {
         timeout: u64,
         asker: impl FnOnce() -> Asker<M>,
     ) -> ActorRef {
+        let message = Kept::new(message);
         let target = to.ok().and_then(|to| self.records.find_active(to)).map(|(slot, _)| slot);
         let slot = self.records.create(Life::Request);
         let (from, execution) = (self.records.last_address(), self.acting.execution);
@@ -164,9 +165,12 @@ impl<M> Turn<M> {
             Some(target) => {
                 self.pending.set_target(id, target);
                 self.executions.get_mut(execution).hold();
-                self.enqueue(target, from, execution, Mail::Message(message));
+                self.enqueue(target, from, execution, Mail::Message(Kept::into_inner(message)));
             }
-            None => self.request_of_nobody(id, to, Loose { message, from, execution }),
+            None => {
+                let message = Kept::into_inner(message);
+                self.request_of_nobody(id, to, Loose { message, from, execution });
+            }
         }
         ActorRef::from_address(from)
     }
@@ -207,8 +211,13 @@ impl<M> Turn<M> {
 
     /// Puts an answer straight into its asker's mailbox, so that nothing overtakes it.
     #[inline(always)]
-    pub(super) fn answer(&mut self, id: EntryId, letter: Loose<M>) {
-        let Loose { message, from, execution } = letter;
+    pub(super) fn answer(
+        &mut self,
+        id: EntryId,
+        from: u64,
+        execution: ExecutionId,
+        message: Kept<M>,
+    ) {
         let entry = &mut self.pending[id];
         if let Awaited::Request(slot, Asker::Actor { converts_answer: false, .. }) = entry.awaited
             && entry.scope.is_none()
@@ -218,10 +227,16 @@ impl<M> Turn<M> {
             self.timers.disarm(&mut entry.stage);
             self.pending.vacate(&mut self.records, id);
             self.retire(slot);
-            self.enqueue(owner, sender, execution, Mail::Message(message));
+            self.enqueue(owner, sender, execution, Mail::Message(Kept::into_inner(message)));
             self.report_outcome(sender_at(from));
-            return drop(mem::replace(&mut self.pending[id].awaited, Awaited::Nothing));
+            // Only its closure is moved, and not all that an entry could hold.
+            match mem::replace(&mut self.pending[id].awaited, Awaited::Nothing) {
+                Awaited::Request(_, asker) => drop(asker),
+                other => mem::forget(other),
+            }
+            return;
         }
+        let message = Kept::into_inner(message);
         self.answer_by_entry(id, Loose { message, from, execution });
     }
 

@@ -78,7 +78,11 @@ pub const fn index_of<E: Trigger<M, Kind>, M, Kind>() -> usize {
 pub fn extract<E: Trigger<M, Kind>, M, Kind>(input: Input<M>) -> E {
     match E::from_input(input) {
         Ok(event) => event,
-        Err(_) => unreachable!("a message's `index` disagrees with its event's `INDEX`"),
+        Err(other) => {
+            // A path that could drop the message would keep it out of registers.
+            core::mem::forget(other);
+            unreachable!("a message's `index` disagrees with its event's `INDEX`")
+        }
     }
 }
 
