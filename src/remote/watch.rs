@@ -49,7 +49,8 @@ pub trait NodeWatch<M> {
     /// Has this actor get what `event` makes, each time that a node goes out of reach or comes
     /// back, and at once if it is out of reach now. That lasts through the node's restarts.
     ///
-    /// Watching a node again replaces the event. An actor's own node is always in reach.
+    /// Watching a node again replaces the event. An actor's own node is always in reach, and an
+    /// address that has ended names no node.
     ///
     /// # Errors
     /// The node's name is not valid.

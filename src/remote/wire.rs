@@ -32,6 +32,9 @@ pub struct Frame {
     /// A batch's first copy. If it is lost, another follows.
     #[cfg_attr(not(feature = "nats"), allow(dead_code, reason = "only that carrier asks"))]
     pub(super) is_first_copy: bool,
+    /// If it is lost, nothing follows.
+    #[cfg_attr(not(feature = "nats"), allow(dead_code, reason = "only that carrier asks"))]
+    pub(super) is_farewell: bool,
 }
 
 /// One end of one link. A later end of the same node is greater.
@@ -145,6 +148,8 @@ pub enum Record<'a> {
     Released {
         actor: u64,
     },
+    /// A request of the receiver's, as it came, which the sender will not begin as it is leaving.
+    Returned(Mail, &'a [u8]),
     /// The name of the sender's next variant.
     Variant(&'a str),
     /// A request of the receiver's will have no answer.
@@ -282,7 +287,7 @@ pub fn seal(to: Arc<str>, header: &Header, records: &[u8]) -> Frame {
     frame.extend(records);
     frame.extend(crc32fast::hash(&frame).to_le_bytes());
     let is_first_copy = matches!(header.kind, Kind::Batch { resent: false, .. });
-    Frame { to, bytes: frame, is_first_copy }
+    Frame { to, bytes: frame, is_first_copy, is_farewell: header.kind == Kind::Farewell }
 }
 
 /// Gives the header, and the bytes of the records.

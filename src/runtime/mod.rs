@@ -29,7 +29,7 @@ pub use self::jobs::{Jobs, Offload, Returned, Task, TaskKind, WorkLost};
 pub use self::load::{Backlog, Held, Sender};
 pub use self::outlets::OutletFull;
 pub use self::output::{Next, Output};
-pub use self::shutdown::{Outstanding, ShutdownReport};
+pub use self::shutdown::{Intake, Outstanding, ShutdownReport};
 pub use self::slow::SlowPolicy;
 use crate::{
     ActorLogic, ActorRef, Budgets, Error, FifoDriver, LogEntry, Message, Observer, Scheduler,
@@ -79,8 +79,10 @@ trait Protocol<M>: Any {
     /// Has mail from other nodes wait there, if it is for these actors.
     fn hold(&mut self, held: Held);
 
-    /// Has all of it wait, or not.
-    fn pause(&mut self, is_paused: bool);
+    fn set_intake(&mut self, intake: Intake);
+
+    /// Other nodes' requests that have no outcome yet.
+    fn open_requests(&self) -> usize;
 
     fn has_left(&self) -> bool;
 

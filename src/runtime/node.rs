@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::{Held, Incident, Protocol, Runtime, Sender};
+use super::{Held, Incident, Intake, Protocol, Runtime, Sender};
 use crate::remote::Node;
 use crate::{ActorRef, Error, Message, Scheduler};
 
@@ -42,8 +42,12 @@ impl<M: Message + 'static> Protocol<M> for Node<M> {
         self.hold_mail(Box::new(move |actor| held.holds(actor, Sender::Peer)));
     }
 
-    fn pause(&mut self, is_paused: bool) {
-        self.pause_mail(is_paused);
+    fn set_intake(&mut self, intake: Intake) {
+        self.set_intake(intake);
+    }
+
+    fn open_requests(&self) -> usize {
+        self.open_requests()
     }
 
     fn has_left(&self) -> bool {

@@ -10,9 +10,6 @@ use crate::ActorRef;
 /// A shutdown says what it waits for after this long, and each time that its wait has doubled.
 const FIRST_REPORT: u64 = 10_000;
 
-/// Two nodes that shut down may each wait for the other to take its mail, so each takes some this often.
-const INTAKE_INTERVAL: u64 = 1000;
-
 /// The origin of timers that come due during a shutdown, and of other nodes' mail. It does not wait
 /// for the jobs and restarts that they cause, or a ticker could keep it waiting for ever.
 const LATE: ActorRef = ActorRef::from_address(u64::MAX);
@@ -29,7 +26,6 @@ pub struct Closing {
     since: u64,
     by: u64,
     next_report: u64,
-    next_intake: u64,
     /// How much late mail there was at the last count, and when to count again.
     late_mail: (usize, u64),
 }
@@ -61,6 +57,16 @@ impl Stage {
     }
 }
 
+/// What a node takes from others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intake {
+    #[cfg_attr(not(feature = "remote"), expect(dead_code, reason = "a node begins with it"))]
+    All,
+    /// It hands those back.
+    NoRequests,
+    Nothing,
+}
+
 /// What a host left undone when it ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -83,7 +89,7 @@ pub struct Outstanding {
     pub mail: usize,
     /// Messages that wait for a restart.
     pub mail_for_restarts: usize,
-    /// Asks that have no outcome.
+    /// Asks, and other nodes' requests, that have no outcome.
     pub asks: usize,
     /// Jobs that have not come back.
     pub jobs: usize,
@@ -129,18 +135,12 @@ impl<M: 'static> Runtime<M> {
 
     pub(super) fn close_within(&mut self, grace: u64) {
         let since = self.scheduler.now();
-        let [by, next_report, next_intake] =
-            [grace, FIRST_REPORT, INTAKE_INTERVAL].map(|it| since.saturating_add(it));
+        let [by, next_report] = [grace, FIRST_REPORT].map(|it| since.saturating_add(it));
         match &mut self.stage {
             Stage::Open => {
-                self.stage = Stage::Closing(Closing {
-                    since,
-                    by,
-                    next_report,
-                    next_intake,
-                    late_mail: (0, 0),
-                });
+                self.stage = Stage::Closing(Closing { since, by, next_report, late_mail: (0, 0) });
                 self.scheduler.hold_timers();
+                self.review_intake(self.outstanding());
             }
             Stage::Closing(closing) => closing.by = by.min(closing.by),
             Stage::Over => {}
@@ -164,15 +164,23 @@ impl<M: 'static> Runtime<M> {
             let waited = Duration::from_millis(waited);
             self.emit(Output::Incident(Incident::SlowShutdown { waited, waiting_for }));
         }
-        let takes_mail = waiting_for.needs_more_input() || now >= closing.next_intake;
-        if takes_mail {
-            closing.next_intake = now.saturating_add(INTAKE_INTERVAL);
-        }
         self.stage = Stage::Closing(closing);
-        self.protocol.iter_mut().for_each(|node| node.pause(!takes_mail));
+        self.review_intake(waiting_for);
         if waiting_for.needs_more_input() {
             self.as_late(|runtime| runtime.scheduler.release_held_timers());
         }
+    }
+
+    /// What a node does not take goes to its next life, so it takes mail only if an ask may need it:
+    /// its own, or another node's that nothing here is working on.
+    fn review_intake(
+        &mut self,
+        Outstanding { mail, mail_for_restarts, asks, jobs, .. }: Outstanding,
+    ) {
+        let is_needed =
+            self.scheduler.pending_asks() > 0 || asks > 0 && mail + mail_for_restarts + jobs == 0;
+        let intake = if is_needed { Intake::NoRequests } else { Intake::Nothing };
+        self.protocol.iter_mut().for_each(|node| node.set_intake(intake));
     }
 
     /// During a shutdown, gives what `act` brings in the origin that it does not wait for.
@@ -211,7 +219,8 @@ impl<M: 'static> Runtime<M> {
                 // An old count will do to go on waiting, but not to stop.
                 all => all.saturating_sub(self.count_late_mail().0),
             },
-            asks: scheduler.pending_asks(),
+            asks: scheduler.pending_asks()
+                + self.protocol.as_ref().map_or(0, |it| it.open_requests()),
             jobs: scheduler.pending_jobs().saturating_sub(late_jobs.copied().unwrap_or(0)),
             is_sending: self.protocol.as_ref().is_some_and(|node| node.is_sending()),
         }
@@ -228,12 +237,12 @@ impl<M: 'static> Runtime<M> {
         self.replace_journal(None);
         self.report.cancelled_timers = self.scheduler.pending_timers();
         self.report.cancelled_jobs = self.scheduler.pending_jobs();
-        self.give(super::Input::Leave);
         while let Some(letter) = self.scheduler.next_dead_letter() {
             let earlier = self.count_dead_letter(letter);
             self.emit(earlier);
         }
         self.stage = Stage::Over;
+        self.give(super::Input::Leave);
         // Outlets go last, so that what a `#[stop]` method sends them gets out.
         shielded(|| self.scheduler.stop_all_but(|actor| self.outlets.contains(actor)));
         while shielded(|| self.scheduler.run_until_idle()).is_none() {}

@@ -225,3 +225,19 @@ fn a_node_whose_name_was_taken_while_it_was_cut_off_leaves() {
     new.assert_notes(0..10);
     assert!(old.noted.try_recv().is_err());
 }
+
+#[test]
+fn a_farewell_outlasts_an_outage() {
+    let mut rig = Rig::new();
+    let connection = rig.connect("test", "b").unwrap();
+    let (closed, a, b) = (connection.closed(), rig.office("a"), Office::open(connection));
+    let clerk = a.clerk_of("b");
+    a.assert_echoes(clerk);
+    rig.server.kill();
+    b.await_incident("out of reach");
+    drop(b);
+    rig.server.revive();
+    rig.runtime.block_on(closed);
+    let _b = rig.office("b");
+    assert_eq!(a.handle.blocking_wait(clerk).unwrap().status, Some(xactor::Status::Stopped));
+}

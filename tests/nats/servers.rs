@@ -139,3 +139,23 @@ fn a_server_with_no_jetstream_is_named() {
     let error = Rig::on(Server::with("# No STORE")).connect("test", "a").unwrap_err();
     assert!(error.to_string().contains("JetStream"), "{error}");
 }
+
+#[test]
+fn a_node_that_leaves_frees_its_consumer() {
+    let rig = Rig::on(Server::with(
+        "accounts { A { users: [{ user: node, password: test }], jetstream { max_consumers: 2 } } }",
+    ));
+    for name in ["a", "b", "c"] {
+        let closed = rig.connect("test", name).unwrap().closed();
+        rig.runtime.block_on(closed);
+    }
+}
+
+#[test]
+fn a_message_that_the_stream_could_never_hold_is_refused() {
+    let rig = Rig::new();
+    let connection = nats::Options::new().stream_bytes(100_000).connect(rig.client(), "test", "a");
+    let (a, _b) = (Office::open(rig.runtime.block_on(connection).unwrap()), rig.office("b"));
+    let answer = a.handle.blocking_ask(a.clerk_of("b"), Call::Text("x".repeat(200_000)), PATIENCE);
+    assert!(answer.unwrap_err().to_string().contains("too large"));
+}

@@ -122,3 +122,49 @@ fn an_actors_burst_of_a_hundred_megabytes_reaches_a_live_node() {
     net.settle();
     assert_eq!((server.take().len(), &net.at("a").incidents[..]), (200, &[][..]));
 }
+
+/// Passes each text on, one shorter, until it has this length.
+struct Relay(ActorRef, usize, ActorRef);
+
+impl ActorLogic<Msg> for Relay {
+    fn handle(&mut self, turn: &mut Turn<Msg>, cause: Envelope<Msg>) -> Handled {
+        let Msg::Text(mut text) = cause.payload else { return Err("not a text".into()) };
+        text.pop();
+        Ok(turn.send(if text.len() > self.1 { self.0 } else { self.2 }, Msg::Text(text))?)
+    }
+}
+
+fn relay(net: &mut Net, [name, next]: [&str; 2]) -> (ActorRef, Probe) {
+    let (site, buffer) = (net.at(name), 10_000);
+    let (next, end) = (site.import(next, "relay"), site.probe());
+    let relay = site.scheduler.spawn(Relay(next, buffer, end.at));
+    site.node.export(&mut site.scheduler, "relay", relay).unwrap();
+    (relay, end)
+}
+
+#[test]
+fn mail_that_is_passed_on_to_an_absent_node_waits_with_its_first_sender() {
+    let mut net = Net::new(&["a", "b"]);
+    let [(first, _), _] = [["a", "b"], ["b", "c"]].map(|names| relay(&mut net, names));
+    net.pass(100);
+    net.at("a").send(first, (0..200).map(|_| Msg::Text("x".repeat(500_000))));
+    net.pass(20_000);
+    assert!(net.at("a").node.is_congested());
+    let end = net.start("c").serve("relay");
+    net.settle();
+    assert_eq!(end.take().len(), 200);
+}
+
+#[test]
+fn a_ring_of_half_full_buffers_goes_on() {
+    let mut net =
+        Net::with(Settings::default().buffer_bytes(12 << 20), Budgets::default(), &["a", "b", "c"]);
+    let relays =
+        [["a", "b"], ["b", "c"], ["c", "a"]].map(|names| (names[0], relay(&mut net, names)));
+    net.settle();
+    for (name, (relay, _)) in &relays {
+        net.at(name).send(*relay, (0..800).map(|_| Msg::Text("x".repeat(10_004))));
+    }
+    net.settle();
+    assert_eq!(relays.map(|(_, (_, end))| end.take().len()), [800; 3]);
+}

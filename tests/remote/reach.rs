@@ -64,3 +64,18 @@ fn a_node_with_a_slower_heartbeat_is_given_its_time() {
     net.pass(100_000);
     assert_eq!(net.at("a").incidents, []);
 }
+
+#[test]
+fn an_address_that_has_ended_still_undoes_its_watch() {
+    let (mut net, client, server, far) = pair();
+    net.at("a").run(&client, move |turn| turn.watch_node(far, Msg::Reach));
+    net.at("b").scheduler.stop(server.at).unwrap();
+    net.settle();
+    net.at("a").run(&client, move |turn| {
+        turn.unwatch_node(far);
+        xactor::Result::<()>::Ok(())
+    });
+    net.crash("b");
+    net.pass(10_000);
+    assert_eq!(news(&client), [false; 0]);
+}

@@ -149,3 +149,35 @@ fn only_an_unknown_variant_is_refused() {
     let error = carry_message::<_, Old>(|_| New::Fresh(1)).unwrap_err();
     assert!(error.contains("`Fresh`: unknown variant"), "{error}");
 }
+
+#[test]
+fn an_alias_belongs_to_its_own_type_whatever_comes_before_it() {
+    type Whole<A, B, C> = (Result<u8, String>, std::net::SocketAddr, A, Box<B>, C);
+    mod user {
+        use super::*;
+        data! { pub enum Event { Made { #[serde(alias = "user")] id: Option<u8> } } }
+    }
+    mod order {
+        use super::*;
+        data! { pub enum Event { Made { #[serde(alias = "order")] id: Option<u8> } } }
+    }
+    data! {
+        enum Same { Made { id: Option<u8> } }
+        enum Before { Made { id: Option<u8>, user: Option<u8>, order: Option<u8> } }
+        enum User { Made { user: Option<u8> } }
+        enum Order { Made { order: Option<u8> } }
+    }
+    let (address, id) = (([127, 0, 0, 1], 1).into(), Some(1));
+    let sent = |_| {
+        (
+            Ok(1),
+            address,
+            user::Event::Made { id },
+            Box::new(order::Event::Made { id }),
+            Same::Made { id },
+        )
+    };
+    let (arrived, _) = carry::<Whole<_, _, _>, Whole<User, Order, Before>>(sent).unwrap();
+    assert_eq!((arrived.2, *arrived.3), (User::Made { user: id }, Order::Made { order: id }));
+    assert_eq!(arrived.4, Before::Made { id, user: None, order: None });
+}

@@ -13,6 +13,7 @@ mod protocol;
 mod recorded_node;
 mod recorded_values;
 mod recording;
+mod replacement;
 mod runtime;
 mod shrinking;
 mod support;

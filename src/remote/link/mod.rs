@@ -185,6 +185,15 @@ impl Link {
         self.heard_at.saturating_add(self.heartbeat.saturating_mul(PATIENT_HEARTBEATS))
     }
 
+    /// Whether the other node is there, and has taken none of the mail for a heartbeat. It may be
+    /// waiting for this node.
+    pub fn is_stalled(&self, now: u64) -> bool {
+        self.outbound.messages() > 0
+            && self.heard_at > self.outbound.moved_at.saturating_add(self.heartbeat / 2)
+            && now >= self.outbound.moved_at.saturating_add(self.heartbeat)
+            && !self.is_silent(now)
+    }
+
     pub fn is_silent(&self, now: u64) -> bool {
         self.silence(now) >= self.heartbeat.saturating_mul(UNREACHABLE_HEARTBEATS)
     }

@@ -26,6 +26,8 @@ pub struct Outbound {
     messages: usize,
     /// When the wait for the oldest batch that is not received began.
     waiting_since: u64,
+    /// When a batch was last delivered, or none was under way.
+    pub moved_at: u64,
     /// Resends since the other node was last heard.
     unanswered: u32,
     /// It was heard since the wait began, so it is there and lacks the batch.
@@ -53,6 +55,11 @@ impl Outbound {
         self.messages
     }
 
+    /// The numbers of the last batch that is delivered, and of the last that is written.
+    pub fn progress(&self) -> (u64, u64) {
+        (self.receipt.delivered, self.written())
+    }
+
     /// The records of each batch that is not delivered, and whether it has been sent.
     pub fn undelivered(&self) -> impl Iterator<Item = (&[u8], bool)> {
         let numbered = (self.receipt.delivered + 1..).zip(&self.batches);
@@ -62,7 +69,8 @@ impl Outbound {
     #[inline]
     pub fn write(&mut self, record: &Record, message: &[u8], frame_bytes: usize) {
         let limit = BATCH_BYTES.min(frame_bytes - OVERHEAD);
-        let has_room = |batch: &Batch| batch.records.len() + message.len() < limit;
+        let bytes = if let Record::Returned(_, inside) = record { inside } else { message }.len();
+        let has_room = |batch: &Batch| batch.records.len() + bytes < limit;
         if self.written() == self.sent || !self.batches.back().is_some_and(has_room) {
             // Under load, a batch is about as long as the last.
             let room = self.batches.back().map_or(256, |last| last.records.len().min(limit));
@@ -70,8 +78,10 @@ impl Outbound {
             (self.writer, self.lingering_since) = (Records::default(), None);
         }
         let Some(batch) = self.batches.back_mut() else { return };
-        let (before, messages) =
-            (batch.records.len(), usize::from(matches!(record, Record::Mail(_))));
+        let (before, messages) = (
+            batch.records.len(),
+            usize::from(matches!(record, Record::Mail(_) | Record::Returned(..))),
+        );
         self.writer.write(&mut batch.records, record, message);
         batch.messages += messages;
         batch.is_urgent |= !matches!(record, Record::Ended { .. } | Record::Released { .. });
@@ -85,6 +95,9 @@ impl Outbound {
         self.unanswered = 0;
         if received > self.receipt.received {
             (self.receipt.received, self.waiting_since) = (received, now);
+        }
+        if self.batches.is_empty() || self.receipt.delivered < receipt.delivered.min(received) {
+            self.moved_at = now;
         }
         while self.receipt.delivered < receipt.delivered.min(received)
             && let Some(batch) = self.batches.pop_front()
@@ -127,6 +140,9 @@ impl Outbound {
         }
         if self.sent < last {
             (self.sent + 1..=last).for_each(|number| send(number, false));
+            if delivered == self.sent {
+                self.moved_at = now;
+            }
             if received == self.sent {
                 (self.waiting_since, self.was_heard) = (now, false);
             }

@@ -16,8 +16,11 @@ use crate::remote::NodeError;
 pub const MAIL: &str = "mail";
 
 /// Senders keep their mail until it is confirmed, so the server need not keep it long. This clears
-/// away what was sent to dead nodes, and their consumers.
-const LIFETIME: Duration = Duration::from_secs(300);
+/// away what was sent to dead nodes, which takes the others' room.
+const FRAME_LIFETIME: Duration = Duration::from_secs(30);
+
+/// How long a dead node's consumer stays.
+const CONSUMER_LIFETIME: Duration = Duration::from_secs(300);
 
 /// The full windows of a dozen links.
 const STREAM_BYTES: u64 = 64 << 20;
@@ -49,9 +52,9 @@ impl Mailbox {
         self.largest_message.load(Ordering::Relaxed)
     }
 
-    /// Makes whatever the server lacks, and replaces an earlier incarnation's consumer. Says whether
-    /// the stream has one replica in a cluster, though nobody asked for that.
-    pub async fn renew(&self, place: &Place) -> Result<bool, Failure> {
+    /// Makes whatever the server lacks, and replaces an earlier incarnation's consumer. Gives the
+    /// stream's settings.
+    pub async fn renew(&self, place: &Place) -> Result<Config, Failure> {
         const DOING: &str = "make the node's consumer";
         let bytes = place.options.stream_bytes;
         let config = Config {
@@ -59,7 +62,7 @@ impl Mailbox {
             // By default a full stream would delete its oldest frames, and say nothing.
             discard: DiscardPolicy::New,
             max_bytes: bytes.unwrap_or(STREAM_BYTES).try_into().unwrap_or(i64::MAX),
-            max_age: LIFETIME,
+            max_age: FRAME_LIFETIME,
             ..Config::default()
         };
         let config = streams::open(place, MAIL, config, bytes.is_some()).await?.config;
@@ -80,7 +83,7 @@ impl Mailbox {
                 ack_policy: AckPolicy::Explicit,
                 ack_wait: ACK_WAIT,
                 idle_heartbeat: HEARTBEAT,
-                inactive_threshold: LIFETIME,
+                inactive_threshold: CONSUMER_LIFETIME,
                 ..push::Config::default()
             };
             jetstream
@@ -88,8 +91,12 @@ impl Mailbox {
                 .await
                 .map_err(failed_to(DOING))?;
         }
-        let is_cluster = place.client.server_info().connect_urls.len() > 1;
-        Ok(is_cluster && config.num_replicas == 1 && place.options.replicas.is_none())
+        Ok(config)
+    }
+
+    /// An account may have few consumers, and a name may never be used again.
+    pub async fn close(&self, place: &Place) {
+        drop(place.jetstream.delete_consumer_from_stream(&place.name, place.stream(MAIL)).await);
     }
 }
 

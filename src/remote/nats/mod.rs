@@ -92,15 +92,17 @@ impl Options {
         let incarnation = claim.incarnation();
         presence.hold_name(incarnation).await?;
         let (mailbox, deliveries) = Mailbox::new(&place).await?;
-        let is_frail = patiently(|| mailbox.renew(&place)).or(presence.answer()).await?;
+        let stream = patiently(|| mailbox.renew(&place)).or(presence.answer()).await?;
 
         let (outbox, departures) = async_channel::bounded(QUEUED_FRAMES);
         let (connection, arrivals) =
             Connection::new(name, incarnation, move |frame| drop(outbox.try_send(frame)))?;
-        if is_frail {
+        let is_cluster = place.short_of_servers.get().is_some()
+            || place.client.server_info().connect_urls.len() > 1;
+        if is_cluster && stream.num_replicas == 1 && place.options.replicas.is_none() {
             arrivals.report(format_args!(
                 "the streams of network `{network}` have one replica, so it stops when that server \
-                 does; give them three, or say `nats::Options::replicas(1)`"
+                 does; once three servers are up, give them three, or say `nats::Options::replicas(1)`"
             ));
         }
         let relay = Relay::new(place, claim, mailbox, arrivals.inbox.clone(), departures);
@@ -108,6 +110,8 @@ impl Options {
             relay.run(presence, deliveries).await;
             drop(arrivals);
         });
-        Ok(connection)
+        // A frame that the stream could never hold would block its link.
+        let room = usize::try_from(stream.max_bytes).ok().filter(|&bytes| bytes > 0);
+        Ok(connection.with_frame_limit(room.map_or(usize::MAX, |bytes| bytes / 2)))
     }
 }

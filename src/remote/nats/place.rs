@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use async_nats::Client;
+use async_nats::connection::State;
 use async_nats::jetstream::context::RequestErrorKind;
 use async_nats::jetstream::response::Response;
 use async_nats::jetstream::{self, ErrorCode};
@@ -77,9 +78,12 @@ impl Place {
                     patience: SHORT_PATIENCE,
                     ..failed_to(doing)("JetStream is not there; enable it, or give its domain")
                 },
+                _ if self.client.connection_state() != State::Connected => {
+                    failed_to(doing)("the client is not connected to a NATS server")
+                }
                 RequestErrorKind::TimedOut => failed_to(doing)(format!(
-                    "JetStream did not answer `{subject}`; it has no leader, the server is out of \
-                     reach, or this user lacks a permission"
+                    "JetStream did not answer `{subject}`; it has no leader, or this user lacks a \
+                     permission"
                 )),
                 _ => failed_to(doing)(error),
             }),

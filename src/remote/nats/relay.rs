@@ -1,8 +1,10 @@
 //! The task between a host and the server.
 //!
-//! It never sends a frame twice, and keeps none through an outage: the protocol does both.
+//! Farewells aside, it sends no frame twice and keeps none through an outage: the protocol does both.
 
+use std::collections::BTreeMap;
 use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -28,7 +30,10 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 /// How long a trouble that lasts goes without another report.
 const QUIET: Duration = Duration::from_secs(30);
 
-/// How long a node that leaves waits for the server.
+/// How long a node that leaves waits for the stream to take its farewells: an election's worth.
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(15);
+
+/// How long it waits for each other step.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// Frames are acknowledged after this time, number or size: each far below the server's limit.
@@ -64,27 +69,49 @@ impl Relay {
         let client = &self.place.client;
         let reply_to = Subject::from(client.new_inbox());
         let Ok(verdicts) = client.subscribe(reply_to.clone()).await else { return };
-        let mut owed = Vec::new();
+        let (mut owed, mut farewells) = (Vec::new(), BTreeMap::new());
+        let serve = async {
+            self.publish(reply_to, &mut farewells)
+                .or(self.consume(deliveries, &mut owed))
+                .or(self.report_refusals(verdicts))
+                .await;
+            drop(timeout(FAREWELL_PATIENCE, self.store(farewells)).await);
+            let tidy = async {
+                self.acknowledge(&mut owed).await;
+                self.mailbox.close(&self.place).await;
+            };
+            drop(timeout(LINGER, tidy).await);
+        };
         let keep_name = async {
             self.renew().or(async { drop(presence.answer::<()>().await) }).await;
             drop(self.inbox.send(Arrival::Incident(NodeIncident::Superseded)).await);
         };
-        self.publish(reply_to)
-            .or(self.consume(deliveries, &mut owed))
-            .or(self.report_refusals(verdicts))
-            .or(keep_name)
-            .await;
-        let leave = async {
-            self.acknowledge(&mut owed).await;
-            presence.withdraw(&self.place).await;
-        };
-        drop(timeout(LINGER, leave).await);
+        serve.or(keep_name).await;
+        drop(timeout(LINGER, presence.withdraw(&self.place)).await);
     }
 
-    async fn publish(&self, reply_to: Subject) {
+    /// Publishes each until the stream has it, as it says which mail this node's next life is owed.
+    async fn store(&self, farewells: BTreeMap<Arc<str>, Vec<u8>>) {
+        for (to, bytes) in farewells {
+            let publish = async || {
+                let subject = self.place.subject(MAIL, &to);
+                self.place.jetstream.publish(subject, bytes.clone().into()).await.ok()?.await.ok()
+            };
+            while publish().await.is_none() {
+                sleep(LOOK_EVERY).await;
+            }
+        }
+    }
+
+    /// Leaves the farewells of a host that has gone in `farewells`.
+    async fn publish(&self, reply_to: Subject, farewells: &mut BTreeMap<Arc<str>, Vec<u8>>) {
         let (client, mut troubles) = (&self.place.client, self.troubles());
         let mut frame = Identity::new(&self.place.name, self.claim.incarnation());
-        while let Ok(Frame { to, bytes, is_first_copy }) = self.departures.recv().await {
+        while let Ok(Frame { to, bytes, is_first_copy, is_farewell }) = self.departures.recv().await
+        {
+            if is_farewell {
+                farewells.insert(to.clone(), bytes.clone());
+            }
             if client.connection_state() != State::Connected {
                 troubles.report("the NATS server is out of reach, so mail waits".into());
                 continue;
@@ -161,7 +188,7 @@ impl Relay {
                 Ok(Response::Ok(_)) => continue,
                 Ok(Response::Err { error }) => error.to_string(),
                 Err(_) if verdict.status == Some(StatusCode::NO_RESPONDERS) => {
-                    "the stream of mail is not there".into()
+                    "the stream of mail has no leader, or is not there".into()
                 }
                 Err(error) => error.to_string(),
             };

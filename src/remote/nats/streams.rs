@@ -65,6 +65,13 @@ async fn make(place: &Place, mut config: Config) -> Result<Info, Failure> {
                     return Err(failed_to(DOING)(error));
                 }
             }
+            ErrorCode::STORAGE_RESOURCES_EXCEEDED => {
+                let error = format!(
+                    "{error}: `{}` needs {} bytes of file storage; see `nats::Options::stream_bytes`",
+                    config.name, config.max_bytes
+                );
+                return Err(failed_to(DOING)(error).error.into());
+            }
             _ => return Err(refused_to(DOING, error)),
         }
         config.num_replicas = 1;

@@ -37,6 +37,7 @@ impl<M: Message + 'static> Node<M> {
             {
                 let why = &rmp_serde::to_vec_named(&why).unwrap_or_default();
                 peer.link.write(&Record::Failed { request, why });
+                peer.requests.remove(&proxy);
             }
         }
         let mut oldest = u64::MAX;
@@ -90,7 +91,7 @@ impl<M: Message + 'static> Node<M> {
     ) {
         while let Some(proxy) = self.peers.get(node).and_then(|peer| peer.proxy_for(actor)) {
             if self.passes_mail_on() {
-                self.leave_to_successor(scheduler, node, proxy);
+                self.leave_to_successor(scheduler, node, (actor, proxy));
             }
             self.release(scheduler, proxy);
             let correlation = charge.and_then(|charge| self.ledger.account(scheduler, charge));
@@ -105,11 +106,19 @@ impl<M: Message + 'static> Node<M> {
 
     /// Only its node knows whether an actor that has ended has a successor. So what waits for it here
     /// still goes there, and that node says which requests have failed.
-    fn leave_to_successor(&mut self, scheduler: &mut Scheduler<M>, node: &str, proxy: ActorRef) {
+    fn leave_to_successor(
+        &mut self,
+        scheduler: &mut Scheduler<M>,
+        node: &str,
+        (actor, proxy): (u64, ActorRef),
+    ) {
         for letter in take_mail(scheduler, proxy) {
             self.forward(scheduler, letter);
         }
         let Some(peer) = self.peers.get_mut(node) else { return };
+        let (delivered, written) = peer.link.outbound.progress();
+        while peer.predecessors.pop_front_if(|&mut (batch, ..)| batch <= delivered).is_some() {}
+        peer.predecessors.extend(self.names.following(proxy).map(|name| (written, actor, name)));
         for request in scheduler.detach_requests(proxy) {
             if peer.lent.contains(&request) {
                 peer.detached.insert(request);

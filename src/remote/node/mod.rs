@@ -31,6 +31,7 @@ use super::link::Link;
 use super::payload::Codec;
 use super::wire::{self, End, Header, Identity, Kind, PROTOCOL_VERSION, Terms};
 use super::{Frame, Loss, NodeError, NodeIncident, Settings, Undecoded};
+use crate::runtime::Intake;
 use crate::{ActorRef, Message, Scheduler};
 
 /// The node-to-node protocol, free of I/O. The [module](super) says how to drive it.
@@ -62,9 +63,13 @@ pub struct Node<M> {
     letter_bytes: usize,
     /// Whether its driver holds up [`feeders`](Self::feeders).
     has_back_pressure: bool,
-    /// The actors whose mail is to wait with its senders, and whether that is all of them.
-    held: (Option<IsHeld>, bool),
+    /// The actors whose mail is to wait with its senders.
+    is_held: Option<IsHeld>,
+    intake: Intake,
 }
+
+/// Nobody is left to send a farewell again, and without one a shutdown looks like a crash.
+const FAREWELLS: usize = 3;
 
 type IsHeld = Box<dyn Fn(ActorRef) -> bool>;
 
@@ -104,7 +109,8 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Node<M> {
             spare_events: Vec::new(),
             letter_bytes: size_of::<super::agents::Letter<M>>(),
             has_back_pressure: false,
-            held: (None, false),
+            is_held: None,
+            intake: Intake::All,
         })
     }
 }
@@ -193,7 +199,7 @@ impl<M: Message + 'static> Node<M> {
     /// The [origins](crate::Turn::origin) of mail for any node, heard or not, for which that much
     /// waits. Only their inputs need to wait.
     pub fn feeders(&self) -> impl Iterator<Item = ActorRef> {
-        self.peers.values().flat_map(|peer| peer.feeders(&self.settings))
+        self.peers.values().flat_map(|peer| peer.feeders(self.settings.congested_above()))
     }
 
     pub(crate) fn with_back_pressure(self) -> Self {
@@ -202,12 +208,16 @@ impl<M: Message + 'static> Node<M> {
 
     /// A node's batches wait, unconfirmed, while its last had mail for an actor that `is_held`.
     pub(crate) fn hold_mail(&mut self, is_held: IsHeld) {
-        self.held.0 = Some(is_held);
+        self.is_held = Some(is_held);
     }
 
-    /// All batches wait, from the nodes whose exports are known.
-    pub(crate) fn pause_mail(&mut self, is_paused: bool) {
-        self.held.1 = is_paused;
+    pub(crate) fn set_intake(&mut self, intake: Intake) {
+        self.intake = intake;
+    }
+
+    /// How many requests of nodes that are being heard have no outcome yet.
+    pub(crate) fn open_requests(&self) -> usize {
+        self.responsive_peers().map(|peer| peer.requests.len()).sum()
     }
 
     /// Whether it has [left](Self::leave).
@@ -236,7 +246,10 @@ impl<M: Message + 'static> Node<M> {
             if peer.link.other.is_some() {
                 let header = header(self.terms, &self.name, &node, &peer.link);
                 let farewell = Header { kind: Kind::Farewell, ..header };
-                self.frames.push_back(wire::seal(node.clone(), &farewell, &[]));
+                self.frames.extend(std::iter::repeat_n(
+                    wire::seal(node.clone(), &farewell, &[]),
+                    FAREWELLS,
+                ));
             }
             self.part(scheduler, &node, Loss::Abandoned);
         }

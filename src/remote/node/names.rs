@@ -23,6 +23,11 @@ pub struct Names {
 const RESTART_HEARTBEATS: u64 = 5;
 
 impl Names {
+    /// The followed name whose proxy this is.
+    pub fn following(&self, proxy: ActorRef) -> Option<Name> {
+        self.followed.values().find(|name| name.get() == Some(proxy)).cloned()
+    }
+
     fn tell<M: 'static>(
         &self,
         scheduler: &mut Scheduler<M>,
@@ -133,19 +138,16 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
-    /// Imports again each followed name whose proxy is gone. Gives the new proxies, by the old.
-    pub(super) fn follow_anew(
-        &mut self,
-        scheduler: &mut Scheduler<M>,
-    ) -> BTreeMap<ActorRef, ActorRef> {
+    /// Imports again each followed name whose proxy is gone.
+    pub(super) fn follow_anew(&mut self, scheduler: &mut Scheduler<M>) {
         let lost = self.names.followed.iter().filter(|(_, followed)| self.is_lost(followed));
-        let lost = Vec::from_iter(lost.map(|(key, followed)| (key.clone(), followed.clone())));
-        let successors = lost.into_iter().filter_map(|((node, name), followed)| {
-            let (old, new) = (followed.get(), self.resolve(scheduler, &node, &name, true).ok()?);
-            followed.set(Some(new));
-            Some((old?, new))
-        });
-        successors.collect()
+        for ((node, name), followed) in
+            Vec::from_iter(lost.map(|(key, it)| (key.clone(), it.clone())))
+        {
+            if let Ok(proxy) = self.resolve(scheduler, &node, &name, true) {
+                followed.set(Some(proxy));
+            }
+        }
     }
 
     fn is_lost(&self, followed: &Name) -> bool {

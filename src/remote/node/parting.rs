@@ -14,12 +14,14 @@ use crate::remote::payload::split_variant;
 use crate::remote::wire::{Address, Mail, Record, Records};
 use crate::remote::{Loss, NodeIncident};
 use crate::runtime::NOBODY;
-use crate::{ActorRef, CorrelationId, Message, NoAnswer, Scheduler, Status, Undelivered};
+use crate::{ActorRef, CorrelationId, Message, Name, NoAnswer, Scheduler, Status, Undelivered};
 
 /// A message that the other node has not confirmed.
-struct Returned<M> {
+pub struct Returned<M> {
     /// `None` if its receiver had ended before the link did.
     proxy: Option<ActorRef>,
+    /// The followed name that its receiver had, if that has ended.
+    name: Option<Name>,
     from: Option<ActorRef>,
     correlation: Option<CorrelationId>,
     /// `None` if it cannot be read back.
@@ -32,6 +34,7 @@ impl<M> From<Letter<M>> for Returned<M> {
         let correlation = payer.map(|payer| payer.correlation);
         Self {
             proxy: Some(proxy),
+            name: None,
             from,
             correlation,
             message: Some(message),
@@ -49,15 +52,18 @@ impl<M: Message + 'static> Node<M> {
         let Some(mut peer) = self.peers.remove(node) else { return };
         let proxies = Vec::from_iter(peer.proxies());
         proxies.iter().for_each(|&proxy| _ = self.addresses.forget(proxy));
-        let successors = match why {
-            Loss::Left | Loss::Restarted if self.passes_mail_on() => self.follow_anew(scheduler),
-            _ => BTreeMap::new(),
-        };
+        let followed = proxies.iter().filter_map(|&it| Some((it, self.names.following(it)?)));
+        let followed = BTreeMap::from_iter(followed);
+        let has_next_life = matches!(why, Loss::Left | Loss::Restarted) && self.passes_mail_on();
+        if has_next_life {
+            self.follow_anew(scheduler);
+        }
         let mut unconfirmed = 0;
         let mut settle = |scheduler: &mut Scheduler<M>, peer: &mut Peer<M>, letter: Returned<M>| {
-            let Returned { proxy, from, correlation, message, may_be_handled } = letter;
-            match (proxy.and_then(|proxy| successors.get(&proxy)), message) {
-                (Some(&successor), Some(message)) if !may_be_handled => {
+            let Returned { proxy, name, from, correlation, message, may_be_handled } = letter;
+            let name = name.as_ref().or_else(|| followed.get(&proxy?)).filter(|_| has_next_life);
+            match (name.and_then(Name::get), message) {
+                (Some(successor), Some(message)) if !may_be_handled => {
                     if scheduler.inject(successor, from, message, correlation).is_ok()
                         && let Some(from) = from
                     {
@@ -73,6 +79,9 @@ impl<M: Message + 'static> Node<M> {
                 }
             }
         };
+        for letter in mem::take(&mut peer.returned) {
+            settle(scheduler, &mut peer, letter);
+        }
         let outbound = mem::take(&mut peer.link.outbound);
         for (mut records, was_sent) in outbound.undelivered() {
             let mut reader = Records::default();
@@ -105,6 +114,28 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
+    /// Keeps a request that a node which is leaving has handed back, or fails it.
+    pub(super) fn take_back(
+        &mut self,
+        scheduler: &mut Scheduler<M>,
+        node: &str,
+        mail: Mail,
+        message: &[u8],
+    ) {
+        let Some((name, mut peer)) = self.peers.remove_entry(node) else { return };
+        let mut letter = self.read_back(scheduler, &peer, mail, message);
+        letter.name = letter.name.or_else(|| self.names.following(letter.proxy?));
+        if letter.name.is_some() {
+            peer.returned.push(letter);
+            self.peers.insert(name, peer);
+            return;
+        }
+        let request = letter.from.filter(|from| peer.lent.contains(from));
+        self.peers.insert(name, peer);
+        scheduler.add_dead_letter(letter.proxy, letter.from, letter.message, Undelivered::Ended);
+        request.inspect(|&it| scheduler.fail_request(it, NoAnswer::Ended(Some(Status::Stopped))));
+    }
+
     /// Decoding this node's own bytes saves keeping every message until it is confirmed.
     fn read_back(
         &mut self,
@@ -121,10 +152,12 @@ impl<M: Message + 'static> Node<M> {
         };
         let message = split_variant(message).and_then(|(index, bytes)| {
             let mut translate = |address| Ok(local(address).unwrap_or(NOBODY));
-            (self.codec.decode)(self.codec.variants[index], bytes, &mut translate).ok()
+            (self.codec.decode)(self.codec.variants.get(index)?, bytes, &mut translate).ok()
         });
+        let predecessor = peer.predecessors.iter().find(|&&(_, actor, _)| actor == mail.to);
         Returned {
             proxy: peer.proxy_for(mail.to),
+            name: predecessor.map(|(.., name)| name.clone()),
             from: mail.from.and_then(local),
             correlation: mail.charge.and_then(|charge| self.ledger.account(scheduler, charge)),
             message,

@@ -1,8 +1,9 @@
 //! All that a node knows of another. It lasts as long as one link.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use super::parting::Returned;
 use super::reports::Reports;
 use crate::remote::agents::Letter;
 use crate::remote::link::Link;
@@ -11,6 +12,8 @@ use crate::{ActorRef, Name};
 
 /// How many messages one input may put into a full buffer.
 const OVERDRAFT: u8 = 4;
+/// How many inputs may. It is far more than a host accepts before their senders wait.
+const OVERDRAWING: usize = 1 << 14;
 
 pub struct Peer<M> {
     pub name: Arc<str>,
@@ -31,6 +34,13 @@ pub struct Peer<M> {
     pub named: BTreeMap<ActorRef, Name>,
     /// The requests whose proxy has ended, and whose failure it will tell.
     pub detached: BTreeSet<ActorRef>,
+    /// The proxies of its requests that have no outcome yet.
+    pub requests: BTreeSet<ActorRef>,
+    /// The requests for followed names that it has handed back, for its next life.
+    pub returned: Vec<Returned<M>>,
+    /// Its actors that had a followed name and have ended, each with the last batch that may hold
+    /// mail for it.
+    pub predecessors: VecDeque<(u64, u64, Name)>,
     /// For its link, and for the parked mail.
     feeders: [Feeders; 2],
 }
@@ -91,6 +101,9 @@ impl<M> Peer<M> {
             variants: Vec::new(),
             named: BTreeMap::new(),
             detached: BTreeSet::new(),
+            requests: BTreeSet::new(),
+            returned: Vec::new(),
+            predecessors: VecDeque::new(),
             feeders: Default::default(),
         }
     }
@@ -141,16 +154,20 @@ impl<M> Peer<M> {
         feeders.origins.extend(letter.origin);
         // A feeder's senders wait from now on, but what they have been promised must still go.
         bytes <= full
-            || has_back_pressure && letter.origin.is_some() && {
-                let count = feeders.overdrafts.entry(letter.execution).or_default();
-                *count = count.saturating_add(1);
-                *count <= OVERDRAFT
-            }
+            || has_back_pressure
+                && letter.origin.is_some()
+                && feeders.overdrafts.len() < OVERDRAWING
+                && {
+                    let count = feeders.overdrafts.entry(letter.execution).or_default();
+                    *count = count.saturating_add(1);
+                    *count <= OVERDRAFT
+                }
     }
 
-    pub fn feeders(&self, settings: &Settings) -> impl Iterator<Item = ActorRef> {
+    /// Those who feed a buffer that holds more than this.
+    pub fn feeders(&self, limit: usize) -> impl Iterator<Item = ActorRef> {
         let buffers = self.feeders.iter().zip([self.link.outbound.bytes(), self.parked_bytes]);
-        let congested = buffers.filter(|&(_, bytes)| bytes > settings.congested_above());
+        let congested = buffers.filter(move |&(_, bytes)| bytes > limit);
         congested.flat_map(|(feeders, _)| &feeders.origins).copied()
     }
 

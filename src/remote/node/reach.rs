@@ -18,7 +18,8 @@ pub struct Reach<M> {
 }
 
 struct Watchers<M> {
-    events: BTreeMap<ActorRef, MakeEvent<M>>,
+    /// Each with the address by which it named the node, which may since have ended.
+    events: BTreeMap<ActorRef, (MakeEvent<M>, Option<ActorRef>)>,
     /// Those that have ended are cleared out at this number.
     clear_at: usize,
 }
@@ -45,7 +46,8 @@ impl<M> Reach<M> {
     }
 
     fn tell_all(&self, scheduler: &mut Scheduler<M>, node: &str, is_reachable: bool) {
-        for (&watcher, event) in self.watchers.get(node).into_iter().flat_map(|it| &it.events) {
+        for (&watcher, (event, _)) in self.watchers.get(node).into_iter().flat_map(|it| &it.events)
+        {
             tell(scheduler, watcher, event, Reachability { node: node.into(), is_reachable });
         }
     }
@@ -61,6 +63,7 @@ impl<M: Message + 'static> Node<M> {
     /// Takes what actors have asked for, and greets the nodes that they watch.
     pub(super) fn follow_watchers(&mut self, scheduler: &mut Scheduler<M>) {
         for (watcher, NodeRef(node), event) in mem::take(&mut scheduler.extension::<Calls<M>>().0) {
+            let address = if let Which::Behind(actor) = node { actor } else { None };
             let node = match node {
                 Which::Named(name) => Some(Arc::from(name)).filter(|name| *name != self.name),
                 Which::Behind(actor) => {
@@ -68,7 +71,13 @@ impl<M: Message + 'static> Node<M> {
                 }
             };
             if let Some(node) = node {
-                self.set_watch(scheduler, watcher, node, event);
+                self.set_watch(scheduler, watcher, (node, address), event);
+            } else if event.is_none() && address.is_some() {
+                for Watchers { events, .. } in self.reach.watchers.values_mut() {
+                    if events.get(&watcher).is_some_and(|it| it.1 == address) {
+                        events.remove(&watcher);
+                    }
+                }
             }
         }
         self.reach.watchers.retain(|_, Watchers { events, .. }| {
@@ -89,7 +98,7 @@ impl<M: Message + 'static> Node<M> {
         &mut self,
         scheduler: &mut Scheduler<M>,
         watcher: ActorRef,
-        node: Arc<str>,
+        (node, address): (Arc<str>, Option<ActorRef>),
         event: Option<MakeEvent<M>>,
     ) {
         let Some(event) = event else {
@@ -105,7 +114,7 @@ impl<M: Message + 'static> Node<M> {
         }
         let nobody = Watchers { events: BTreeMap::new(), clear_at: 0 };
         let Watchers { events, clear_at } = self.reach.watchers.entry(node).or_insert(nobody);
-        events.insert(watcher, event);
+        events.insert(watcher, (event, address));
         if events.len() > *clear_at {
             events.retain(|&watcher, _| is_active(scheduler, watcher));
             *clear_at = 2 * events.len();

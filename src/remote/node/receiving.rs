@@ -2,10 +2,11 @@
 
 use super::Node;
 use super::addresses::is_active;
-use super::peer::Delivery;
+use super::peer::{Delivery, Peer};
 use crate::remote::payload::split_variant;
 use crate::remote::wire::{self, Address, Header, Kind, Mail, Receipt, Record, Records};
 use crate::remote::{Loss, NodeIncident, Refusal, Undecoded, version_1};
+use crate::runtime::Intake;
 use crate::{ActorRef, Error, Message, NoAnswer, Recipient, Scheduler, Status, Undelivered};
 
 /// With more than this in the mailboxes, a node's next batch waits until its last is handled.
@@ -106,20 +107,39 @@ impl<M: Message + 'static> Node<M> {
     /// Delivers a node's batches while there is room. Those that wait are not confirmed, which
     /// holds their sender back.
     pub(super) fn deliver(&mut self, scheduler: &mut Scheduler<M>, node: &str) {
-        while let Some(peer) = self.peers.get_mut(node) {
+        while let Some(peer) = self.peers.get(node) {
             if !peer.link.inbound.has_next() {
                 if peer.link.is_closing {
                     self.part(scheduler, node, Loss::Left);
                 }
                 return;
             }
-            let Delivery { receivers, sequence } = &mut peer.last_delivery;
-            let (is_held, is_paused) = &self.held;
-            if *is_paused && peer.exports.are_listed
-                || is_held.as_ref().is_some_and(|is_held| receivers.iter().any(|&to| is_held(to)))
+            let receivers = &peer.last_delivery.receivers;
+            if self.is_held.as_ref().is_some_and(|is_held| receivers.iter().any(|&to| is_held(to)))
             {
                 return;
             }
+            // Nodes that wait for each other in a ring would wait for ever. So a node whose own mail
+            // has stalled takes what has come, once a heartbeat.
+            let is_paused = self.intake == Intake::Nothing && peer.exports.are_listed;
+            let mut waited_for = self
+                .peers
+                .values()
+                .filter(|other| is_paused || self.floods(peer, other))
+                .peekable();
+            if waited_for.peek().is_some() {
+                let stalled = waited_for.filter(|other| other.link.is_stalled(self.now));
+                let stalled = Vec::from_iter(stalled.map(|other| other.name.clone()));
+                if !stalled.is_empty() {
+                    self.deliver_all(scheduler, node);
+                }
+                for name in stalled {
+                    self.peers.entry(name).and_modify(|it| it.link.outbound.moved_at = self.now);
+                }
+                return;
+            }
+            let Some(peer) = self.peers.get_mut(node) else { return };
+            let Delivery { receivers, sequence } = &mut peer.last_delivery;
             receivers.retain(|&to| scheduler.first_waiting(to).is_some_and(|it| it <= *sequence));
             if !receivers.is_empty() && scheduler.waiting() >= ROOMY_BELOW {
                 return;
@@ -130,9 +150,18 @@ impl<M: Message + 'static> Node<M> {
         }
     }
 
-    /// Delivers all that has come from a node that is gone, whatever the room.
+    /// Whether the last mail from one node was for actors that have half filled another's buffer.
+    fn floods(&self, from: &Peer<M>, to: &Peer<M>) -> bool {
+        let mut feeders = to.feeders(self.settings.buffer_bytes / 2);
+        feeders.any(|feeder| from.last_delivery.receivers.contains(&feeder))
+            && from.name != to.name
+            && self.passes_mail_on()
+    }
+
+    /// Delivers all that has come from a node, whatever the room.
     pub(super) fn deliver_all(&mut self, scheduler: &mut Scheduler<M>, node: &str) {
-        while let Some(records) = self.peers.get_mut(node).and_then(|peer| peer.link.inbound.take())
+        while let Some(peer) = self.peers.get_mut(node)
+            && let Some(records) = peer.link.deliver(self.now, &self.settings)
         {
             self.apply_all(scheduler, node, &records);
         }
@@ -174,6 +203,7 @@ impl<M: Message + 'static> Node<M> {
         let Some(peer) = self.peers.get_mut(node) else { return Ok(()) };
         match record {
             Record::Mail(_) => unreachable!("mail has its own way"),
+            Record::Returned(mail, message) => self.take_back(scheduler, node, mail, message),
             Record::Variant(name) => peer.variants.push(name.into()),
             Record::Released { actor } => _ = peer.named.remove(&ActorRef::from_address(actor)),
             Record::Listed => peer.exports.are_listed = true,
@@ -198,6 +228,10 @@ impl<M: Message + 'static> Node<M> {
         last: &mut Option<Ends>,
     ) -> Result<(), Refusal> {
         let Some(peer) = self.peers.get_mut(node) else { return Ok(()) };
+        if mail.is_request && self.intake != Intake::All {
+            peer.link.write(&Record::Returned(*mail, message));
+            return Ok(());
+        }
         let Ends { to, from, .. } = match *last {
             Some(ends) if ends.written == (mail.to, mail.from) => ends,
             _ => {
@@ -210,7 +244,10 @@ impl<M: Message + 'static> Node<M> {
             }
         };
         let request = from.filter(|&from| mail.is_request && self.addresses.target(from).is_some());
-        request.inspect(|&proxy| scheduler.stand_for_request(proxy));
+        if let Some(proxy) = request {
+            scheduler.stand_for_request(proxy);
+            peer.requests.insert(proxy);
+        }
 
         const UNNAMED: Refusal = Refusal::Malformed("a message names no variant");
         let (index, bytes) = split_variant(message).ok_or(UNNAMED)?;
@@ -228,7 +265,8 @@ impl<M: Message + 'static> Node<M> {
                 scheduler.inject(to, from, message, correlation)
             }
             Err(why) => {
-                let is_known = self.codec.variants.contains(&variant);
+                let is_known =
+                    self.codec.variants.contains(&variant) || !why.starts_with("unknown variant");
                 let error = if is_known { Error::Undecodable } else { Error::UnknownVariant };
                 scheduler.add_dead_letter(Some(to), from, None, Undelivered::Refused(error));
                 // It may have been an answer.

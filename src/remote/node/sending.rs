@@ -89,6 +89,7 @@ impl<M: Message + 'static> Node<M> {
         let parked = match actor {
             Remote::Number(number) => {
                 peer.borrowed.remove(&(number, proxy));
+                peer.requests.remove(&proxy);
                 Vec::new()
             }
             Remote::Awaited(name) => {
@@ -117,6 +118,8 @@ impl<M: Message + 'static> Node<M> {
             drop_all(scheduler, [letter]);
             return;
         };
+        // If it stands for a request, this is the answer.
+        route.peer.requests.remove(&proxy);
         let is_parked = matches!(route.actor, Remote::Awaited(_));
         let limits = route.peer.limits(route.now, &settings);
         while route.peer.admits(&letter, is_parked, limits, has_back_pressure) {

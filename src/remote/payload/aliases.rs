@@ -26,9 +26,12 @@ use crate::runtime::shielded;
 /// that begins with it is sent with a second one.
 pub const MARK: char = '\u{10FFFF}';
 
-/// The names to write, by a variant's enum or a field's struct or variant, and its own name.
+/// A member as a serializer sees it: its type's name, its variant if it is a field of one, and its own.
+pub type Member = (Name, Name, Name);
+
+/// The names to write for a member, by the path of each type that has it.
 #[derive(Default)]
-pub struct Aliases(BTreeMap<(Name, Name), Name>);
+pub struct Aliases(BTreeMap<Member, BTreeMap<Name, Name>>);
 
 impl Aliases {
     /// It leaks its strings, which serde wants static.
@@ -40,12 +43,12 @@ impl Aliases {
                 Some(Found::Items(id, count)) if seen.insert(id) => {
                     paths.extend((0..count).map(Step::Item).map(then));
                 }
-                Some(Found::Members(id @ (_, owner), names)) if seen.insert(id) => {
+                Some(Found::Members(id, names)) if seen.insert(id) => {
                     let members = Vec::from_iter(
                         names.iter().map(|&name| (follow::<T>(&then(Step::Identify(name))), name)),
                     );
                     for same in members.chunk_by(|a, b| a.0.is_some() && a.0 == b.0) {
-                        aliases.add(owner, &Vec::from_iter(same.iter().map(|it| it.1)));
+                        aliases.add(id, &Vec::from_iter(same.iter().map(|it| it.1)));
                         // A variant's fields are looked up under whichever name is its own.
                         paths.extend(same.iter().map(|it| then(Step::Member(it.1))));
                     }
@@ -53,21 +56,29 @@ impl Aliases {
                 _ => {}
             }
         }
+        aliases.0.retain(|_, types| types.values().any(|names| names.starts_with(MARK)));
         aliases
     }
 
-    fn add(&mut self, owner: Name, names: &[Name]) {
-        for &own in names.iter().filter(|_| names.len() > 1) {
+    fn add(&mut self, (rust_type, name, variant): TypeId, names: &[Name]) {
+        let path = rust_type.split('<').next().unwrap_or(rust_type);
+        for &own in names {
             let all = [own].into_iter().chain(names.iter().copied().filter(|&name| name != own));
-            let list =
-                String::from_iter(all.flat_map(|name| [MARK].into_iter().chain(name.chars())));
-            self.0.insert((owner, own), list.leak());
+            let list = all.flat_map(|name| [MARK].into_iter().chain(name.chars()));
+            let list = if names.len() > 1 { String::from_iter(list).leak() } else { own };
+            self.0.entry((name, variant, own)).or_default().insert(path, list);
         }
     }
 
-    #[inline]
-    pub fn all_names(&self, owner: Name, name: Name) -> Name {
-        if self.0.is_empty() { name } else { self.0.get(&(owner, name)).unwrap_or(&name) }
+    /// `value` is the Rust type that is being written, perhaps inside a pointer.
+    #[inline(always)]
+    pub fn all_names(&self, member: Member, value: Name) -> Name {
+        if self.0.is_empty() { member.2 } else { self.find(member, value).unwrap_or(member.2) }
+    }
+
+    fn find(&self, member: Member, value: Name) -> Option<Name> {
+        let types = self.0.get(&member)?;
+        types.iter().find(|&(path, _)| types.len() == 1 || value.contains(path)).map(|it| *it.1)
     }
 }
 
@@ -106,8 +117,8 @@ enum Step {
     Identify(Name),
 }
 
-/// Tells types apart: a visitor's name, and that of its struct or variant.
-type TypeId = (Name, Name);
+/// A type in Rust, its name in serde, and one of its variants or nothing.
+type TypeId = (Name, Name, Name);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Found {
@@ -121,7 +132,14 @@ enum Found {
 fn follow<T: DeserializeOwned>(path: &[Step]) -> Option<Found> {
     let found = Cell::new(None);
     if path.len() <= MAX_NESTING as usize {
-        shielded(|| drop(T::deserialize(Probe { path: Some(path), found: &found })));
+        shielded(|| {
+            drop(T::deserialize(Probe {
+                path: Some(path),
+                found: &found,
+                of_enum: "",
+                variants_left: 4,
+            }))
+        });
     }
     found.get()
 }
@@ -152,6 +170,10 @@ struct Probe<'a> {
     /// `None` off the path, where it makes any value, to get to the next item of a tuple.
     path: Option<&'a [Step]>,
     found: &'a Cell<Option<Found>>,
+    /// The name of the enum that it has entered last.
+    of_enum: Name,
+    /// How many more variants it may make off the path, since a type may recurse without end.
+    variants_left: u8,
 }
 
 /// A probe inside a value, and the step that it takes there. Off the path, this counts the items
@@ -167,8 +189,19 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn items<V>(self, owner: Name, count: usize) -> Result<Inside<'a>, Stop> {
-        self.enter(Found::Items((type_name::<V>(), owner), count), Step::Item(count))
+    fn items<V>(self, variant: Name, count: usize) -> Result<Inside<'a>, Stop> {
+        self.enter(Found::Items((type_name::<V>(), "", variant), count), Step::Item(count))
+    }
+
+    fn fields<'de, V: Visitor<'de>>(
+        self,
+        (name, variant): (Name, Name),
+        fields: &'static [Name],
+        it: V,
+    ) -> Result<V::Value, Stop> {
+        let found = Found::Members((type_name::<V::Value>(), name, variant), fields);
+        let inside = self.enter(found, Step::Item(fields.len()))?;
+        if self.path.is_none() { it.visit_seq(inside) } else { it.visit_map(inside) }
     }
 
     fn stop<T>(self, found: Option<Found>) -> Result<T, Stop> {
@@ -196,8 +229,10 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         visit_u8(1): deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
             deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
             deserialize_f32 deserialize_f64;
-        visit_str("1"): deserialize_char deserialize_str deserialize_string deserialize_bytes
-            deserialize_byte_buf deserialize_identifier;
+        visit_char('1'): deserialize_char;
+        // Times and ids are the commonest types that take only some values.
+        visit_str("2000-01-01T00:00:00Z"): deserialize_str deserialize_string deserialize_identifier;
+        visit_bytes(&[1; 16]): deserialize_bytes deserialize_byte_buf;
         visit_unit(): deserialize_unit deserialize_any deserialize_ignored_any;
     }
 
@@ -206,11 +241,15 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, it: V) -> Result<V::Value, Stop> {
-        if self.path.is_none() { it.visit_none() } else { it.visit_some(self.items::<V>("", 1)?.0) }
+        if self.path.is_none() {
+            it.visit_none()
+        } else {
+            it.visit_some(self.items::<V::Value>("", 1)?.0)
+        }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: Name, it: V) -> Result<V::Value, Stop> {
-        it.visit_newtype_struct(self.items::<V>("", 1)?.0)
+        it.visit_newtype_struct(self.items::<V::Value>("", 1)?.0)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, it: V) -> Result<V::Value, Stop> {
@@ -227,14 +266,14 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         count: usize,
         it: V,
     ) -> Result<V::Value, Stop> {
-        it.visit_seq(self.items::<V>(name, count)?)
+        it.visit_seq(self.items::<V::Value>(name, count)?)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, it: V) -> Result<V::Value, Stop> {
         if self.path.is_none() {
             it.visit_map(no_fields())
         } else {
-            it.visit_map(self.items::<V>("", 2)?)
+            it.visit_map(self.items::<V::Value>("", 2)?)
         }
     }
 
@@ -244,24 +283,20 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         fields: &'static [Name],
         it: V,
     ) -> Result<V::Value, Stop> {
-        let found = Found::Members((type_name::<V>(), name), fields);
-        let inside = self.enter(found, Step::Item(fields.len()))?;
-        if self.path.is_none() { it.visit_seq(inside) } else { it.visit_map(inside) }
+        self.fields((name, ""), fields, it)
     }
 
-    /// Off the path it makes only a unit variant, since any other may recurse without end.
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         name: Name,
         variants: &'static [Name],
         it: V,
     ) -> Result<V::Value, Stop> {
-        if self.path.is_none() {
-            return it.visit_enum(variants.first().ok_or(Stop::Otherwise)?.into_deserializer());
-        }
-        it.visit_enum(
-            self.enter(Found::Members((type_name::<V>(), name), variants), Step::Item(0))?,
-        )
+        let variants_left = self.variants_left.checked_sub(self.path.is_none().into());
+        let probe =
+            Self { of_enum: name, variants_left: variants_left.ok_or(Stop::Otherwise)?, ..self };
+        let found = Found::Members((type_name::<V::Value>(), name, ""), variants);
+        it.visit_enum(probe.enter(found, Step::Member(variants.first().ok_or(Stop::Otherwise)?))?)
     }
 
     /// The compact forms of addresses and ids are the ones that take any numbers.
@@ -345,7 +380,7 @@ impl<'de> VariantAccess<'de> for Inside<'_> {
     type Error = Stop;
 
     fn unit_variant(self) -> Result<(), Stop> {
-        Err(Stop::Otherwise)
+        Ok(())
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
@@ -361,6 +396,6 @@ impl<'de> VariantAccess<'de> for Inside<'_> {
         fields: &'static [Name],
         it: V,
     ) -> Result<V::Value, Stop> {
-        self.0.deserialize_struct(self.name(), fields, it)
+        self.0.fields((self.0.of_enum, self.name()), fields, it)
     }
 }

@@ -15,6 +15,7 @@ pub struct Encoding<'w, 'f, T>(pub T, pub &'w Walk<Outward<'f>>);
 
 impl<T: Serialize + ?Sized> Serialize for Encoding<'_, '_, &T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.1.value.set(type_name::<T>());
         self.1.nested(S::Error::custom, || self.0.serialize(Encoding(serializer, self.1)))
     }
 }
@@ -111,7 +112,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         name: Name,
         length: usize,
     ) -> Result<Self::SerializeStruct, S::Error> {
-        Ok(Fields(self.0.serialize_struct(name, length)?, self.1, name))
+        Ok(Fields(self.0.serialize_struct(name, length)?, self.1, (self.1.value.get(), name, "")))
     }
 
     fn serialize_unit_variant(
@@ -120,7 +121,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         index: u32,
         variant: Name,
     ) -> Result<S::Ok, S::Error> {
-        self.0.serialize_unit_variant(name, index, self.1.aliases.all_names(name, variant))
+        self.0.serialize_unit_variant(name, index, self.1.variant_names(name, variant))
     }
 
     fn serialize_tuple_variant(
@@ -130,7 +131,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         variant: Name,
         length: usize,
     ) -> Result<Self::SerializeTupleVariant, S::Error> {
-        let names = self.1.aliases.all_names(name, variant);
+        let names = self.1.variant_names(name, variant);
         let mut list = self.0.serialize_tuple_variant(name, index, names, length + 1)?;
         ser::SerializeTupleVariant::serialize_field(&mut list, &Shape::LIST)?;
         Ok(Encoding(list, self.1))
@@ -143,8 +144,12 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         variant: Name,
         length: usize,
     ) -> Result<Self::SerializeStructVariant, S::Error> {
-        let names = self.1.aliases.all_names(name, variant);
-        Ok(Fields(self.0.serialize_struct_variant(name, index, names, length)?, self.1, variant))
+        let names = self.1.variant_names(name, variant);
+        Ok(Fields(
+            self.0.serialize_struct_variant(name, index, names, length)?,
+            self.1,
+            (self.1.value.get(), name, variant),
+        ))
     }
 
     /// MessagePack would make it an array.
@@ -188,7 +193,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         self.0.serialize_newtype_variant(
             name,
             index,
-            self.1.aliases.all_names(name, variant),
+            self.1.variant_names(name, variant),
             &Encoding(value, self.1),
         )
     }
@@ -223,8 +228,15 @@ compounds! {
     SerializeMap of SerializeMap { serialize_key as serialize_key serialize_value as serialize_value }
 }
 
-/// Wraps the fields of the struct or variant with this name.
-pub struct Fields<'w, 'f, C>(C, &'w Walk<Outward<'f>>, Name);
+impl<F> Walk<F> {
+    #[inline(always)]
+    fn variant_names(&self, name: Name, variant: Name) -> Name {
+        self.aliases.all_names((name, "", variant), self.value.get())
+    }
+}
+
+/// Wraps some fields, with their Rust type, its name in serde, and their variant, if any.
+pub struct Fields<'w, 'f, C>(C, &'w Walk<Outward<'f>>, (Name, Name, Name));
 
 macro_rules! fields {
     ($($compound:ident)*) => {$(
@@ -238,7 +250,8 @@ macro_rules! fields {
                 key: Name,
                 value: &T,
             ) -> Result<(), C::Error> {
-                let names = self.1.aliases.all_names(self.2, key);
+                let (owner, name, variant) = self.2;
+                let names = self.1.aliases.all_names((name, variant, key), owner);
                 self.0.serialize_field(names, &Encoding(value, self.1))
             }
 

@@ -78,6 +78,8 @@ struct Walk<F> {
     translate: RefCell<F>,
     aliases: &'static Aliases,
     depth: Cell<u32>,
+    /// The Rust type of the value that was begun last.
+    value: Cell<Name>,
     /// Serde may have buffered a value, to read it again without the wrappers.
     is_buffered: Cell<bool>,
 }
@@ -88,6 +90,7 @@ impl<F> Walk<F> {
             aliases,
             translate: RefCell::new(translate),
             depth: Cell::new(0),
+            value: Cell::new(""),
             is_buffered: Cell::new(false),
         }
     }
@@ -146,6 +149,7 @@ impl Form {
         wire::append(to, &message.index());
         let mut serializer = rmp_serde::Serializer::new(to).with_struct_map();
         let walk = Walk::new(translate, &self.aliases);
+        walk.value.set(std::any::type_name::<M>());
         shielded(|| message.serialize(Encoding(&mut serializer, &walk)))
     }
 
