@@ -13,8 +13,13 @@ const CROWD: usize = 64;
 
 /// A review looks at every execution, so it waits for an event for each few of them...
 const ITEMS_PER_EVENT: usize = 8;
+/// ...and for one for each beyond this many, so that a large system spends little on reviews...
+const FEW_ITEMS: usize = 4096;
 /// ...or for a millisecond for each many.
 const ITEMS_PER_MILLISECOND: usize = 10_000;
+
+/// An origin takes as long to look at as this many executions.
+const ITEMS_PER_ORIGIN: usize = 16;
 
 /// How much may wait on account of one actor's inputs.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +119,8 @@ impl<M: 'static> Runtime<M> {
         held.for_peers.extend(peers);
         let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
         self.load.events = 0;
-        self.load.due = (items / ITEMS_PER_EVENT, now.saturating_add(scan_interval(items)));
+        let events = (items / ITEMS_PER_EVENT).max(items.saturating_sub(FEW_ITEMS));
+        self.load.due = (events, now.saturating_add(scan_interval(items)));
         if held != self.load.held {
             self.give(Input::Hold(held));
         }
@@ -133,7 +139,7 @@ impl<M: 'static> Runtime<M> {
         let mut loads =
             BTreeMap::from_iter(self.jobs.by_origin.iter().map(|(&it, &jobs)| (it, (0, jobs))));
         let Backlog { limit, mail_weight } = self.load.backlog;
-        let mut items = loads.len();
+        let mut items = 0;
         let mut backlogs = self.scheduler.backlogs().take_while(|_| has_mail).peekable();
         while let Some((origin, mut mail)) = backlogs.next() {
             items += 1;
@@ -151,6 +157,7 @@ impl<M: 'static> Runtime<M> {
             let load = loads.entry(actor).or_default();
             load.0 = load.0.max(mail * mail_weight);
         }
+        items += loads.len() * ITEMS_PER_ORIGIN;
         let (before, mut crowd) = (&self.load.held, 0);
         for (origin, (mail, jobs)) in loads {
             // Senders are let in again at half the limit, so that each wake-up is worth its cost.

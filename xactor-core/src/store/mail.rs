@@ -64,6 +64,7 @@ impl<M> Letter<M> {
 
 /// An actor that has mail, and its first letter.
 #[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 pub struct Ready {
     pub slot: Slot,
     pub letter: LetterId,

@@ -2,6 +2,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::directory::{Directory, Record};
+use super::mail::Kept;
 use super::{NONE, Renumbering, Slot, append};
 
 /// The timers that have no key, in a list for each actor.
@@ -33,18 +34,27 @@ impl<M> PlainTimers<M> {
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, records: &mut Directory, owner: Slot, order: u64, message: M) -> u32 {
-        if self.vacant == NONE && self.spent > self.timers.len() / 2 {
-            self.free_spent(records);
+    pub fn insert(&mut self, records: &mut Directory, owner: Slot, order: u64, message: Kept<M>) -> u32 {
+        if self.vacant == NONE {
+            self.make_room(records);
         }
         self.armed += 1;
-        let first = &mut records[owner].timers;
-        let timer = Timer { message: Some(message), order, owner, next: *first };
-        *first = match self.timers.get_mut(self.vacant as usize) {
-            Some(place) => mem::replace(&mut self.vacant, mem::replace(place, timer).next),
-            None => append(&mut self.timers, timer),
-        };
-        *first
+        let (id, timer) = (self.vacant, &mut self.timers[self.vacant as usize]);
+        self.vacant = mem::replace(&mut timer.next, mem::replace(&mut records[owner].timers, id));
+        (timer.order, timer.owner) = (order, owner);
+        // A vacant timer has nothing to drop.
+        mem::forget(timer.message.replace(Kept::into_inner(message)));
+        id
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, records: &mut Directory) {
+        if self.spent > self.timers.len() / 2 {
+            self.free_spent(records);
+        }
+        if self.vacant == NONE {
+            self.vacant = append(&mut self.timers, Timer { message: None, order: 0, owner: NONE, next: NONE });
+        }
     }
 
     /// Whether this is still the timer that was armed as `order`.
@@ -106,7 +116,7 @@ impl<M> PlainTimers<M> {
         let Timer { message, order, owner, .. } = &mut old.timers[id as usize];
         message
             .take()
-            .map_or(NONE, |message| self.insert(records, slots.of(*owner), *order, message))
+            .map_or(NONE, |message| self.insert(records, slots.of(*owner), *order, Kept::new(message)))
     }
 
     /// Links every list anew, without its spent timers. No timer is vacant.

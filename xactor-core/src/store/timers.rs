@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::deadlines::{Deadline, Deadlines, Due};
 use super::directory::{Directory, Record};
+use super::mail::Kept;
 use super::pending::{EntryId, Pending, Stage};
 use super::plain_timers::PlainTimers;
 use super::{Moves, Slot, Usage};
@@ -67,7 +68,7 @@ impl<M> Timers<M> {
         (records, pending): (&mut Directory, &Pending<M>),
         owner: Slot,
         deadline: u64,
-        message: M,
+        message: Kept<M>,
     ) {
         let due = self.due(deadline);
         let timer = self.plain.insert(records, owner, due.order, message);
@@ -125,7 +126,7 @@ impl<M> Timers<M> {
                 && let Some((owner, message)) = self.plain.fire(id)
             {
                 self.armed -= 1;
-                self.arm_plain((records, pending), owner, deadline, message);
+                self.arm_plain((records, pending), owner, deadline, Kept::new(message));
             }
         }
     }

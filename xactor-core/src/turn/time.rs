@@ -2,7 +2,7 @@
 
 use super::Turn;
 use super::limits::Purpose;
-use crate::store::mail::{Mail, OWN};
+use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::pending::{Awaited, EntryId, Stage};
 use crate::store::timers::Fired;
 use crate::timer_key::Key;
@@ -30,12 +30,13 @@ impl<M> Turn<M> {
     #[inline]
     pub fn wake_at(&mut self, deadline: u64, event: impl Into<M>) -> Result<()> {
         self.pay_for_entry()?;
+        let message = Kept::new(event.into());
         if self.scope.is_some() {
-            self.arm_anew(None, deadline, (None, Awaited::Message(event.into())));
+            self.arm_anew(None, deadline, (None, Awaited::Message(Kept::into_inner(message))));
         } else {
             self.count_growth();
             let stores = (&mut self.records, &self.pending);
-            self.timers.arm_plain(stores, self.acting.slot, deadline, event.into());
+            self.timers.arm_plain(stores, self.acting.slot, deadline, message);
         }
         Ok(())
     }
@@ -52,12 +53,12 @@ impl<M> Turn<M> {
         key: impl Into<TimerKey>,
     ) -> Result<()> {
         self.pay_for_entry()?;
-        let (key, message) = (key.into().0, event.into());
+        let (key, message) = (key.into().0, Kept::new(event.into()));
         match self.move_keyed(&key, deadline) {
-            Ok(Awaited::Message(old)) => *old = message,
+            Ok(Awaited::Message(old)) => *old = Kept::into_inner(message),
             Ok(_) => unreachable!("a user's key is that of a message"),
-            // Moving them into a new value keeps `key` and `message` themselves in registers.
-            Err(old) => self.arm_anew(old, deadline, (Some(key), Awaited::Message(message))),
+            // Moving it into a new value keeps `key` itself in registers.
+            Err(old) => self.arm_anew(old, deadline, (Some(key), Awaited::Message(Kept::into_inner(message)))),
         }
         Ok(())
     }
