@@ -56,6 +56,8 @@ impl Cargo for String {
 enum Msg<C> {
     Token { left: u64, cargo: C },
     Pause,
+    Text(String),
+    Order(crate::messages::Order),
 }
 
 fn pass<C>(turn: &mut Turn<Msg<C>>, next: ActorRef, token: Token<C>) -> xactor::Result<()> {
@@ -73,8 +75,8 @@ impl<C> ActorLogic<Msg<C>> for ByHand {
             Msg::Token { left, cargo } if !self.paused => {
                 pass(turn, self.next, Token { left, cargo })?
             }
-            Msg::Token { .. } => {}
             Msg::Pause => self.paused = !self.paused,
+            _ => {}
         }
         Ok(())
     }
