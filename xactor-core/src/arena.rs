@@ -64,7 +64,7 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
                 return Pause::For(record.kind);
             }
             let (logic, message) = (&mut self.logics[record.logic as usize], turn.begin(head));
-            if let Err(error) = logic.receive(turn, message) {
+            if let Err(error) = logic.handle_unopened(turn, message) {
                 turn.fail(turn.acting.slot, error);
             }
             if !turn.pace.count_turn() {

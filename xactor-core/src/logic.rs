@@ -58,7 +58,7 @@ pub trait ActorLogic<M, P = Open>: 'static {
     /// its variant first moves only that variant's fields.
     #[doc(hidden)]
     #[inline(always)]
-    fn receive(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled
+    fn handle_unopened(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled
     where
         Self: Sized,
     {

@@ -142,7 +142,7 @@ where
     T: Step<M, Turn<M>, (), Error: Into<BoxError>> + 'static,
 {
     #[inline(always)]
-    fn receive(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled {
+    fn handle_unopened(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled {
         message.index(turn, M::index);
         let cause = message.open(turn);
         self.handle(turn, cause)

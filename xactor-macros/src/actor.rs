@@ -120,12 +120,15 @@ impl<'a> Actor<'a> {
         let logic = self.logic_impl(&quote! {
             #[inline]
             fn handle(&mut self, #turn, __cause: __x::Envelope<#message>) -> __x::Handled {
-                <Self as __x::ActorLogic<#message, Self>>::receive(self, __turn, __cause)
+                <Self as __x::ActorLogic<#message, Self>>::handle_unopened(self, __turn, __cause)
             }
 
             #[inline(always)]
-            fn receive(&mut self, #turn, __message: impl __x::Unopened<#message>) -> __x::Handled {
-                let __index = __x::Unopened::index(&__message, __turn, <#message as __x::Message>::index);
+            fn handle_unopened(&mut self, #turn, __message: impl __x::Unopened<#message>)
+                -> __x::Handled
+            {
+                let __index_of = <#message as __x::Message>::index;
+                let __index = __x::Unopened::index(&__message, __turn, __index_of);
                 #(#arms)*
                 let __payload = #payload;
                 #otherwise

@@ -34,7 +34,13 @@ impl<M> PlainTimers<M> {
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, records: &mut Directory, owner: Slot, order: u64, message: Kept<M>) -> u32 {
+    pub fn insert(
+        &mut self,
+        records: &mut Directory,
+        owner: Slot,
+        order: u64,
+        message: Kept<M>,
+    ) -> u32 {
         if self.vacant == NONE {
             self.make_room(records);
         }
@@ -53,7 +59,10 @@ impl<M> PlainTimers<M> {
             self.free_spent(records);
         }
         if self.vacant == NONE {
-            self.vacant = append(&mut self.timers, Timer { message: None, order: 0, owner: NONE, next: NONE });
+            self.vacant = append(
+                &mut self.timers,
+                Timer { message: None, order: 0, owner: NONE, next: NONE },
+            );
         }
     }
 
@@ -114,9 +123,9 @@ impl<M> PlainTimers<M> {
         slots: &Renumbering,
     ) -> u32 {
         let Timer { message, order, owner, .. } = &mut old.timers[id as usize];
-        message
-            .take()
-            .map_or(NONE, |message| self.insert(records, slots.of(*owner), *order, Kept::new(message)))
+        message.take().map_or(NONE, |message| {
+            self.insert(records, slots.of(*owner), *order, Kept::new(message))
+        })
     }
 
     /// Links every list anew, without its spent timers. No timer is vacant.

@@ -58,7 +58,11 @@ impl<M> Turn<M> {
             Ok(Awaited::Message(old)) => *old = Kept::into_inner(message),
             Ok(_) => unreachable!("a user's key is that of a message"),
             // Moving it into a new value keeps `key` itself in registers.
-            Err(old) => self.arm_anew(old, deadline, (Some(key), Awaited::Message(Kept::into_inner(message)))),
+            Err(old) => self.arm_anew(
+                old,
+                deadline,
+                (Some(key), Awaited::Message(Kept::into_inner(message))),
+            ),
         }
         Ok(())
     }

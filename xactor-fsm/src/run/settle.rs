@@ -18,7 +18,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
     #[inline(always)]
     pub(crate) fn receive(&mut self, data: &mut T, input: Input<M>) -> Stepped<Offer, T::Error> {
         let offer = self.step(data, input, false)?;
-        self.settle(data, offer == Offer::Fired)?;
+        self.settle(data, matches!(offer, Offer::Fired))?;
         Ok(offer)
     }
 
@@ -33,7 +33,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
     fn step(&mut self, data: &mut T, input: Input<M>, raised: bool) -> Stepped<Offer, T::Error> {
         let offer = self.offer(data, input, raised)?;
         #[cfg(feature = "alloc")]
-        if offer == Offer::Deferred {
+        if matches!(offer, Offer::Deferred) {
             self.hold(raised)?;
         }
         Ok(offer)
@@ -54,7 +54,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
         *self.input = input;
         let offer = data.offer(self)?;
         // A raised event needs no row.
-        if offer == Offer::Unhandled && !raised {
+        if matches!(offer, Offer::Unhandled) && !raised {
             self.host.report_unhandled(self.index, self.input);
             if T::FAILS_UNHANDLED {
                 return Err(Error::Unhandled(payload_name(M::NAMES, self.index)).into());
@@ -94,7 +94,7 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
                 },
                 offer => offer,
             };
-            fired |= offer == Offer::Fired;
+            fired |= matches!(offer, Offer::Fired);
         }
         Ok(fired)
     }
