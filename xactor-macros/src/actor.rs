@@ -127,8 +127,9 @@ impl<'a> Actor<'a> {
             fn handle_unopened(&mut self, #turn, __message: impl __x::Unopened<#message>)
                 -> __x::Handled
             {
-                let __index_of = <#message as __x::Message>::index;
-                let __index = __x::Unopened::index(&__message, __turn, __index_of);
+                let __index = __x::Unopened::index(&__message, __turn, |__payload| {
+                    <#message as __x::Message>::index(__payload)
+                });
                 #(#arms)*
                 let __payload = #payload;
                 #otherwise

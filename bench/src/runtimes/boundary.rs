@@ -68,9 +68,10 @@ pub fn send_to_stakker(count: u64) -> Lap {
     s.run(now, false);
     lap(|| {
         thread::spawn(move || {
-            (0..count)
-                .inspect(|&it| credit::wait_for_room(it))
-                .for_each(|it| assert!(channel.send(it)))
+            for value in 0..count {
+                credit::wait_for_room(value);
+                assert!(channel.send(value));
+            }
         });
         while sink.query(s, |sink, _| sink.count) != Some(count) {
             thread::park();
