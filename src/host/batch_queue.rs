@@ -230,6 +230,12 @@ impl<T> Receiver<T> {
         self.batch.pop_front()
     }
 
+    /// Whether the next [`take`](Self::take) needs no lock.
+    #[inline]
+    pub fn has_batch(&self) -> bool {
+        !self.batch.is_empty()
+    }
+
     /// Replaces the gate, and has those who waited at the old one try again.
     pub fn set_gate(&self, gate: Option<Gate<T>>) {
         let mut state = self.shared.lock();

@@ -12,7 +12,14 @@ use crate::{Next, ShutdownReport};
 /// These loops step again at little cost, so their time is never more stale than this.
 const LONGEST_STEP: Duration = Duration::from_micros(100);
 
+/// About two microseconds, which is far less than waking a thread takes.
+const SPINS: usize = 48;
+
 impl<M: 'static> Host<M> {
+    fn is_keeping_up(&self) -> bool {
+        self.scheduler().is_idle() && !self.inbox.requests.has_batch()
+    }
+
     /// Steps on this thread until the host ends, sleeping whenever it is idle.
     pub fn run(&mut self) -> ShutdownReport {
         let (parker, unparker) = parking::pair();
@@ -21,6 +28,10 @@ impl<M: 'static> Host<M> {
             let instant = Instant::now();
             let now = whole_milliseconds(clock.elapsed_at(instant));
             match self.step_within(now, instant, LONGEST_STEP, &waker) {
+                // Another thread is sending. A moment's wait makes a batch of what it sends.
+                Next::Now if self.is_keeping_up() => {
+                    (0..SPINS).for_each(|_| std::hint::spin_loop())
+                }
                 Next::Now => {}
                 Next::At(deadline) => _ = parker.park_timeout(clock.until(deadline)),
                 Next::WhenWoken => parker.park(),

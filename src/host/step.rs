@@ -88,6 +88,10 @@ impl<M: 'static> Host<M> {
                 }
                 None => break,
             }
+            // Going back for each new message would fight its sender for the lock.
+            if !self.inbox.requests.has_batch() {
+                break;
+            }
         }
         if has_called { self.pace.elapsed() } else { Duration::ZERO }
     }
