@@ -12,8 +12,9 @@ use serde::de::{
 };
 
 use super::Name;
-use super::aliases::{no_fields, pick};
+use super::aliases::pick;
 use super::decoder::{Decoding, required};
+use super::probe::no_fields;
 
 /// A struct's visitor or its map, with the names of its fields.
 pub struct Struct<'w, 'f, T>(pub Decoding<'w, 'f, T>, pub &'static [Name]);

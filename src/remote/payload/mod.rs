@@ -8,6 +8,7 @@ mod aliases;
 mod decoder;
 mod encoder;
 mod members;
+mod probe;
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
@@ -135,7 +136,7 @@ impl Form {
         static FORMS: Mutex<BTreeMap<TypeId, &Form>> = Mutex::new(BTreeMap::new());
         let mut forms = FORMS.lock().unwrap_or_else(PoisonError::into_inner);
         forms.entry(TypeId::of::<M>()).or_insert_with(|| {
-            let is_untagged = aliases::is_untagged::<M>();
+            let is_untagged = probe::is_untagged::<M>();
             Box::leak(Box::new(Self { aliases: Aliases::of::<M>(), is_untagged }))
         })
     }
