@@ -10,7 +10,8 @@ use super::Node;
 use super::endings::take_mail;
 use super::peer::Peer;
 use crate::remote::agents::Letter;
-use crate::remote::payload::split_variant;
+use crate::remote::ledger::Ledger;
+use crate::remote::payload::{Codec, split_variant};
 use crate::remote::wire::{Address, Mail, Record, Records};
 use crate::remote::{Loss, NodeIncident};
 use crate::runtime::NOBODY;
@@ -89,7 +90,14 @@ impl<M: Message + 'static> Node<M> {
                 if let Record::Mail(mail) = record {
                     // A farewell says exactly how far its sender had come.
                     let may_be_handled = was_sent && why != Loss::Left;
-                    let letter = self.read_back(scheduler, &peer, mail, message);
+                    let letter = Returned::read(
+                        scheduler,
+                        &self.codec,
+                        &mut self.ledger,
+                        &peer,
+                        mail,
+                        message,
+                    );
                     settle(scheduler, &mut peer, Returned { may_be_handled, ..letter });
                 }
             }
@@ -122,28 +130,30 @@ impl<M: Message + 'static> Node<M> {
         mail: Mail,
         message: &[u8],
     ) {
-        let Some((name, mut peer)) = self.peers.remove_entry(node) else { return };
-        let mut letter = self.read_back(scheduler, &peer, mail, message);
+        let Some(peer) = self.peers.get_mut(node) else { return };
+        let mut letter =
+            Returned::read(scheduler, &self.codec, &mut self.ledger, peer, mail, message);
         letter.name = letter.name.or_else(|| self.names.following(letter.proxy?));
         if letter.name.is_some() {
-            peer.returned.push(letter);
-            self.peers.insert(name, peer);
-            return;
+            return peer.returned.push(letter);
         }
-        let request = letter.from.filter(|from| peer.lent.contains(from));
-        self.peers.insert(name, peer);
         scheduler.add_dead_letter(letter.proxy, letter.from, letter.message, Undelivered::Ended);
-        request.inspect(|&it| scheduler.fail_request(it, NoAnswer::Ended(Some(Status::Stopped))));
+        if let Some(request) = letter.from.filter(|from| peer.lent.contains(from)) {
+            scheduler.fail_request(request, NoAnswer::Ended(Some(Status::Stopped)));
+        }
     }
+}
 
+impl<M> Returned<M> {
     /// Decoding this node's own bytes saves keeping every message until it is confirmed.
-    fn read_back(
-        &mut self,
+    fn read(
         scheduler: &mut Scheduler<M>,
+        codec: &Codec<M>,
+        ledger: &mut Ledger,
         peer: &Peer<M>,
         mail: Mail,
         message: &[u8],
-    ) -> Returned<M> {
+    ) -> Self {
         let local = |address| match address {
             Address::Mine(number) | Address::Relayed { number, .. } => {
                 Some(ActorRef::from_address(number))
@@ -152,14 +162,14 @@ impl<M: Message + 'static> Node<M> {
         };
         let message = split_variant(message).and_then(|(index, bytes)| {
             let mut translate = |address| Ok(local(address).unwrap_or(NOBODY));
-            (self.codec.decode)(self.codec.variants.get(index)?, bytes, &mut translate).ok()
+            (codec.decode)(codec.variants.get(index)?, bytes, &mut translate).ok()
         });
         let predecessor = peer.predecessors.iter().find(|&&(_, actor, _)| actor == mail.to);
-        Returned {
+        Self {
             proxy: peer.proxy_for(mail.to),
             name: predecessor.map(|(.., name)| name.clone()),
             from: mail.from.and_then(local),
-            correlation: mail.charge.and_then(|charge| self.ledger.account(scheduler, charge)),
+            correlation: mail.charge.and_then(|charge| ledger.account(scheduler, charge)),
             message,
             may_be_handled: false,
         }

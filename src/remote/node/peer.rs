@@ -182,7 +182,7 @@ impl<M> Peer<M> {
     }
 
     pub fn is_settled(&self) -> bool {
-        (self.exports.are_listed || self.awaited.is_empty())
+        (self.exports.are_listed || !self.is_wanted())
             && self.link.outbound.bytes() == 0
             && !self.link.inbound.has_next()
     }

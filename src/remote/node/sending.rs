@@ -1,6 +1,7 @@
 //! From the scheduler to the links.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Node;
 use super::addresses::{Addresses, Remote, Target, is_active};
@@ -15,7 +16,7 @@ use crate::remote::wire::{Address, Mail, OVERHEAD, Record};
 use crate::{ActorRef, Error, Message, NoAnswer, Scheduler, Status, Undelivered};
 
 /// The proxies that have just failed, each with its node and the messages dropped so far.
-type Overflows = BTreeMap<ActorRef, (String, usize)>;
+type Overflows = BTreeMap<ActorRef, (Arc<str>, usize)>;
 
 /// The parts of a node that it takes to send one proxy's mail.
 struct Route<'a, M> {
@@ -53,7 +54,7 @@ impl<M: Message + 'static> Node<M> {
                 AgentEvent::Gone(proxy) => {
                     if let Some((node, dropped @ 1..)) = self.release(scheduler, proxy) {
                         self.reports.add(NodeIncident::ImportEnded {
-                            node,
+                            node: node.to_string(),
                             stand_in: proxy,
                             dropped,
                         });
@@ -73,7 +74,7 @@ impl<M: Message + 'static> Node<M> {
         events.shrink_to(KEPT_EVENTS);
         self.spare_events = events;
         while let Some((stand_in, (node, dropped))) = overflows.pop_first() {
-            self.reports.add(NodeIncident::Overflow { node, stand_in, dropped });
+            self.reports.add(NodeIncident::Overflow { node: node.to_string(), stand_in, dropped });
         }
     }
 
@@ -83,7 +84,7 @@ impl<M: Message + 'static> Node<M> {
         &mut self,
         scheduler: &mut Scheduler<M>,
         proxy: ActorRef,
-    ) -> Option<(String, usize)> {
+    ) -> Option<(Arc<str>, usize)> {
         let Target { node, actor, .. } = self.addresses.forget(proxy)?;
         let peer = self.peers.get_mut(&node)?;
         let parked = match actor {
@@ -96,7 +97,7 @@ impl<M: Message + 'static> Node<M> {
                 peer.take_import(&name).map(|it| it.parked).unwrap_or_default()
             }
         };
-        Some((node.to_string(), drop_all(scheduler, parked)))
+        Some((node, drop_all(scheduler, parked)))
     }
 
     /// Accepts a letter, and those right after it for the same proxy, while the buffer has room.
