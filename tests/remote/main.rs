@@ -10,6 +10,7 @@ mod office;
 mod payloads;
 mod reach;
 mod refusals;
+mod renames;
 mod restarts;
 mod rig;
 mod succession;

@@ -78,12 +78,12 @@ pub fn pick<'a>(text: &'a str, known: &[Name]) -> &'a str {
 
 #[cold]
 fn pick_marked<'a>(text: &'a str, known: &[Name]) -> &'a str {
-    match text.strip_prefix(MARK) {
-        None => text,
-        Some(escaped) if escaped.starts_with(MARK) => escaped,
-        Some(list) => {
-            let mut names = list.split(MARK);
-            names.clone().find(|name| known.contains(name)).or(names.next()).unwrap_or(list)
-        }
-    }
+    names_in(text).find(|name| known.contains(name)).or(names_in(text).next()).unwrap_or(text)
+}
+
+/// The names in a list of them, or other text as it was before it was written.
+pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    let rest = text.strip_prefix(MARK);
+    let is_list = rest.is_some_and(|rest| !rest.starts_with(MARK));
+    rest.unwrap_or(text).split(move |character| is_list && character == MARK)
 }

@@ -86,6 +86,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Decoding<'_, '_, D> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.1.has_passed_over.set(true);
         self.0.deserialize_ignored_any(visitor)
     }
 

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::ser::{self, Error, Serialize, Serializer};
 
 use super::aliases::MARK;
+use super::probe::TypeId;
 use super::{IS_HUMAN_READABLE, Name, Outward, Shape, Walk};
 use crate::ActorRef;
 use crate::remote::wire::Address;
@@ -104,6 +105,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
     }
 
     fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, S::Error> {
+        self.1.begin_map();
         Ok(Encoding(self.0.serialize_map(length)?, self.1))
     }
 
@@ -112,7 +114,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         name: Name,
         length: usize,
     ) -> Result<Self::SerializeStruct, S::Error> {
-        Ok(Fields(self.0.serialize_struct(name, length)?, self.1, (self.1.value.get(), name, "")))
+        Ok(Fields::new(self.0.serialize_struct(name, length)?, self.1, name, ""))
     }
 
     fn serialize_unit_variant(
@@ -131,7 +133,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         variant: Name,
         length: usize,
     ) -> Result<Self::SerializeTupleVariant, S::Error> {
-        let names = self.1.variant_names(name, variant);
+        let names = self.1.begin_variant(name, variant);
         let mut list = self.0.serialize_tuple_variant(name, index, names, length + 1)?;
         ser::SerializeTupleVariant::serialize_field(&mut list, &Shape::LIST)?;
         Ok(Encoding(list, self.1))
@@ -144,12 +146,9 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         variant: Name,
         length: usize,
     ) -> Result<Self::SerializeStructVariant, S::Error> {
-        let names = self.1.variant_names(name, variant);
-        Ok(Fields(
-            self.0.serialize_struct_variant(name, index, names, length)?,
-            self.1,
-            (self.1.value.get(), name, variant),
-        ))
+        let names = self.1.begin_variant(name, variant);
+        let fields = self.0.serialize_struct_variant(name, index, names, length)?;
+        Ok(Fields::new(fields, self.1, name, variant))
     }
 
     /// MessagePack would make it an array.
@@ -193,7 +192,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         self.0.serialize_newtype_variant(
             name,
             index,
-            self.1.variant_names(name, variant),
+            self.1.begin_variant(name, variant),
             &Encoding(value, self.1),
         )
     }
@@ -233,10 +232,42 @@ impl<F> Walk<F> {
     fn variant_names(&self, name: Name, variant: Name) -> Name {
         self.aliases.all_names((name, "", variant), self.value.get())
     }
+
+    /// A variant with data is a map from its names to that.
+    #[inline(always)]
+    fn begin_variant(&self, name: Name, variant: Name) -> Name {
+        self.begin_map();
+        self.variant_names(name, variant)
+    }
+
+    #[inline(always)]
+    fn begin_map(&self) -> u32 {
+        self.maps.update(|maps| maps + 1);
+        self.maps.get()
+    }
 }
 
-/// Wraps some fields, with their Rust type, its name in serde, and their variant, if any.
-pub struct Fields<'w, 'f, C>(C, &'w Walk<Outward<'f>>, (Name, Name, Name));
+/// Wraps the fields of a struct or a variant.
+pub struct Fields<'w, 'f, C> {
+    inner: Encoding<'w, 'f, C>,
+    owner: TypeId,
+    /// The number of their map.
+    map: u32,
+}
+
+impl<'w, 'f, C> Fields<'w, 'f, C> {
+    #[inline(always)]
+    fn new(inner: C, walk: &'w Walk<Outward<'f>>, name: Name, variant: Name) -> Self {
+        let owner = (walk.value.get(), name, variant);
+        Self { inner: Encoding(inner, walk), owner, map: walk.begin_map() }
+    }
+
+    #[inline(always)]
+    fn names(&self, key: Name) -> Name {
+        let (rust_type, name, variant) = self.owner;
+        self.inner.1.aliases.all_names((name, variant, key), rust_type)
+    }
+}
 
 macro_rules! fields {
     ($($compound:ident)*) => {$(
@@ -250,13 +281,16 @@ macro_rules! fields {
                 key: Name,
                 value: &T,
             ) -> Result<(), C::Error> {
-                let (owner, name, variant) = self.2;
-                let names = self.1.aliases.all_names((name, variant, key), owner);
-                self.0.serialize_field(names, &Encoding(value, self.1))
+                self.inner.0.serialize_field(self.names(key), &Encoding(value, self.inner.1))
+            }
+
+            fn skip_field(&mut self, key: Name) -> Result<(), C::Error> {
+                self.inner.1.skipped.borrow_mut().push((self.map, self.names(key)));
+                Ok(())
             }
 
             fn end(self) -> Result<C::Ok, C::Error> {
-                self.0.end()
+                self.inner.0.end()
             }
         }
     )*};

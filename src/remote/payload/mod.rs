@@ -3,12 +3,14 @@
 //! They are MessagePack, with variants and fields by name, so that two builds may differ in
 //! them. Every array begins with its [`Shape`], so that options and
 //! addresses can be told from lists even where the type asks for "any value", as `untagged` does.
+//! After a message come the names of the fields that it skipped.
 
 mod aliases;
 mod decoder;
 mod encoder;
 mod members;
 mod probe;
+mod renames;
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
@@ -22,6 +24,7 @@ use serde::de::DeserializeOwned;
 use self::aliases::Aliases;
 use self::decoder::Decoding;
 use self::encoder::Encoding;
+use self::renames::Skipped;
 use super::wire::{self, Address};
 use crate::{ActorRef, Message};
 
@@ -55,7 +58,10 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Codec<M> {
         let form = Form::of::<M>();
         Self {
             variants: M::NAMES,
-            encode: Box::new(|message, to, translate| form.encode(message, to, translate)),
+            encode: Box::new(|message, to, translate| {
+                wire::append(to, &message.index());
+                form.encode(message, to, translate)
+            }),
             decode: Box::new(|sent, bytes, translate| form.decode(sent, bytes, translate)),
         }
     }
@@ -83,6 +89,10 @@ struct Walk<F> {
     value: Cell<Name>,
     /// Serde may have buffered a value, to read it again without the wrappers.
     is_buffered: Cell<bool>,
+    has_passed_over: Cell<bool>,
+    /// How many maps have been begun.
+    maps: Cell<u32>,
+    skipped: RefCell<Vec<Skipped<'static>>>,
 }
 
 impl<F> Walk<F> {
@@ -93,6 +103,9 @@ impl<F> Walk<F> {
             depth: Cell::new(0),
             value: Cell::new(""),
             is_buffered: Cell::new(false),
+            has_passed_over: Cell::new(false),
+            maps: Cell::new(0),
+            skipped: RefCell::default(),
         }
     }
 
@@ -141,17 +154,18 @@ impl Form {
         })
     }
 
-    fn encode<M: Message + Serialize>(
+    fn encode<M: Serialize>(
         &'static self,
         message: &M,
         to: &mut Vec<u8>,
         translate: Outward,
     ) -> Result<(), String> {
-        wire::append(to, &message.index());
-        let mut serializer = rmp_serde::Serializer::new(to).with_struct_map();
+        let mut serializer = rmp_serde::Serializer::new(&mut *to).with_struct_map();
         let walk = Walk::new(translate, &self.aliases);
         walk.value.set(std::any::type_name::<M>());
-        shielded(|| message.serialize(Encoding(&mut serializer, &walk)))
+        shielded(|| message.serialize(Encoding(&mut serializer, &walk)))?;
+        walk.skipped.into_inner().iter().for_each(|field| wire::append(to, field));
+        Ok(())
     }
 
     fn decode<M: Message + Serialize + DeserializeOwned>(
@@ -161,59 +175,72 @@ impl Form {
         translate: Inward,
     ) -> Result<M, String> {
         let mut translated = Vec::new();
-        let mut translate = |address| translate(address).inspect(|&actor| translated.push(actor));
+        let mut translate =
+            |address| translate(address).inspect(|&actor| translated.push((actor, address)));
         let walk = Walk::<Inward>::new(&mut translate, &self.aliases);
         // The result is handed on where it lies: a copy of one that was just written stalls.
         let result = read::<M>(bytes, &walk);
-        if let (Ok(message), true) = (&result, walk.is_buffered.get() || self.is_untagged) {
+        let is_buffered = walk.is_buffered.get() || self.is_untagged;
+        if let (Ok(message), true) = (&result, is_buffered || walk.has_passed_over.get()) {
             let read_as = M::NAMES[message.index()];
             if self.is_untagged && read_as != sent {
                 return Err(format!("it reads as `{read_as}`, which was not sent"));
             }
-            self.check_addresses(message, bytes, translated)?;
+            self.check(message, bytes, translated, is_buffered)?;
         }
         result
     }
 
-    /// From its buffer, serde reads a number as an address as readily as the reverse. So the message
-    /// must hold only addresses that were translated for it, and those only as addresses.
+    /// Writes a message again, to see whether serde has made something else of what was sent.
     #[cold]
-    fn check_addresses<M: Message + Serialize + DeserializeOwned>(
+    fn check<M: Serialize + DeserializeOwned>(
         &'static self,
         message: &M,
-        bytes: &[u8],
-        mut translated: Vec<ActorRef>,
+        sent: &[u8],
+        mut translated: Vec<(ActorRef, Address)>,
+        is_buffered: bool,
     ) -> Result<(), String> {
-        let (mut held, length) = self.measure(message)?;
+        translated.sort_unstable_by_key(|it| it.0);
+        let (mut held, mut again) = (Vec::new(), Vec::with_capacity(sent.len()));
+        self.encode(message, &mut again, &mut |actor| {
+            held.push(actor);
+            let found = translated.binary_search_by_key(&actor, |it| it.0);
+            Ok(found.map_or(Address::Mine(0), |at| translated[at].1))
+        })?;
+        let reads_alike = |bytes: &[u8]| {
+            self.length_when_read::<M>(bytes).is_ok_and(|it| self.length(message) == Ok(it))
+        };
+
+        // From its buffer, serde reads a number as an address as readily as the reverse. So the
+        // message must hold only addresses that were translated for it, and those only as addresses.
         held.sort_unstable();
-        translated.sort_unstable();
-        if held == translated {
-            return Ok(());
-        }
         let mut rest = translated.iter();
-        if held.iter().all(|actor| rest.any(|other| other == actor)) {
+        let are_sound = held.iter().all(|actor| rest.any(|it| it.0 == *actor))
             // The others are in fields that were passed over, unless longer numbers for them show.
-            let mut longest = (0..).map(|nth| ActorRef::from_address(u64::MAX - nth));
-            let mut translate = |_| longest.next().ok_or_else(String::new);
-            let again = read::<M>(bytes, &Walk::new(&mut translate, &self.aliases))?;
-            if self.measure(&again)?.1 == length {
-                return Ok(());
-            }
+            && (held.len() == translated.len() || reads_alike(sent));
+        if is_buffered && !are_sound {
+            return Err(
+                "an `untagged`, `tag` or `flatten` type confuses a number and an address".into()
+            );
         }
-        Err("an `untagged`, `tag` or `flatten` type confuses a number and an address".into())
+        if again == sent { Ok(()) } else { renames::check(sent, &again, reads_alike) }
     }
 
-    /// A message's addresses, and its length with all of them alike.
-    fn measure<M: Message + Serialize>(
+    /// The length of what `bytes` are read as, if their addresses are the longest numbers.
+    fn length_when_read<M: Serialize + DeserializeOwned>(
         &'static self,
-        message: &M,
-    ) -> Result<(Vec<ActorRef>, usize), String> {
-        let (mut held, mut bytes) = (Vec::new(), Vec::new());
-        self.encode(message, &mut bytes, &mut |actor| {
-            held.push(actor);
-            Ok(Address::Mine(0))
-        })?;
-        Ok((held, bytes.len()))
+        bytes: &[u8],
+    ) -> Result<usize, String> {
+        let mut longest = (0..).map(|nth| ActorRef::from_address(u64::MAX - nth));
+        let mut translate = |_| longest.next().ok_or_else(String::new);
+        self.length(&read::<M>(bytes, &Walk::new(&mut translate, &self.aliases))?)
+    }
+
+    /// A message's length, with all its addresses alike.
+    fn length<M: Serialize>(&'static self, message: &M) -> Result<usize, String> {
+        let mut bytes = Vec::new();
+        self.encode(message, &mut bytes, &mut |_| Ok(Address::Mine(0)))?;
+        Ok(bytes.len())
     }
 }
 

@@ -1,0 +1,137 @@
+//! Renamed fields whose alias a node cannot see.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Debug;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::payloads::carry;
+
+macro_rules! data {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        $item
+    )*};
+}
+
+trait Data: Clone + Debug + PartialEq + Serialize + DeserializeOwned + 'static {}
+impl<T: Clone + Debug + PartialEq + Serialize + DeserializeOwned + 'static> Data for T {}
+
+data! {
+    struct Old { id: u8, label: Option<u8> }
+    struct New { id: u8, #[serde(alias = "label")] title: Option<u8> }
+    struct OldSparse { #[serde(skip_serializing_if = "Option::is_none")] label: Option<u8> }
+    struct NewSparse {
+        #[serde(alias = "label", skip_serializing_if = "Option::is_none")]
+        title: Option<u8>,
+    }
+
+    #[serde(tag = "kind")]
+    enum Tagged<T> { Only(T) }
+    #[serde(untagged)]
+    enum Untagged<T> { Only(T) }
+    struct Flat<T> { count: u8, #[serde(flatten)] rest: T }
+    #[serde(try_from = "String")]
+    struct Url(String);
+}
+
+impl TryFrom<String> for Url {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.contains("://").then_some(Self(text)).ok_or("not a URL")
+    }
+}
+
+const OLD: Old = Old { id: 1, label: Some(2) };
+const NEW: New = New { id: 1, title: Some(2) };
+
+#[track_caller]
+fn assert_becomes<B: Data>(sent: impl Data, expected: B) {
+    assert_eq!(carry::<_, B>(|_| sent).unwrap().0, expected);
+}
+
+#[track_caller]
+fn assert_refused<B: Data>(sent: impl Data) {
+    let error = carry::<_, B>(|_| sent).unwrap_err();
+    assert!(error.contains("a field `title` and no `label`"), "{error}");
+}
+
+#[track_caller]
+fn assert_only_the_old_build_refuses<O: Data>(old: O, new: impl Data) {
+    assert_refused::<O>(new.clone());
+    assert_becomes(old, new.clone());
+    assert_becomes(new.clone(), new);
+}
+
+#[test]
+fn an_old_build_refuses_a_name_whose_alias_serde_hides() {
+    assert_only_the_old_build_refuses(Tagged::Only(OLD), Tagged::Only(NEW));
+    assert_only_the_old_build_refuses(Untagged::Only(OLD), Untagged::Only(NEW));
+    assert_only_the_old_build_refuses(Flat { count: 1, rest: OLD }, Flat { count: 1, rest: NEW });
+    let url = Url("nats://here".into());
+    assert_only_the_old_build_refuses((url.clone(), OLD), (url, NEW));
+}
+
+#[test]
+fn also_if_its_own_field_can_be_skipped() {
+    let (old, new) = (OldSparse { label: Some(2) }, NewSparse { title: Some(2) });
+    assert_only_the_old_build_refuses(Tagged::Only(old), Tagged::Only(new));
+    assert_becomes(
+        Tagged::Only(OldSparse { label: None }),
+        Tagged::Only(NewSparse { title: None }),
+    );
+}
+
+#[test]
+fn also_deep_in_a_message() {
+    type Buried<T> = HashMap<u8, Vec<Option<Tagged<T>>>>;
+    fn bury<T: Clone>(value: T) -> Result<Buried<T>, ()> {
+        let item = |key| vec![None, (key == 7).then(|| Tagged::Only(value.clone()))];
+        Ok((0..20).map(|key| (key, item(key))).collect())
+    }
+    assert_only_the_old_build_refuses(bury(OLD), bury(NEW));
+}
+
+#[test]
+fn a_rename_with_no_alias_is_refused() {
+    data! { struct Careless { id: u8, title: Option<u8> } }
+    assert_refused::<Old>(Careless { id: 1, title: Some(2) });
+}
+
+#[test]
+fn a_new_field_beside_a_skipped_one_is_no_rename() {
+    data! {
+        struct Wider { #[serde(skip_serializing_if = "Option::is_none")] label: Option<u8>, more: u8 }
+        enum Holder<T> { Unit, Newtype(T), Tuple(u8, T), Struct { inner: T } }
+    }
+    fn spread<T: Clone>(it: T) -> (Flat<Old>, Vec<Holder<Tagged<T>>>) {
+        let it = || Tagged::Only(it.clone());
+        let all = [Holder::Newtype(it()), Holder::Tuple(1, it()), Holder::Struct { inner: it() }];
+        (Flat { count: 1, rest: OLD }, [Holder::Unit].into_iter().chain(all).collect())
+    }
+    assert_becomes(spread(Wider { label: None, more: 1 }), spread(OldSparse { label: None }));
+}
+
+#[test]
+fn nor_is_a_removed_field_beside_a_known_alias() {
+    data! { struct Older { id: u8, label: Option<u8>, gone: u8 } }
+    assert_becomes(Tagged::Only(Older { id: 1, label: Some(2), gone: 3 }), Tagged::Only(NEW));
+}
+
+#[test]
+fn nor_is_a_set_in_another_order() {
+    data! {
+        #[derive(Hash)]
+        enum Mark { Left(u8), Right { by: u8 } }
+        #[derive(Hash)]
+        #[serde(tag = "kind")]
+        enum Step { Up { rise: Option<u8> }, Down { fall: Option<u8> } }
+    }
+    let marks: HashSet<_> = (0..50).flat_map(|by| [Mark::Left(by), Mark::Right { by }]).collect();
+    let steps: HashSet<_> = (0..50)
+        .flat_map(|by| [Step::Up { rise: Some(by) }, Step::Down { fall: Some(by) }])
+        .collect();
+    assert_becomes((marks.clone(), steps.clone()), (marks, steps));
+}
