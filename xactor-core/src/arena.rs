@@ -9,6 +9,7 @@ use core::marker::PhantomData;
 
 use crate::store::directory::{Directory, Flag, Life};
 use crate::store::{NONE, Renumbering, Slot, append};
+use crate::turn::AtHead;
 use crate::{ActorLogic, Description, Handled, Signal, Turn};
 
 /// A [`Logics`], whatever its type.
@@ -58,16 +59,15 @@ const STAGING_ROOM: usize = 256;
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
-        while let Some(head) = turn.next_message() {
-            let record = &turn.records[head.slot];
+        while let Some(slot) = turn.next_receiver() {
+            let record = &turn.records[slot];
             if record.kind != kind {
                 return Pause::For(record.kind);
             }
-            let (logic, message) = (&mut self.logics[record.logic as usize], turn.begin(head));
-            if let Err(error) = logic.handle_unopened(turn, message) {
+            if let Err(error) = self.logics[record.logic as usize].handle_unopened(turn, AtHead) {
                 turn.fail(turn.acting.slot, error);
             }
-            if !turn.pace.count_turn() {
+            if !turn.can_go_on() {
                 return Pause::InTurn;
             }
             turn.executions.release(turn.acting.execution);

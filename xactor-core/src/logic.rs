@@ -62,8 +62,8 @@ pub trait ActorLogic<M, P = Open>: 'static {
     where
         Self: Sized,
     {
-        message.index(turn, turn.catalogue.index);
-        let cause = message.open(turn);
+        let index = message.index(turn, turn.catalogue.index);
+        let cause = message.open(turn, index);
         self.handle(turn, cause)
     }
 
@@ -81,19 +81,19 @@ pub trait ActorLogic<M, P = Open>: 'static {
 /// A turn's message, wherever it lies. Call both methods, in order, before using the turn.
 #[doc(hidden)]
 pub trait Unopened<M> {
-    fn index(&self, turn: &mut Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize;
+    fn index(&self, turn: &Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize;
 
-    fn open(self, turn: &mut Turn<M>) -> Envelope<M>;
+    fn open(self, turn: &mut Turn<M>, index: usize) -> Envelope<M>;
 }
 
 impl<M> Unopened<M> for Envelope<M> {
     #[inline(always)]
-    fn index(&self, _: &mut Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize {
+    fn index(&self, _: &Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize {
         index_of(&self.payload)
     }
 
     #[inline(always)]
-    fn open(self, _: &mut Turn<M>) -> Self {
+    fn open(self, _: &mut Turn<M>, _: usize) -> Self {
         self
     }
 }

@@ -143,8 +143,8 @@ where
 {
     #[inline(always)]
     fn handle_unopened(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled {
-        message.index(turn, M::index);
-        let cause = message.open(turn);
+        let index = message.index(turn, M::index);
+        let cause = message.open(turn, index);
         self.handle(turn, cause)
     }
 

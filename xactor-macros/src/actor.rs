@@ -102,7 +102,7 @@ impl<'a> Actor<'a> {
     fn impls(&self) -> TokenStream {
         let (message, fail) = (&self.block.options.message, self.block.options.fails_unhandled);
         let unhandled = |input| quote!(__x::unhandled::<#message>(__turn, __index, #input, #fail));
-        let payload = quote!(__x::Unopened::open(__message, __turn).payload);
+        let payload = quote!(__x::Unopened::open(__message, __turn, __index).payload);
         let input = quote!(__x::Input::Message(#payload));
         let arms = self.handlers.iter().map(|handler| self.arm(handler, &quote!(__index), &input));
         let otherwise =

@@ -5,7 +5,7 @@ use core::mem;
 
 use super::Scheduler;
 use crate::store::directory::Life;
-use crate::store::mail::Mail;
+use crate::store::mail::{Letter, Mail};
 use crate::turn::Acting;
 use crate::{ActorRef, Cause, CorrelationId, Outcome, Result, Status, Turn, Undelivered};
 
@@ -92,10 +92,10 @@ impl<M> Scheduler<M> {
     pub fn take_mail(&mut self, actor: ActorRef, mut take: impl FnMut(&mut Turn<M>, M)) {
         let turn = &mut self.turn;
         while let Some((slot, _)) = turn.records.find_active(actor)
-            && turn.records[slot].life == Life::Queued
-            && let Mail::Message(_) = turn.mail.first(&turn.records[slot]).mail
+            && let Some(Letter { mail: Mail::Message(_), .. }) =
+                turn.mail.first(&turn.records[slot])
         {
-            let letter = turn.withdraw_first(slot);
+            let letter = turn.mail.withdraw_first(&mut turn.records[slot]);
             let acting = Acting::outside_turn(slot, actor.address(), letter.execution);
             turn.acting = Acting { sender: letter.from, ..acting };
             if let Mail::Message(message) = letter.mail {
@@ -133,6 +133,6 @@ impl<M> Scheduler<M> {
     /// The sequence number of the first message in an actor's mailbox.
     pub fn first_waiting(&mut self, actor: ActorRef) -> Option<u64> {
         let record = &self.turn.records[self.turn.records.find(actor)?];
-        (record.life == Life::Queued).then(|| self.turn.mail.first(record).sequence)
+        self.turn.mail.first(record).map(|letter| letter.sequence)
     }
 }

@@ -8,7 +8,7 @@ use crate::turn::{Purpose, origin_at};
 use crate::{ActorRef, BoxError, DeadLetter, Handles, Job, JobChange, NoAnswer, Recipient, Result};
 
 impl<M> Scheduler<M> {
-    /// How many messages wait in all mailboxes. A cancelled timer may still count.
+    /// How many messages wait in all mailboxes.
     #[inline]
     pub fn waiting(&self) -> usize {
         self.turn.mail.waiting()

@@ -213,7 +213,7 @@ impl<M> Scheduler<M> {
     /// Whether no message is waiting. Timers may still be armed.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.turn.mail.is_empty() && !self.turn.pace.needs_cleanup()
+        self.turn.mail.waiting() == 0 && !self.turn.pace.needs_cleanup()
     }
 
     /// The time that the host brought last; 0 before any.

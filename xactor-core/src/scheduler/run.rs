@@ -71,9 +71,9 @@ impl<M> Scheduler<M> {
     }
 
     fn run_unobserved(&mut self, limit: usize) -> usize {
-        self.turn.pace.allow(limit);
-        let allowed = self.turn.pace.turns_left();
-        while self.turn.pace.turns_left() > 0
+        let before = self.turn.mail.turn_number();
+        self.turn.pace.allow_until(before.saturating_add(limit as u64));
+        while self.turn.can_go_on()
             && let Some(next) = self.turn.prepare()
         {
             match next {
@@ -82,7 +82,7 @@ impl<M> Scheduler<M> {
                 Next::Outcome(id) => self.convert_outcome(id),
             }
         }
-        (allowed - self.turn.pace.turns_left()) as usize
+        (self.turn.mail.turn_number() - before) as usize
     }
 
     /// Runs turns for as long as they are plain messages and need no cleanup.
@@ -101,7 +101,6 @@ impl<M> Scheduler<M> {
 
     #[inline(never)]
     fn run_signal(&mut self, slot: Slot, signal: Signal) {
-        self.turn.pace.count_turn();
         self.turn.begin_signal(signal);
         let open = OpenTurn(self);
         let Self { arenas, turn } = &mut *open.0;

@@ -12,10 +12,10 @@ pub struct Record {
     pub address: u64,
     /// Its logic's index in the arena `kind`, or a request's entry.
     pub logic: u32,
-    /// While `Queued`, its position in the ready queue. Once it has ended, its outcome, if any.
+    /// While it is active, its first letter, if any. Once it has ended, its outcome, if any.
     /// While vacant, the next vacant slot.
     pub place: u32,
-    /// While `Queued`, its newest letter.
+    /// While it has mail, its newest letter.
     pub newest: u32,
     /// The first of its timers without a key.
     pub timers: u32,
@@ -42,8 +42,6 @@ pub enum Flag {
     EndedOnMail,
     /// Its family has filled a limit by multiplying.
     Runaway,
-    /// Its mailbox may hold the letter of an entry that was cancelled.
-    HasCancelled,
 }
 
 impl Record {
@@ -60,20 +58,21 @@ impl Record {
         was
     }
 
+    #[inline]
+    pub fn has_mail(&self) -> bool {
+        self.life.is_active() && self.place != NONE
+    }
+
     /// Whether its end has anything to clear away. A timer that has fired may still count.
     #[inline]
     pub fn has_belongings(&self) -> bool {
-        self.life == Life::Queued
-            || self.timers != NONE
-            || self.pending != NONE
-            || self.is(Flag::Supervised)
+        self.has_mail() || self.timers != NONE || self.pending != NONE || self.is(Flag::Supervised)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Life {
-    Idle,
-    Queued,
+    Active,
     /// No actor, but the address of a request that waits for its answer.
     Request,
     Done,
@@ -88,19 +87,19 @@ pub enum Life {
 impl Life {
     #[inline]
     pub fn is_active(self) -> bool {
-        matches!(self, Self::Idle | Self::Queued)
+        self == Self::Active
     }
 
     /// Whether its end is still to come.
     #[inline]
     pub fn is_alive(self) -> bool {
-        matches!(self, Self::Idle | Self::Queued | Self::Request)
+        matches!(self, Self::Active | Self::Request)
     }
 
     #[inline]
     pub fn status(self) -> Option<Status> {
         match self {
-            Self::Idle | Self::Queued | Self::Request => Some(Status::Active),
+            Self::Active | Self::Request => Some(Status::Active),
             Self::Done => Some(Status::Done),
             Self::Failed => Some(Status::Error),
             Self::Stopped => Some(Status::Stopped),

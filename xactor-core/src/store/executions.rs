@@ -91,6 +91,12 @@ impl Execution {
         self.fuel.checked_sub(1).map(|left| self.fuel = left).is_some()
     }
 
+    /// Undoes [`try_pay_into_hold`](Self::try_pay_into_hold).
+    #[inline]
+    pub fn refund_hold(&mut self) {
+        self.fuel += 1;
+    }
+
     #[cold]
     fn refill(&mut self, needed: u32) -> Result<()> {
         if self.is_metered {

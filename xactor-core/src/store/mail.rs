@@ -1,15 +1,14 @@
-//! Every mailbox, and the ready queue.
+//! Every mailbox, and the ready queue, as lists through one vector of letters.
 //!
 //! The shape of this file is there for speed. A letter never moves, so a message is written once and
 //! read once, and only the fields of its own variant are. Nothing branches on whether a mailbox is
 //! empty, which cannot be predicted when traffic is random.
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable as select;
 use core::mem::{self, ManuallyDrop};
 
-use super::directory::{Directory, Life, Record};
+use super::directory::{Directory, Record};
 use super::executions::ExecutionId;
 use super::pending::EntryId;
 use super::{Moves, NONE, Slot, Usage, append};
@@ -31,7 +30,11 @@ pub enum Mail<M> {
     Message(M),
     /// What a pending entry has for its owner. It stays there until its turn, so that it can be
     /// cancelled.
-    Pending(EntryId),
+    Pending {
+        entry: EntryId,
+        /// The letter before it, unless it is the first.
+        previous: LetterId,
+    },
     /// Stands for all the mail that its receiver has from a predecessor, which is not moved: that
     /// would take quadratic time for a backlog with many bad messages.
     Inherited,
@@ -45,15 +48,20 @@ pub struct Letter<M> {
     pub from: u64,
     pub sequence: u64,
     pub execution: ExecutionId,
-    /// The next in its mailbox, or the next vacant one.
-    next: LetterId,
+    links: [LetterId; 2],
+    pub to: Slot,
     pub mail: Mail<M>,
 }
+
+/// The link to the next letter of the same mailbox, or to the next vacant one.
+const NEXT: usize = 0;
+/// From a mailbox's first letter, the link to that of the next actor in the ready queue.
+const BEHIND: usize = 1;
 
 impl<M> Letter<M> {
     #[inline(always)]
     const fn void(next: LetterId) -> Self {
-        Self { mail: Mail::Void, from: 0, sequence: 0, execution: 0, next }
+        Self { mail: Mail::Void, from: 0, sequence: 0, execution: 0, links: [next, NONE], to: NONE }
     }
 
     #[inline(always)]
@@ -62,52 +70,40 @@ impl<M> Letter<M> {
     }
 }
 
-/// An actor that has mail, and its first letter.
-#[derive(Clone, Copy, Default)]
-#[repr(align(8))]
-pub struct Ready {
-    pub slot: Slot,
-    pub letter: LetterId,
-}
-
 pub struct Mailboxes<M> {
-    /// Each mailbox is a list of these. Vacant ones are void.
+    /// Vacant ones are void.
     letters: Vec<Letter<M>>,
     vacant: LetterId,
-    /// A ring whose length is a power of two. It is longer than `letters`, so it is never full.
-    queue: Vec<Ready>,
-    head: u64,
-    tail: u64,
-    /// An actor that loses its mail while it waits leaves a void letter in the queue.
+    /// The ends of the ready queue, which has the first letter of each mailbox.
+    head: LetterId,
+    tail: LetterId,
+    /// A first letter that is taken out of turn stays in the queue, void, and keeps the place for
+    /// the next of its mailbox.
     holes: usize,
-    /// The letters that were taken out of turn, less the holes that `head` has passed.
-    withdrawn: usize,
+    delivered: u64,
+    /// How many letters were taken out of turn.
+    withdrawn: u64,
     last_sequence: u64,
 }
 
 impl<M> Mailboxes<M> {
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self {
             letters: Vec::new(),
             vacant: NONE,
-            queue: vec![Ready::default()],
-            head: 0,
-            tail: 0,
+            head: NONE,
+            tail: NONE,
             holes: 0,
+            delivered: 0,
             withdrawn: 0,
             last_sequence: 0,
         }
     }
 
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        (self.tail - self.head) as usize == self.holes
-    }
-
     /// Worked out from counts that are kept anyway, so that a turn does no more work.
     #[inline]
     pub fn waiting(&self) -> usize {
-        (self.last_sequence.wrapping_sub(self.head) as usize).wrapping_sub(self.withdrawn)
+        (self.last_sequence - self.delivered - self.withdrawn) as usize
     }
 
     #[inline(always)]
@@ -115,74 +111,66 @@ impl<M> Mailboxes<M> {
         self.last_sequence
     }
 
-    /// A number that differs from turn to turn.
+    /// How many turns have begun.
+    #[inline(always)]
     pub fn turn_number(&self) -> u64 {
-        self.head
+        self.delivered
     }
 
     #[inline(always)]
-    pub fn letter(&mut self, id: LetterId) -> &mut Letter<M> {
+    fn letter(&mut self, id: LetterId) -> &mut Letter<M> {
         &mut self.letters[id as usize]
-    }
-
-    #[inline(always)]
-    fn ready(&mut self, position: u64) -> &mut Ready {
-        let mask = self.queue.len().wrapping_sub(1);
-        &mut self.queue[position as usize & mask]
     }
 
     /// An actor's letters, oldest first.
     pub fn letters(&self, record: &Record) -> impl Iterator<Item = &Letter<M>> {
-        let first = (record.life == Life::Queued).then(|| self.first(record));
-        core::iter::successors(first, |letter| self.letters.get(letter.next as usize))
+        let next = |letter: &&Letter<M>| self.letters.get(letter.links[NEXT] as usize);
+        core::iter::successors(self.first(record), next)
     }
 
-    /// A queued actor's first letter.
-    pub fn first(&self, record: &Record) -> &Letter<M> {
-        &self.letters[self.queue[record.place as usize & (self.queue.len() - 1)].letter as usize]
+    pub fn first(&self, record: &Record) -> Option<&Letter<M>> {
+        record.has_mail().then(|| &self.letters[record.place as usize])
     }
 
-    /// The head of the queue, whose letter may be void.
+    /// The head of the queue, which may be void.
     #[inline(always)]
-    pub fn head(&self) -> Option<(Ready, &Letter<M>)> {
-        if self.head == self.tail {
-            return None;
-        }
-        let ready = self.queue[self.head as usize & self.queue.len().wrapping_sub(1)];
-        Some((ready, &self.letters[ready.letter as usize]))
+    pub fn head(&self) -> Option<&Letter<M>> {
+        self.letters.get(self.head as usize)
     }
 
-    /// The next letter to deliver, and its receiver.
+    /// The next letter to deliver.
     #[inline]
-    pub fn front(&mut self) -> Option<(Slot, &mut Letter<M>)> {
-        loop {
-            let (ready, letter) = self.head()?;
-            if !matches!(letter.mail, Mail::Void) {
-                return Some((ready.slot, self.letter(ready.letter)));
-            }
-            self.free(ready.letter);
-            (self.head, self.holes) = (self.head + 1, self.holes - 1);
-            self.withdrawn = self.withdrawn.wrapping_sub(1);
+    pub fn front(&mut self) -> Option<&mut Letter<M>> {
+        while let Mail::Void = self.head()?.mail {
+            self.close_hole(NONE, self.head);
         }
+        Some(self.letter(self.head))
     }
 
-    /// Moves on from the head, whose actor goes to the back if it has more. The caller must take the
-    /// letter's mail before anything is posted.
+    /// Takes the letter at the head. Its actor goes to the back if it has more.
     #[inline(always)]
-    pub fn pop(&mut self, head: Ready, record: &mut Record) -> &Letter<M> {
-        let (next, tail) = (self.free(head.letter), self.tail);
-        let has_more = next != NONE;
-        *self.ready(tail) = Ready { slot: head.slot, letter: next };
-        (record.life, record.place) = (select(has_more, Life::Queued, Life::Idle), tail as u32);
-        (self.head, self.tail) = (self.head + 1, tail + u64::from(has_more));
-        &self.letters[head.letter as usize]
+    pub fn pop(&mut self, records: &mut Directory) -> (Kept<Letter<M>>, u64) {
+        let (id, vacant, tail) = (self.head, self.vacant, self.tail);
+        let letters = self.letters.as_mut_slice();
+        let place = letters.get_mut(id as usize).expect("the queue has a head");
+        let record = &mut records[place.to];
+        let letter = Kept::new(place.take());
+        let [next, behind] = letter.links;
+        (place.links[NEXT], record.place) = (vacant, next);
+        (self.head, self.tail) = if behind == NONE {
+            (next, next)
+        } else {
+            letters[tail as usize].links[BEHIND] = next;
+            (behind, select(next == NONE, tail, next))
+        };
+        (self.vacant, self.delivered) = (id, self.delivered + 1);
+        (letter, record.address)
     }
 
     /// Gives the letter that came after it.
-    #[inline(always)]
     fn free(&mut self, id: LetterId) -> LetterId {
         let vacant = mem::replace(&mut self.vacant, id);
-        mem::replace(&mut self.letters[id as usize].next, vacant)
+        mem::replace(&mut self.letter(id).links[NEXT], vacant)
     }
 
     #[inline(always)]
@@ -199,21 +187,22 @@ impl<M> Mailboxes<M> {
         execution: ExecutionId,
         mail: Kept<Mail<M>>,
     ) {
-        let (id, tail, is_idle) = (self.vacant, self.tail, record.life == Life::Idle);
-        let letters = self.letters.as_mut_slice();
-        let vacant = letters[id as usize].next;
-        letters[select(is_idle, id, record.newest) as usize].next = id;
-        let mask = self.queue.len().wrapping_sub(1);
-        self.queue[tail as usize & mask] = Ready { slot: to, letter: id };
-        (record.place, record.newest) = (select(is_idle, tail as u32, record.place), id);
-        (record.life, self.tail) = (Life::Queued, tail + u64::from(is_idle));
-        (self.vacant, self.last_sequence) = (vacant, self.last_sequence + 1);
-
+        let (id, letters) = (self.vacant, self.letters.as_mut_slice());
         let letter = &mut letters[id as usize];
-        (letter.from, letter.sequence) = (from, self.last_sequence);
-        (letter.execution, letter.next) = (execution, NONE);
+        (self.vacant, self.last_sequence) = (letter.links[NEXT], self.last_sequence + 1);
+        (letter.sequence, letter.from, letter.execution) = (self.last_sequence, from, execution);
+        (letter.links, letter.to) = ([NONE; 2], to);
         // A vacant letter has nothing to drop.
         mem::forget(mem::replace(&mut letter.mail, Kept::into_inner(mail)));
+
+        let is_first = record.place == NONE;
+        let previous = select(is_first, self.tail, record.newest);
+        self.tail = select(is_first, id, self.tail);
+        (record.place, record.newest) = (select(is_first, id, record.place), id);
+        match letters.get_mut(previous as usize) {
+            Some(previous) => previous.links[if is_first { BEHIND } else { NEXT }] = id,
+            None => self.head = id,
+        }
     }
 
     /// Counts the letters that an [`Mail::Inherited`] stands for, beyond itself.
@@ -222,86 +211,129 @@ impl<M> Mailboxes<M> {
     }
 
     pub fn withdraw_inherited(&mut self, more: usize) {
-        self.withdrawn = self.withdrawn.wrapping_add(more);
+        self.withdrawn += more as u64;
     }
 
-    /// Puts a [`Mail::Inherited`] right behind a queued actor's first letter.
-    pub fn keep_inherited_next(&mut self, records: &mut Directory, slot: Slot, sequence: u64) {
+    /// Puts a [`Mail::Inherited`] right behind an actor's first letter.
+    pub fn keep_inherited_next(&mut self, to: Slot, record: &mut Record, sequence: u64) {
         if !self.has_room() {
-            self.make_room(records);
+            self.make_room();
         }
-        let (id, first) = (self.vacant, self.ready(records[slot].place.into()).letter);
-        let next = mem::replace(&mut self.letter(first).next, id);
-        let letter = Letter { mail: Mail::Inherited, from: 0, sequence, execution: 0, next };
-        self.vacant = mem::replace(self.letter(id), letter).next;
-        if next == NONE {
-            records[slot].newest = id;
+        let id = self.vacant;
+        let next = mem::replace(&mut self.letter(record.place).links[NEXT], id);
+        let letter = Letter { mail: Mail::Inherited, sequence, to, ..Letter::void(NONE) };
+        self.vacant = mem::replace(self.letter(id), letter).links[NEXT];
+        self.link(record, id, next);
+    }
+
+    /// Makes `next`, or nothing, follow `id` in an actor's mailbox.
+    fn link(&mut self, record: &mut Record, id: LetterId, next: LetterId) {
+        self.letter(id).links[NEXT] = next;
+        match self.letters.get_mut(next as usize) {
+            None => record.newest = id,
+            Some(Letter { mail: Mail::Pending { previous, .. }, .. }) => *previous = id,
+            Some(_) => {}
         }
     }
 
-    /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
+    /// Takes an actor's first letter out of turn. It keeps its place if it has more.
     pub fn withdraw_first(&mut self, record: &mut Record) -> Letter<M> {
-        let id = self.ready(record.place.into()).letter;
-        let first = self.letter(id).take();
-        self.withdrawn = self.withdrawn.wrapping_add(1);
-        if first.next == NONE {
-            (self.holes, record.life) = (self.holes + 1, Life::Idle);
-        } else {
-            self.ready(record.place.into()).letter = self.free(id);
-        }
+        let first = self.letter(record.place).take();
+        record.place = first.links[NEXT];
+        (self.holes, self.withdrawn) = (self.holes + 1, self.withdrawn + 1);
         first
     }
 
-    /// Makes a queued actor's letter at `position` in its mailbox the next of all. Its other letters
-    /// keep their order.
-    pub fn bring_forward(&mut self, records: &mut Directory, slot: Slot, position: usize) {
-        let place = records[slot].place;
-        let first = self.ready(place.into()).letter;
+    /// Takes the letter of a pending entry out of its owner's mailbox, and gives its execution.
+    pub fn withdraw_pending(&mut self, record: &mut Record, id: LetterId) -> ExecutionId {
+        if record.place == id {
+            return self.withdraw_first(record).execution;
+        }
+        let Letter { mail: Mail::Pending { previous, .. }, execution, .. } = self.letter(id).take()
+        else {
+            unreachable!("a posted entry has a letter")
+        };
+        self.withdrawn += 1;
+        let next = self.free(id);
+        self.link(record, previous, next);
+        execution
+    }
+
+    /// Each pending entry that has a letter, and that letter.
+    pub fn posted(&self) -> impl Iterator<Item = (EntryId, LetterId)> {
+        self.letters.iter().zip(0..).filter_map(|(letter, id)| match letter.mail {
+            Mail::Pending { entry, .. } => Some((entry, id)),
+            _ => None,
+        })
+    }
+
+    /// Makes an actor's letter at `position` in its mailbox the next of all. Its other letters keep
+    /// their order.
+    pub fn bring_forward(&mut self, record: &mut Record, position: usize) {
+        let first = record.place;
+        let before = self.close_holes_until(first);
+        self.replace_in_queue(before, first, NONE);
         if position > 0 {
-            let before = (1..position).fold(first, |id, _| self.letter(id).next);
-            let wanted = self.letter(before).next;
-            let after = mem::replace(&mut self.letter(wanted).next, first);
-            (self.letter(before).next, self.ready(place.into()).letter) = (after, wanted);
-            if after == NONE {
-                records[slot].newest = before;
+            let previous = (1..position).fold(first, |id, _| self.letter(id).links[NEXT]);
+            record.place = self.letter(previous).links[NEXT];
+            let next = self.letter(record.place).links[NEXT];
+            self.link(record, previous, next);
+            self.link(record, record.place, first);
+        }
+        let head = mem::replace(&mut self.head, record.place);
+        self.letter(record.place).links[BEHIND] = head;
+        if head == NONE {
+            self.tail = record.place;
+        }
+    }
+
+    /// Puts `new`, or nothing, where `old` is in the queue: behind `before`, or at the head.
+    fn replace_in_queue(&mut self, before: LetterId, old: LetterId, new: LetterId) {
+        let behind = mem::replace(&mut self.letter(old).links[BEHIND], NONE);
+        let (follower, last) = if new == NONE { (behind, before) } else { (new, new) };
+        if new != NONE {
+            self.letter(new).links[BEHIND] = behind;
+        }
+        match self.letters.get_mut(before as usize) {
+            Some(before) => before.links[BEHIND] = follower,
+            None => self.head = follower,
+        }
+        if behind == NONE {
+            self.tail = last;
+        }
+    }
+
+    #[cold]
+    fn close_hole(&mut self, before: LetterId, hole: LetterId) {
+        let next = self.free(hole);
+        self.replace_in_queue(before, hole, next);
+        self.holes -= 1;
+    }
+
+    /// Goes along the queue to a letter or the end, and gives the letter before that.
+    fn close_holes_until(&mut self, end: LetterId) -> LetterId {
+        let mut before = NONE;
+        loop {
+            match self.letters.get(before as usize).map_or(self.head, |it| it.links[BEHIND]) {
+                id if id == end => return before,
+                id if matches!(self.letter(id).mail, Mail::Void) => self.close_hole(before, id),
+                id => before = id,
             }
         }
-        let Some((other, _)) = self.front() else { return };
-        let mask = self.queue.len() - 1;
-        self.queue.swap(place as usize & mask, self.head as usize & mask);
-        records[other].place = place;
-        records[slot].place = self.head as u32;
     }
 
     #[cold]
     #[inline(never)]
-    pub fn make_room(&mut self, records: &mut Directory) {
+    pub fn make_room(&mut self) {
         if self.holes > self.letters.len() / 2 {
-            return self.rebuild_queue(records, self.queue.len());
+            self.close_holes_until(NONE);
+            return;
         }
         let first = append(&mut self.letters, Letter::void(NONE));
         let more = (self.letters.capacity() - self.letters.len()).min(GROWTH) as LetterId;
-        self.letters[first as usize].next = first + 1;
+        self.letter(first).links[NEXT] = first + 1;
         self.letters.extend((first + 1..=first + more).map(|id| Letter::void(id + 1)));
-        (self.letter(first + more).next, self.vacant) = (NONE, first);
-        if self.queue.len() <= self.letters.len() {
-            self.rebuild_queue(records, (self.letters.len() + 1).next_power_of_two());
-        }
-    }
-
-    /// Gives the queue a new length, and closes its holes.
-    fn rebuild_queue(&mut self, records: &mut Directory, length: usize) {
-        let old = mem::replace(&mut self.queue, vec![Ready::default(); length]);
-        let positions = self.head..mem::replace(&mut self.tail, self.head);
-        for ready in positions.map(|position| old[position as usize & (old.len() - 1)]) {
-            if let Mail::Void = self.letter(ready.letter).mail {
-                self.free(ready.letter);
-            } else {
-                (*self.ready(self.tail), records[ready.slot].place) = (ready, self.tail as u32);
-                self.tail += 1;
-            }
-        }
-        self.holes = 0;
+        (self.letter(first + more).links[NEXT], self.vacant) = (NONE, first);
     }
 
     #[inline]
@@ -311,25 +343,23 @@ impl<M> Mailboxes<M> {
 
     /// Moves every letter into memory that is just large enough. The records have moved.
     pub fn shrink(&mut self, records: &mut Directory, moves: &Moves) {
-        let mut old = mem::take(&mut self.letters);
-        for position in self.head..self.tail {
-            let Ready { slot, letter: mut id } = *self.ready(position);
-            let (slot, first) = (moves.slots.of(slot), self.letters.len() as LetterId);
-            *self.ready(position) = Ready { slot, letter: first };
+        self.close_holes_until(NONE);
+        let (mut old, mut first) = (mem::take(&mut self.letters), self.head);
+        (self.head, self.tail, self.vacant) = (NONE, NONE, NONE);
+        while let Some(&Letter { links: [_, behind], to, .. }) = old.get(first as usize) {
+            let (to, mut id) = (moves.slots.of(to), mem::replace(&mut first, behind));
+            records[to].place = NONE;
             while let Some(mut letter) = old.get_mut(id as usize).map(Letter::take) {
-                let own = self.letters.len() as LetterId;
-                id = letter.next;
-                letter.next = if id == NONE { NONE } else { own + 1 };
-                if let Mail::Pending(entry) = &mut letter.mail {
-                    *entry = moves.entries.of(*entry);
+                if let Mail::Pending { entry, previous } = &mut letter.mail {
+                    (*entry, *previous) = (moves.entries.of(*entry), records[to].newest);
                 }
-                if !matches!(letter.mail, Mail::Void) {
-                    records[slot].newest = own;
-                }
-                append(&mut self.letters, letter);
+                self.vacant = append(&mut self.letters, Letter::void(NONE));
+                let (receiver, mail) = ((to, &mut records[to]), Kept::new(letter.mail));
+                self.last_sequence -= 1;
+                self.post(receiver, letter.from, letter.execution, mail);
+                self.letter(records[to].newest).sequence = letter.sequence;
+                id = letter.links[NEXT];
             }
         }
-        self.vacant = NONE;
-        self.rebuild_queue(records, (self.letters.len() + 1).next_power_of_two());
     }
 }

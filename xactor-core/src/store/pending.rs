@@ -13,6 +13,7 @@ use hashbrown::HashTable;
 use super::deadlines::Due;
 use super::directory::{Directory, Record};
 use super::executions::ExecutionId;
+use super::mail::LetterId;
 use super::{Moves, NONE, Slot, Usage, append};
 use crate::timer_key::Key;
 use crate::{NoAnswer, Signal};
@@ -73,11 +74,8 @@ pub enum Asker<M> {
 pub enum Stage {
     Waiting,
     Armed(Due),
-    /// The letter with this sequence number stands for it in its owner's mailbox.
-    Posted {
-        sequence: u64,
-        execution: ExecutionId,
-    },
+    /// This letter stands for it in its owner's mailbox.
+    Posted(LetterId),
 }
 
 pub struct Entry<M> {
@@ -335,12 +333,6 @@ impl<M> Pending<M> {
         }
         let indexed = self.by_scope.range((owner, scope, 0)..=(owner, scope, u64::MAX)).next_back();
         at_hand.into_iter().chain(indexed.map(|(_, &id)| id)).max_by_key(|&id| self[id].serial)
-    }
-
-    /// Whether the entry still is what the letter with this sequence number stands for.
-    pub fn is_posted(&self, id: EntryId, letter: u64) -> bool {
-        let stage = self.get(id).map(|entry| &entry.stage);
-        matches!(stage, Some(&Stage::Posted { sequence, .. }) if sequence == letter)
     }
 
     #[inline]

@@ -4,8 +4,7 @@ use core::mem;
 
 use super::{Acting, Turn, sender_at};
 use crate::store::Slot;
-use crate::store::directory::{Flag, Life};
-use crate::store::mail::{Letter, LetterId, Mail, Ready};
+use crate::store::mail::{Kept, Letter, Mail};
 use crate::store::pending::{Awaited, EntryId};
 use crate::{Envelope, LogEntry, Signal, Unopened};
 
@@ -22,8 +21,9 @@ impl<M> Turn<M> {
     /// be cancelled.
     #[inline]
     pub(crate) fn prepare(&mut self) -> Option<Next> {
-        let (slot, letter) = self.mail.front()?;
-        let Mail::Pending(id) = letter.mail else {
+        let letter = self.mail.front()?;
+        let slot = letter.to;
+        let Mail::Pending { entry: id, .. } = letter.mail else {
             if let Mail::Inherited = letter.mail {
                 self.take_inherited(slot);
             }
@@ -46,7 +46,7 @@ impl<M> Turn<M> {
     /// acting execution.
     pub(crate) fn convert_outcome(&mut self, id: EntryId) {
         let owner = self.pending[id].owner();
-        let execution = self.mail.first(&self.records[owner]).execution;
+        let execution = self.mail.head().expect("an outcome is at the head").execution;
         self.executions.get_mut(execution).hold();
         self.acting = Acting::outside_turn(owner, self.records[owner].address, execution);
         if let Awaited::Outcome(convert, result) =
@@ -58,10 +58,10 @@ impl<M> Turn<M> {
 
     /// The prepared delivery, as an observer sees it.
     pub(crate) fn preview(&self) -> Option<(LogEntry, Option<&M>)> {
-        let (Ready { slot, .. }, letter) = self.mail.head()?;
+        let letter = self.mail.head()?;
         let entry = LogEntry {
             sequence: letter.sequence,
-            to: self.records.actor(slot),
+            to: self.records.actor(letter.to),
             from: sender_at(letter.from),
             correlation: self.executions.name(letter.execution),
             remaining_fuel: self.executions.get(letter.execution).fuel(),
@@ -70,62 +70,39 @@ impl<M> Turn<M> {
         Some((entry, if let Mail::Message(message) = &letter.mail { Some(message) } else { None }))
     }
 
-    /// The head of the queue, if it is a plain message.
+    /// Whose turn is next, if it is for a plain message.
     #[inline(always)]
-    pub(crate) fn next_message(&self) -> Option<Ready> {
-        let (ready, letter) = self.mail.head()?;
-        matches!(letter.mail, Mail::Message(_)).then_some(ready)
+    pub(crate) fn next_receiver(&self) -> Option<Slot> {
+        self.mail.head().filter(|letter| matches!(letter.mail, Mail::Message(_))).map(|it| it.to)
+    }
+
+    /// Whether the run may take another turn, with no cleanup before it.
+    #[inline(always)]
+    pub(crate) fn can_go_on(&self) -> bool {
+        self.pace.allows_after(self.mail.turn_number())
     }
 
     /// Begins the turn of the prepared signal.
     pub(crate) fn begin_signal(&mut self, signal: Signal) {
-        self.acting.payload_index = (self.catalogue.signal_index)(&signal) as u32;
-        let Some((head, _)) = self.mail.head() else { return };
-        self.begin(head);
-        if let Mail::Pending(id) = mem::replace(&mut self.mail.letter(head.letter).mail, Mail::Void)
+        if let Mail::Pending { entry, .. } = self.begin((self.catalogue.signal_index)(&signal)).mail
         {
-            self.pending.remove(&mut self.records, id);
+            self.pending.remove(&mut self.records, entry);
         }
     }
 
     /// An actor with more mail goes back in the queue before its handler runs.
     #[inline(always)]
-    pub(crate) fn begin(&mut self, head: Ready) -> InMailbox {
-        let record = &mut self.records[head.slot];
-        let letter = self.mail.pop(head, record);
-        (self.acting.slot, self.acting.address, self.acting.row) =
-            (head.slot, record.address, None);
-        (self.acting.execution, self.acting.sender) = (letter.execution, letter.from);
-        if record.is(Flag::HasCancelled) {
-            self.skip_cancelled(head.slot);
-        }
-        InMailbox(head.letter)
-    }
-
-    /// Takes a queued actor's first letter out of turn. It keeps its place if it has more.
-    pub(crate) fn withdraw_first(&mut self, slot: Slot) -> Letter<M> {
-        let first = self.mail.withdraw_first(&mut self.records[slot]);
-        if self.records[slot].is(Flag::HasCancelled) {
-            self.skip_cancelled(slot);
-        }
-        first
-    }
-
-    /// A cancelled entry's letter stays in its mailbox until it would be the first. It holds no
-    /// execution.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn skip_cancelled(&mut self, slot: Slot) {
-        let record = &mut self.records[slot];
-        while record.life == Life::Queued
-            && let &Letter { mail: Mail::Pending(id), sequence, .. } = self.mail.first(record)
-            && !self.pending.is_posted(id, sequence)
-        {
-            self.mail.withdraw_first(record);
-        }
-        if record.life != Life::Queued {
-            record.set(Flag::HasCancelled, false);
-        }
+    fn begin(&mut self, payload_index: usize) -> Kept<Letter<M>> {
+        let (letter, address) = self.mail.pop(&mut self.records);
+        self.acting = Acting {
+            slot: letter.to,
+            execution: letter.execution,
+            address,
+            sender: letter.from,
+            payload_index: payload_index as u32,
+            row: None,
+        };
+        letter
     }
 
     /// Makes the first of an actor's letters that `is_it` takes the next turn.
@@ -134,20 +111,17 @@ impl<M> Turn<M> {
         slot: Slot,
         is_it: impl Fn(Option<crate::ActorRef>, Option<usize>) -> bool,
     ) -> bool {
-        let position =
-            self.mail.letters(&self.records[slot]).position(|letter| match letter.mail {
-                Mail::Pending(id) if !self.pending.is_posted(id, letter.sequence) => false,
-                _ => is_it(sender_at(letter.from), self.payload_index(&letter.mail)),
-            });
+        let position = (self.mail.letters(&self.records[slot]))
+            .position(|letter| is_it(sender_at(letter.from), self.payload_index(&letter.mail)));
         position
-            .map(|position| self.mail.bring_forward(&mut self.records, slot, position))
+            .map(|position| self.mail.bring_forward(&mut self.records[slot], position))
             .is_some()
     }
 
     fn payload_index(&self, mail: &Mail<M>) -> Option<usize> {
         let message = match mail {
             Mail::Message(message) => message,
-            Mail::Pending(id) => match &self.pending[*id].awaited {
+            Mail::Pending { entry: id, .. } => match &self.pending[*id].awaited {
                 Awaited::Signal(signal) => return Some((self.catalogue.signal_index)(signal)),
                 Awaited::Message(message) | Awaited::Result(message) => message,
                 _ => return None,
@@ -158,25 +132,25 @@ impl<M> Turn<M> {
     }
 }
 
-/// The message of the turn that has just begun.
-pub struct InMailbox(LetterId);
+/// The plain message at the head of the queue. Opening it begins its turn.
+pub struct AtHead;
 
-impl<M> Unopened<M> for InMailbox {
+impl<M> Unopened<M> for AtHead {
     #[inline(always)]
-    fn index(&self, turn: &mut Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize {
-        let Mail::Message(message) = &turn.mail.letter(self.0).mail else { no_message() };
-        let index = index_of(message);
-        turn.acting.payload_index = index as u32;
-        index
+    fn index(&self, turn: &Turn<M>, index_of: impl FnOnce(&M) -> usize) -> usize {
+        let Some(Letter { mail: Mail::Message(message), .. }) = turn.mail.head() else {
+            no_message()
+        };
+        index_of(message)
     }
 
     #[inline(always)]
-    fn open(self, turn: &mut Turn<M>) -> Envelope<M> {
-        let (to, from, correlation) = (turn.me(), turn.sender(), turn.correlation());
-        let Letter { sequence, mail, .. } = turn.mail.letter(self.0);
-        match mem::replace(mail, Mail::Void) {
+    fn open(self, turn: &mut Turn<M>, index: usize) -> Envelope<M> {
+        let Letter { sequence, mail, .. } = Kept::into_inner(turn.begin(index));
+        match mail {
             Mail::Message(payload) => {
-                Envelope { to, from, correlation, sequence: *sequence, payload }
+                let (to, from, correlation) = (turn.me(), turn.sender(), turn.correlation());
+                Envelope { to, from, correlation, sequence, payload }
             }
             other => {
                 // A path that could drop the message would keep it out of registers.

@@ -218,12 +218,12 @@ impl<M> Turn<M> {
             self.discard(awaited);
         }
 
-        while self.records[slot].life == Life::Queued {
-            let letter = self.withdraw_first(slot);
+        while self.records[slot].has_mail() {
+            let letter = self.mail.withdraw_first(&mut self.records[slot]);
             let (from, execution) = (letter.from, letter.execution);
             let awaited = match letter.mail {
                 Mail::Message(message) => Awaited::Message(message),
-                Mail::Pending(id) => self.pending.remove(&mut self.records, id),
+                Mail::Pending { entry, .. } => self.pending.remove(&mut self.records, entry),
                 Mail::Inherited => {
                     self.leave_inherited(actor);
                     continue;

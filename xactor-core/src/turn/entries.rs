@@ -1,11 +1,8 @@
 //! What is common to all pending entries: scopes, posting and cancelling.
 
-use core::mem;
-
 use super::dead_letter::Undelivered;
 use super::{Job, Turn};
 use crate::store::Slot;
-use crate::store::directory::Flag;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::Mail;
 use crate::store::parked::Loose;
@@ -59,9 +56,10 @@ impl<M> Turn<M> {
     /// Puts what an entry has into its owner's mailbox. The letter takes over one hold on the
     /// execution.
     pub(super) fn post_entry(&mut self, id: EntryId, execution: ExecutionId) {
-        let entry = &self.pending[id];
-        self.enqueue(entry.owner(), entry.sender, execution, Mail::Pending(id));
-        self.pending[id].stage = Stage::Posted { sequence: self.mail.last_sequence(), execution };
+        let (owner, from) = (self.pending[id].owner(), self.pending[id].sender);
+        let mail = Mail::Pending { entry: id, previous: self.records[owner].newest };
+        self.enqueue(owner, from, execution, mail);
+        self.pending[id].stage = Stage::Posted(self.records[owner].newest);
     }
 
     /// Posts an entry. News of a failure in an execution that can run dry is a timer due now
@@ -82,17 +80,13 @@ impl<M> Turn<M> {
     }
 
     /// Removes an entry at any stage, and gives what is left to drop.
-    ///
-    /// If it has been posted, its letter will never be delivered: a first letter is withdrawn now,
-    /// and any other is passed over when it comes up.
     #[inline]
     pub(crate) fn cancel(&mut self, id: EntryId) -> Awaited<M> {
         let entry = &mut self.pending[id];
         let (owner, from) = (entry.owner(), entry.sender);
         self.timers.disarm(&mut entry.stage);
-        if let Stage::Posted { execution, .. } = mem::replace(&mut entry.stage, Stage::Waiting) {
-            self.records[owner].set(Flag::HasCancelled, true);
-            self.skip_cancelled(owner);
+        if let Stage::Posted(letter) = entry.stage {
+            let execution = self.mail.withdraw_pending(&mut self.records[owner], letter);
             self.executions.release(execution);
         }
         match self.pending.remove(&mut self.records, id) {

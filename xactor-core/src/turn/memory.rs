@@ -1,6 +1,7 @@
 //! Giving back the memory that a burst took.
 
 use super::Turn;
+use crate::store::pending::Stage;
 use crate::store::{Moves, NONE, Renumbering, Usage};
 
 /// A store with room for no more than this is left as it is.
@@ -92,6 +93,9 @@ impl<M> Turn<M> {
         self.mail.shrink(&mut self.records, &moves);
         self.timers.shrink(&mut self.records, &self.pending, &moves);
         self.pending.shrink(&moves);
+        for (entry, letter) in self.mail.posted() {
+            self.pending[entry].stage = Stage::Posted(letter);
+        }
         self.executions.shrink();
         self.families.shrink(&moves.slots);
         self.endings.shrink(&moves.slots);

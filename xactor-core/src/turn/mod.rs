@@ -28,7 +28,7 @@ use core::fmt;
 pub use cause::Cause;
 pub use dead_letter::{DeadLetter, Undelivered};
 pub use defer::Deferred;
-pub use delivery::Next;
+pub use delivery::{AtHead, Next};
 pub use ending::Outcome;
 pub use failure::FailureContext;
 pub use job::{Job, JobChange};

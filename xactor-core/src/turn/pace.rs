@@ -1,5 +1,5 @@
-/// How many more turns the current run may take, and whether this one needs cleanup, as it
-/// does when it has spawned or ended an actor.
+/// The number of the last turn that the current run may take, and whether this one needs cleanup,
+/// as it does when it has spawned or ended an actor.
 ///
 /// The need is the sign bit, so that one test after each turn covers both.
 #[derive(Default)]
@@ -10,20 +10,14 @@ const CLEANUP: i64 = i64::MIN;
 impl Pace {
     /// No cleanup may be needed.
     #[inline]
-    pub fn allow(&mut self, turns: usize) {
-        self.0 = i64::try_from(turns).unwrap_or(i64::MAX);
+    pub fn allow_until(&mut self, last_turn: u64) {
+        self.0 = i64::try_from(last_turn).unwrap_or(i64::MAX);
     }
 
-    #[inline]
-    pub fn turns_left(&self) -> u64 {
-        (self.0 & !CLEANUP).cast_unsigned()
-    }
-
-    /// Says whether the next turn can follow at once.
+    /// Says whether another turn can follow this one at once.
     #[inline(always)]
-    pub fn count_turn(&mut self) -> bool {
-        self.0 -= 1;
-        self.0 > 0
+    pub fn allows_after(&self, turn: u64) -> bool {
+        turn.cast_signed() < self.0
     }
 
     #[inline]

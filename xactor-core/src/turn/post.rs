@@ -4,7 +4,7 @@ use super::dead_letter::Undelivered;
 use super::limits::Purpose;
 use super::{Turn, sender_at};
 use crate::store::Slot;
-use crate::store::directory::Life;
+use crate::store::directory::{Life, Record};
 use crate::store::executions::{ExecutionId, Executions};
 use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::parked::Loose;
@@ -47,23 +47,26 @@ impl<M> Turn<M> {
     fn send_message(&mut self, to: ActorRef, message: M) -> Result<()> {
         let message = Kept::new(message);
         let (from, execution) = (self.acting.address, self.acting.execution);
-        if let Some((slot, record)) = self.records.find_record(to)
-            && self.mail.has_room()
-        {
-            if record.life.is_active() {
-                if self.mail.last_sequence() < self.limits.checkpoint
-                    && self.executions.get_mut(execution).try_pay_into_hold()
+        // Paying comes first, so that nothing is written between finding a letter and filling it.
+        if self.executions.get_mut(execution).try_pay_into_hold() {
+            match self.records.find_record(to) {
+                Some((slot, record))
+                    if record.life.is_active()
+                        && self.mail.last_sequence() < self.limits.checkpoint
+                        && self.mail.has_room() =>
                 {
                     self.mail.post((slot, record), from, execution, as_mail(message));
                     return Ok(());
                 }
-            } else if record.life == Life::Request
                 // No limit refuses an answer.
-                && self.executions.get_mut(execution).try_pay_into_hold()
-            {
-                let request = record.logic;
-                self.answer(request, from, execution, message);
-                return Ok(());
+                Some((_, &mut Record { life: Life::Request, logic: request, .. })) => {
+                    self.answer(request, from, execution, message);
+                    return Ok(());
+                }
+                _ => {
+                    core::hint::cold_path();
+                    self.executions.get_mut(execution).refund_hold();
+                }
             }
         }
         self.send_checked(to, Loose { message: Kept::into_inner(message), from, execution })
@@ -158,7 +161,7 @@ impl<M> Turn<M> {
     #[inline(always)]
     pub(super) fn route(&mut self, to: ActorRef, slot: Option<Slot>, letter: Loose<M>) {
         match slot.map(|slot| (slot, self.records[slot].life)) {
-            Some((slot, Life::Idle | Life::Queued)) => {
+            Some((slot, Life::Active)) => {
                 self.enqueue(slot, letter.from, letter.execution, Mail::Message(letter.message));
             }
             Some((slot, Life::Request)) => {
@@ -193,7 +196,7 @@ impl<M> Turn<M> {
     pub(super) fn enqueue(&mut self, to: Slot, from: u64, execution: ExecutionId, mail: Mail<M>) {
         let mail = Kept::new(mail);
         if !self.mail.has_room() {
-            self.mail.make_room(&mut self.records);
+            self.mail.make_room();
         }
         self.mail.post((to, &mut self.records[to]), from, execution, mail);
     }

@@ -72,7 +72,7 @@ impl<M> Turn<M> {
 
     #[inline(always)]
     fn create(&mut self, parent: Option<Slot>, rank: Option<u64>) -> Slot {
-        let slot = self.records.create(Life::Idle);
+        let slot = self.records.create(Life::Active);
         if let Some(parent) = parent {
             self.families.add_child(parent, slot);
         }

@@ -149,7 +149,7 @@ impl<M> Turn<M> {
         else {
             unreachable!("an actor inherits at least one letter")
         };
-        let (Some(Loose { message, from, execution }), Some((_, head))) =
+        let (Some(Loose { message, from, execution }), Some(head)) =
             (letters.get_mut().pop_front(), self.mail.front())
         else {
             unreachable!("an actor inherits at least one letter")
@@ -159,7 +159,7 @@ impl<M> Turn<M> {
         if letters.get().is_empty() {
             letters.remove();
         } else {
-            self.mail.keep_inherited_next(&mut self.records, slot, next);
+            self.mail.keep_inherited_next(slot, &mut self.records[slot], next);
         }
         self.aim_request(from, slot);
     }
