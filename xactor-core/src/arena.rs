@@ -52,10 +52,24 @@ struct Logics<L, P> {
 }
 
 /// Logics that were spawned during this turn, when their arena may be in use.
-type Staged<L> = Vec<(Slot, L)>;
+struct Staged<L, P>(Vec<(Slot, L)>, PhantomData<fn() -> P>);
 
 /// A staging vector that one busy turn grew past this is shrunk again.
 const STAGING_ROOM: usize = 256;
+
+impl<L, P: 'static> Logics<L, P> {
+    /// Spares a short-lived actor the way through the scheduler. Says whether the run can go on.
+    #[inline(never)]
+    fn clean_up<M>(&mut self, turn: &mut Turn<M>) -> bool
+    where
+        L: ActorLogic<M, P>,
+    {
+        if turn.take_quiet_end() {
+            self.remove(&mut turn.records, turn.acting.slot);
+        }
+        turn.can_go_on()
+    }
+}
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
@@ -67,7 +81,7 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
             if let Err(error) = self.logics[record.logic as usize].handle_unopened(turn, AtHead) {
                 turn.fail(turn.acting.slot, error);
             }
-            if !turn.can_go_on() {
+            if !turn.can_go_on() && !self.clean_up(turn) {
                 return Pause::InTurn;
             }
             turn.executions.release(turn.acting.execution);
@@ -84,7 +98,8 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     }
 
     fn take_over(&mut self, staged: &mut dyn Any, records: &mut Directory, kind: u16) {
-        let staged = typed::<L>(staged);
+        let Staged::<L, P>(staged, _) =
+            staged.downcast_mut().expect("a kind has one type of logic");
         for (slot, logic) in staged.drain(..) {
             let record = &mut records[slot];
             record.kind = kind;
@@ -124,11 +139,6 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     }
 }
 
-#[inline]
-fn typed<L: 'static>(staged: &mut dyn Any) -> &mut Staged<L> {
-    staged.downcast_mut().expect("a kind has one type of logic")
-}
-
 /// A staging vector for each type of logic that has been spawned. Its index is the type's *kind*.
 pub struct Staging<M> {
     kinds: Vec<Kind<M>>,
@@ -139,7 +149,6 @@ pub struct Staging<M> {
 }
 
 struct Kind<M> {
-    logics: TypeId,
     staged: Box<dyn Any>,
     new_arena: fn() -> Box<dyn Arena<M>>,
 }
@@ -151,17 +160,21 @@ impl<M> Staging<M> {
 
     #[inline]
     pub fn push<L: ActorLogic<M, P>, P: 'static>(&mut self, slot: Slot, logic: L) {
-        let logics = TypeId::of::<Logics<L, P>>();
-        if self.kinds.get(usize::from(self.latest)).is_none_or(|kind| kind.logics != logics) {
-            self.select(logics, || Box::new(Staged::<L>::new()), new_arena::<M, L, P>);
+        loop {
+            let latest = self.kinds.get_mut(usize::from(self.latest));
+            if let Some(Staged::<L, P>(staged, _)) = latest.and_then(|it| it.staged.downcast_mut())
+            {
+                if staged.is_empty() {
+                    self.occupied.push(self.latest);
+                }
+                return staged.push((slot, logic));
+            }
+            let staged = || Box::new(Staged::<L, P>(Vec::new(), PhantomData)) as _;
+            self.select(TypeId::of::<Logics<L, P>>(), staged, new_arena::<M, L, P>);
         }
-        let staged = typed::<L>(&mut *self.kinds[usize::from(self.latest)].staged);
-        if staged.is_empty() {
-            self.occupied.push(self.latest);
-        }
-        staged.push((slot, logic));
     }
 
+    #[inline(never)]
     fn select(
         &mut self,
         logics: TypeId,
@@ -169,15 +182,21 @@ impl<M> Staging<M> {
         new_arena: fn() -> Box<dyn Arena<M>>,
     ) {
         self.latest = *self.by_type.entry(logics).or_insert_with(|| {
-            self.kinds.push(Kind { logics, staged: staged(), new_arena });
+            self.kinds.push(Kind { staged: staged(), new_arena });
             u16::try_from(self.kinds.len() - 1)
                 .expect("a scheduler has at most 65,536 types of logic")
         });
     }
 
     /// Moves every new logic to its arena.
-    #[inline]
+    #[inline(always)]
     pub fn flush(&mut self, arenas: &mut Vec<Box<dyn Arena<M>>>, records: &mut Directory) {
+        if !self.occupied.is_empty() {
+            self.flush_occupied(arenas, records);
+        }
+    }
+
+    fn flush_occupied(&mut self, arenas: &mut Vec<Box<dyn Arena<M>>>, records: &mut Directory) {
         while let Some(kind) = self.occupied.pop() {
             arenas.extend(self.kinds[arenas.len()..].iter().map(|kind| (kind.new_arena)()));
             let staged = &mut *self.kinds[usize::from(kind)].staged;

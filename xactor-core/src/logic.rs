@@ -67,6 +67,16 @@ pub trait ActorLogic<M, P = Open>: 'static {
         self.handle(turn, cause)
     }
 
+    /// Whether [`start`](Self::start) may do anything. If not, a spawn opens no turn for it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn has_start() -> bool
+    where
+        Self: Sized,
+    {
+        true
+    }
+
     /// A value inside this logic, which [`Scheduler::logic`](crate::Scheduler::logic) finds too.
     fn inner_value(&self) -> Option<&dyn core::any::Any> {
         None

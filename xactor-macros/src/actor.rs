@@ -116,6 +116,7 @@ impl<'a> Actor<'a> {
         let start = self.start.iter().map(|start| start.call(self.block, &TokenStream::new()));
         let (unhandled, stop) =
             (unhandled(quote!(__x::None)), on_stop(self.block, self.stop.as_ref()));
+        let has_start = self.start.is_some();
         let turn = quote!(__turn: &mut __x::Turn<#message>);
         let logic = self.logic_impl(&quote! {
             #[inline]
@@ -142,6 +143,7 @@ impl<'a> Actor<'a> {
             }
 
             #(#[inline] fn start(&mut self, #turn) -> __x::Handled { #start })*
+            #[inline(always)] fn has_start() -> __x::bool { #has_start }
             #stop
         });
         let events = self.handlers.iter().filter_map(Callee::on).map(|on| on.subject);

@@ -137,11 +137,9 @@ impl<M> Scheduler<M> {
     }
 
     /// [`reap`](Self::reap), handing over each actor's outcome, in the order that they ended.
-    pub fn reap_with(&mut self, mut receive: impl FnMut(ActorRef, Outcome<M>)) {
+    pub fn reap_with(&mut self, receive: impl FnMut(ActorRef, Outcome<M>)) {
         self.clean_up_if_needed();
-        while let Some((actor, outcome)) = self.turn.forget_next() {
-            receive(actor, outcome);
-        }
+        self.turn.forget_ended(receive);
         self.turn.release_abandoned_causes();
         self.turn.executions.reap();
         self.review_memory();

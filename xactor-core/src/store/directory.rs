@@ -135,10 +135,10 @@ impl Directory {
 
     #[inline(always)]
     pub fn create(&mut self, life: Life) -> Slot {
-        self.last_address += 1;
-        self.used += 1;
+        let address = self.last_address + 1;
+        (self.last_address, self.used) = (address, self.used + 1);
         let record = Record {
-            address: self.last_address,
+            address,
             logic: NONE,
             place: NONE,
             newest: NONE,
@@ -152,8 +152,8 @@ impl Directory {
             Some(place) => mem::replace(&mut self.vacant, mem::replace(place, record).place),
             None => append(&mut self.records, record),
         };
-        if !is_home(self.last_address, slot) {
-            self.register(slot);
+        if !is_home(address, slot) {
+            self.register(address, slot);
         }
         slot
     }
@@ -161,9 +161,9 @@ impl Directory {
     #[inline(always)]
     pub fn remove(&mut self, slot: Slot) {
         self.used -= 1;
-        let address = mem::take(&mut self[slot].address);
-        self[slot].life = Life::Forgotten;
-        self[slot].place = mem::replace(&mut self.vacant, slot);
+        let record = &mut self.records[slot as usize];
+        let address = mem::take(&mut record.address);
+        (record.life, record.place) = (Life::Forgotten, mem::replace(&mut self.vacant, slot));
         if !is_home(address, slot) {
             let cell = self.cell(address);
             if self.index[cell] == slot {
@@ -271,9 +271,9 @@ impl Directory {
     }
 
     #[inline(always)]
-    fn register(&mut self, slot: Slot) {
+    fn register(&mut self, address: u64, slot: Slot) {
         if self.index.len() >= self.records.len() * 2 {
-            self.place(slot);
+            self.place(address, slot);
         } else {
             self.rebuild_index();
         }
@@ -286,14 +286,13 @@ impl Directory {
         for slot in 0..self.records.len() as Slot {
             let address = self[slot].address;
             if address != 0 && !is_home(address, slot) {
-                self.place(slot);
+                self.place(address, slot);
             }
         }
     }
 
     #[inline(always)]
-    fn place(&mut self, slot: Slot) {
-        let address = self[slot].address;
+    fn place(&mut self, address: u64, slot: Slot) {
         let cell = self.cell(address);
         if self.index[cell] == NONE {
             self.index[cell] = slot;

@@ -64,26 +64,34 @@ impl Families {
         self.ranks = self.ranks.iter().map(|(&slot, &rank)| (slots.of(slot), rank)).collect();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_child(&mut self, parent: Slot, child: Slot) {
-        while self.kin.len() <= parent.max(child) as usize {
-            append(&mut self.kin, ALONE);
+        if self.kin.len() <= parent.max(child) as usize {
+            self.reach(parent.max(child));
         }
-        match some(self.of(parent).eldest_child) {
-            Some(eldest) => self.insert_before(eldest, child),
+        match some(self.of_mut(parent).eldest_child) {
+            Some(eldest) => self.insert_before(parent, eldest, child),
             None => {
-                *self.of_mut(child) = Kin { parent, elder: child, younger: child, ..ALONE };
                 self.of_mut(parent).eldest_child = child;
+                *self.of_mut(child) = Kin { parent, elder: child, younger: child, ..ALONE };
             }
         }
     }
 
-    #[inline]
-    fn insert_before(&mut self, younger: Slot, slot: Slot) {
-        let Kin { parent, elder, .. } = self.of(younger);
-        *self.of_mut(slot) = Kin { parent, elder, younger, ..self.of(slot) };
-        self.of_mut(elder).younger = slot;
-        self.of_mut(younger).elder = slot;
+    #[inline(never)]
+    fn reach(&mut self, slot: Slot) {
+        while self.kin.len() <= slot as usize {
+            append(&mut self.kin, ALONE);
+        }
+    }
+
+    #[inline(always)]
+    fn insert_before(&mut self, parent: Slot, younger: Slot, slot: Slot) {
+        let kin = self.kin.as_mut_slice();
+        let elder = core::mem::replace(&mut kin[younger as usize].elder, slot);
+        kin[elder as usize].younger = slot;
+        let own = &mut kin[slot as usize];
+        (own.parent, own.elder, own.younger) = (parent, elder, younger);
     }
 
     /// Marks `root` and its descendants as swept, and gives those that were active: each after its
@@ -107,17 +115,19 @@ impl Families {
     }
 
     /// Forgets an ended actor, and frees every record that no living actor needs as a link.
+    #[inline]
     pub fn forget(&mut self, records: &mut Directory, mut slot: Slot) {
+        while !self.has_children(slot) {
+            match self.remove(records, slot) {
+                Some(parent) if records[parent].life == Life::Forgotten => slot = parent,
+                _ => return,
+            }
+        }
+        self.keep_as_link(records, slot);
+    }
+
+    fn keep_as_link(&mut self, records: &mut Directory, slot: Slot) {
         records[slot].life = Life::Forgotten;
-        while records[slot].life == Life::Forgotten && !self.has_children(slot) {
-            let parent = self.parent(slot);
-            self.remove(records, slot);
-            let Some(parent) = parent else { return };
-            slot = parent;
-        }
-        if records[slot].life != Life::Forgotten {
-            return;
-        }
         for nearby in [self.only_child(slot), Some(slot), self.parent(slot)].into_iter().flatten() {
             self.bypass(records, nearby);
         }
@@ -130,7 +140,7 @@ impl Families {
             return;
         };
         if [parent, slot, child].iter().all(|&member| records[member].life == Life::Forgotten) {
-            self.insert_before(slot, child);
+            self.insert_before(parent, slot, child);
             if self.of(parent).eldest_child == slot {
                 self.of_mut(parent).eldest_child = child;
             }
@@ -142,18 +152,22 @@ impl Families {
         some(self.of(slot).eldest_child).filter(|&child| self.of(child).younger == child)
     }
 
-    #[inline]
-    fn remove(&mut self, records: &mut Directory, slot: Slot) {
-        let Kin { parent, elder, younger, .. } = self.of(slot);
-        if parent != NONE {
-            self.of_mut(elder).younger = younger;
-            self.of_mut(younger).elder = elder;
-            if self.of(parent).eldest_child == slot {
-                self.of_mut(parent).eldest_child = if younger == slot { NONE } else { younger };
-            }
-            *self.of_mut(slot) = ALONE;
-        }
+    /// Gives the parent that it had.
+    #[inline(always)]
+    fn remove(&mut self, records: &mut Directory, slot: Slot) -> Option<Slot> {
         records.remove(slot);
+        let kin = self.kin.as_mut_slice();
+        let own = kin.get_mut(slot as usize).filter(|own| own.parent != NONE)?;
+        let Kin { parent, elder, younger, .. } = core::mem::replace(own, ALONE);
+        if younger != slot {
+            kin[elder as usize].younger = younger;
+            kin[younger as usize].elder = elder;
+        }
+        let eldest = &mut kin[parent as usize].eldest_child;
+        if *eldest == slot {
+            *eldest = if younger == slot { NONE } else { younger };
+        }
+        Some(parent)
     }
 }
 

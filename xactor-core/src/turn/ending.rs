@@ -176,16 +176,16 @@ impl<M> Turn<M> {
         self.records[slot].place = self.outcomes.insert(outcome) as u32;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end(&mut self, slot: Slot, life: Life) {
         self.notify(|turn| {
             let status = life.status().unwrap_or(Status::Stopped);
             Notice::Ended { actor: turn.records.actor(slot), status }
         });
+        let on_mail = self.is_on_mail(slot);
         if self.records[slot].has_belongings() {
             self.clear_belongings(slot, life);
         }
-        let on_mail = self.is_on_mail(slot);
         let record = &mut self.records[slot];
         (record.life, record.place) = (life, NONE);
         record.set(Flag::EndedOnMail, on_mail);
@@ -196,7 +196,27 @@ impl<M> Turn<M> {
     #[inline]
     pub(super) fn list_ending(&mut self, slot: Slot) {
         self.endings.slots.push(slot);
-        self.pace.request_cleanup();
+        self.pace.note_ending();
+    }
+
+    /// Whether all that this turn leaves to clean up is the logic of its own actor, which has
+    /// stopped with nobody to tell. If so, the caller must drop that.
+    #[inline]
+    pub(crate) fn take_quiet_end(&mut self) -> bool {
+        let Endings { slots, announced, dropped, .. } = &mut self.endings;
+        let (slot, record) = (self.acting.slot, &self.records[self.acting.slot]);
+        let is_quiet = self.pace.has_only_endings()
+            && matches!(slots.get(*dropped..), Some(&[only]) if only == slot)
+            && record.life != Life::Failed
+            && !(record.is(Flag::OwedStop)
+                | record.is(Flag::EndsFamily)
+                | record.is(Flag::Supervised))
+            && self.pending.first_for_target(slot).is_none();
+        if is_quiet {
+            (*announced, *dropped) = (slots.len(), slots.len());
+            self.pace.finish_cleanup();
+        }
+        is_quiet
     }
 
     /// Passes on an ending actor's mail, oldest first, and cancels all that it waits for.
@@ -281,14 +301,17 @@ impl<M> Turn<M> {
             .then(|| &self.outcomes[record.place as usize])
     }
 
-    /// Forgets the ended actor that has waited longest. No cleanup may be needed.
+    /// Forgets the actors that have ended, in that order. No cleanup may be needed.
     #[inline]
-    pub(crate) fn forget_next(&mut self) -> Option<(ActorRef, Outcome<M>)> {
-        let slot = self.endings.next_to_forget()?;
-        let actor = self.records.actor(slot);
-        let place = self.records[slot].place as usize;
-        let outcome = self.outcomes.try_remove(place).unwrap_or(Outcome::Stopped);
-        self.families.forget(&mut self.records, slot);
-        Some((actor, outcome))
+    pub(crate) fn forget_ended(&mut self, mut receive: impl FnMut(ActorRef, Outcome<M>)) {
+        while let Some(slot) = self.endings.next_to_forget() {
+            let (actor, place) = (self.records.actor(slot), self.records[slot].place);
+            self.families.forget(&mut self.records, slot);
+            // In two calls, the commoner one moves and drops nothing of a message's size.
+            match place {
+                NONE => receive(actor, Outcome::Stopped),
+                _ => receive(actor, self.outcomes.remove(place as usize)),
+            }
+        }
     }
 }

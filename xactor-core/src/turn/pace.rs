@@ -6,12 +6,14 @@
 pub struct Pace(i64);
 
 const CLEANUP: i64 = i64::MIN;
+/// The cleanup is for more than ended actors.
+const MORE: i64 = 1 << 62;
 
 impl Pace {
     /// No cleanup may be needed.
     #[inline]
     pub fn allow_until(&mut self, last_turn: u64) {
-        self.0 = i64::try_from(last_turn).unwrap_or(i64::MAX);
+        self.0 = last_turn.min(MORE as u64 - 1).cast_signed();
     }
 
     /// Says whether another turn can follow this one at once.
@@ -27,11 +29,21 @@ impl Pace {
 
     #[inline]
     pub fn request_cleanup(&mut self) {
+        self.0 |= CLEANUP | MORE;
+    }
+
+    #[inline]
+    pub fn note_ending(&mut self) {
         self.0 |= CLEANUP;
     }
 
     #[inline]
+    pub fn has_only_endings(&self) -> bool {
+        self.0 & (CLEANUP | MORE) == CLEANUP
+    }
+
+    #[inline]
     pub fn finish_cleanup(&mut self) {
-        self.0 &= !CLEANUP;
+        self.0 &= !(CLEANUP | MORE);
     }
 }

@@ -49,8 +49,11 @@ impl<M> Turn<M> {
         parent: Option<Slot>,
         rank: Option<u64>,
     ) -> ActorRef<P> {
-        let (slot, shield) = (self.create(parent, rank), self.shield);
-        let actor = self.records.actor(slot);
+        let ((slot, actor), shield) = (self.create(parent, rank), self.shield);
+        if !L::has_start() {
+            self.staging.push::<L, P>(slot, logic);
+            return actor.assume();
+        }
         let newcomer = Acting::outside_turn(slot, actor.address(), self.acting.execution);
         let spawner = (mem::replace(&mut self.acting, newcomer), self.scope.take());
         self.start_depth += 1;
@@ -71,7 +74,7 @@ impl<M> Turn<M> {
     }
 
     #[inline(always)]
-    fn create(&mut self, parent: Option<Slot>, rank: Option<u64>) -> Slot {
+    fn create(&mut self, parent: Option<Slot>, rank: Option<u64>) -> (Slot, ActorRef) {
         let slot = self.records.create(Life::Active);
         if let Some(parent) = parent {
             self.families.add_child(parent, slot);
@@ -80,14 +83,14 @@ impl<M> Turn<M> {
             self.records[slot].set(Flag::Supervised, true);
             self.families.ranks.insert(slot, rank);
         }
-        let actor = self.records.actor(slot);
+        let actor = ActorRef::from_address(self.records.last_address());
         self.notify(|turn| Notice::Spawned { actor, parent: parent.map(|_| turn.me()) });
         self.limits.live_actors += 1;
         if actor.address().is_multiple_of(STRIDE as u64) {
             self.note_growth();
         }
         self.pace.request_cleanup();
-        slot
+        (slot, actor)
     }
 }
 
