@@ -34,7 +34,7 @@ impl<M> Asks<M> {
         }
     }
 
-    pub fn answer(&mut self, ask: ActorRef, outcome: Result<M, NoAnswer>) {
+    pub fn answer(&mut self, ask: ActorRef, outcome: Box<Result<M, NoAnswer>>) {
         let index = self.callers.binary_search_by_key(&ask, |caller| caller.1);
         // The caller may have given up.
         drop(index.ok().and_then(|index| self.take(index)).map(|caller| caller.send(outcome)));
@@ -43,7 +43,9 @@ impl<M> Asks<M> {
     fn take(&mut self, index: usize) -> Option<Answer<M>> {
         let caller = self.callers[index].2.take()?;
         self.waiting -= 1;
-        if self.waiting <= self.callers.len() / 2 {
+        if index == 0 && self.callers.capacity() <= KEPT_ROOM {
+            self.callers.pop_front();
+        } else if self.waiting <= self.callers.len() / 2 {
             self.callers.retain(|caller| caller.2.is_some());
             self.callers.shrink_to(KEPT_ROOM.max(self.waiting * 4));
         }
@@ -54,7 +56,8 @@ impl<M> Asks<M> {
 impl<M: 'static> Host<M> {
     /// Makes the `ask` that was last taken from the inbox. Its message is delivered even if its
     /// caller has given up, because it was accepted.
-    pub(super) fn ask(&mut self, Ask { to, message, deadline, answer }: Ask<M>) {
+    pub(super) fn ask(&mut self, ask: Box<Ask<M>>) {
+        let Ask { to, message, deadline, answer } = *ask;
         let (to, ask) = (to.mailbox().unwrap_or(NOBODY), self.scheduler().next_address());
         // A withdrawal can overtake its `ask` in the inbox.
         if answer.is_closed() {
@@ -65,7 +68,7 @@ impl<M: 'static> Host<M> {
         }
         // One more, because the host's time is rounded down and must not end it early.
         let timeout = milliseconds(deadline.left_at(self.pace.since)).saturating_add(1);
-        self.runtime.give(Input::Ask { to, timeout, message });
+        self.runtime.give_inline(|| Input::Ask { to, timeout, message });
     }
 
     /// Called after a step's turns, since an `ask` that they answered needs no stop.

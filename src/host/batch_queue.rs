@@ -102,8 +102,8 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
 
 impl<T> Sender<T> {
     #[inline]
-    pub fn try_send(&self, item: T) -> Result<(), Refused<T>> {
-        self.offer(item, |_, _| None).map(drop)
+    pub fn try_send(&self, item: T) -> Result<Position, Refused<T>> {
+        self.offer(item, |_, _| None)
     }
 
     /// Waits for room. Hands the item back if the queue is closed.

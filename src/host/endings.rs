@@ -51,6 +51,16 @@ impl<M> Default for Endings<M> {
 }
 
 impl<M> Endings<M> {
+    /// [`record`](Self::record), for the commonest outcome.
+    #[inline]
+    pub fn record_stop(&mut self, actor: ActorRef) {
+        if self.waiters.contains_key(&actor) {
+            self.record(actor, Outcome::Stopped, drop);
+        } else {
+            remember(&mut self.stopped, actor);
+        }
+    }
+
     /// Reports an incident, if it failed and no handle took its error.
     pub fn record(
         &mut self,

@@ -30,7 +30,7 @@ impl<M> Request<M> {
     }
 }
 
-pub type Answer<M> = oneshot::Sender<Result<M, NoAnswer>>;
+pub type Answer<M> = oneshot::Sender<Box<Result<M, NoAnswer>>>;
 
 /// A [`Recipient`] on its way to the host. A name is looked up there, when its turn comes.
 pub enum Target {

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Carrier, Host, Membership};
 use crate::remote::{Arrival, Connection, Node, NodeError, NodeIncident, Undecoded};
-use crate::runtime::{Input, Output, Runtime};
+use crate::runtime::{Input, Runtime};
 use crate::{ActorRef, Incident, Message, Name, Scheduler};
 
 impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
@@ -126,7 +126,7 @@ impl<M: Message + 'static> Carrier<M> for Link {
                     }
                     Err(TryRecvError::Empty) => return,
                 };
-            runtime.emit(Output::Incident(Incident::Node(incident)));
+            runtime.emit(Incident::Node(incident).into());
             if is_final {
                 return runtime.give(Input::Leave);
             }

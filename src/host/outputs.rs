@@ -28,14 +28,15 @@ impl<M: 'static> Host<M> {
             Output::StartJob(..) if self.is_replaying => {}
             Output::StartJob(job, task) => self.jobs.start(job, task, self.inbox.control()),
             Output::CancelJob(job) => self.jobs.forget(job),
-            Output::Mail { outlet, message } => self.outlets.deliver(outlet, message),
+            Output::Mail { outlet, message } => self.outlets.deliver(outlet, *message),
             Output::OutletClosed { outlet, is_cut_off } => self.outlets.close(outlet, is_cut_off),
+            Output::Stopped(actor) => self.endings.record_stop(actor),
             Output::Ended { actor, outcome } => {
-                self.endings.record(actor, outcome, &mut self.on_incident);
+                self.endings.record(actor, *outcome, &mut self.on_incident);
             }
-            Output::DeadLetter(letter) => (self.on_dead_letter)(letter),
-            Output::Incident(incident) => (self.on_incident)(incident),
-            Output::Hold(held) => self.inbox.hold(held),
+            Output::DeadLetter(letter) => (self.on_dead_letter)(*letter),
+            Output::Incident(incident) => (self.on_incident)(*incident),
+            Output::Hold(held) => self.inbox.hold(*held),
         });
     }
 }

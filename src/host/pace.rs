@@ -55,7 +55,7 @@ impl Pace {
             runtime.give(Input::Postpone { delays, by: passed.min(whole_milliseconds(after) + 1) });
         }
         (self.since, self.marked) = (instant, 0);
-        runtime.give(Input::Time(now));
+        runtime.give_inline(|| Input::Time(now));
         if passed > 0 {
             set_wall_clock(runtime);
         }

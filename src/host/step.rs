@@ -44,7 +44,7 @@ impl<M: 'static> Host<M> {
             if self.carrier.is_some() {
                 self.runtime.give(Input::Poll);
             }
-            self.runtime.give(Input::Reap);
+            self.runtime.give_inline(|| Input::Reap);
             self.carry_out();
             self.outlets.report_unread(&mut self.runtime);
             self.runtime.review_load();
@@ -81,7 +81,7 @@ impl<M: 'static> Host<M> {
                 // What is refused is reported as a dead letter.
                 Some(Request::Send(to, message)) => _ = self.send(to, message),
                 Some(Request::SendByName(to, message)) => _ = self.send(to, message),
-                Some(Request::Ask(ask)) => self.ask(*ask),
+                Some(Request::Ask(ask)) => self.ask(ask),
                 Some(Request::Call(call)) => {
                     shielded(|| (call.run)(self));
                     has_called = true;

@@ -90,14 +90,14 @@ impl<'a, M: Message + 'static> Run<'a, M> {
         let compared = (self.codec.effect)(output).filter(|_| self.strictness > Strictness::Turns);
         let Some((effect, actor, payload)) = compared else { return };
         let shown = excerpt(match output {
-            Output::Answer { outcome: Ok(answer), .. } => {
-                format!("ask {actor} gets {}", (self.codec.show)(answer))
-            }
-            Output::Answer { outcome: Err(why), .. } => format!("ask {actor} fails: {why}"),
-            Output::Ended { outcome: Outcome::Done(output), .. } => {
+            Output::Answer { outcome, .. } => match &**outcome {
+                Ok(answer) => format!("ask {actor} gets {}", (self.codec.show)(answer)),
+                Err(why) => format!("ask {actor} fails: {why}"),
+            },
+            Output::Ended { outcome, .. } if let Outcome::Done(output) = &**outcome => {
                 format!("actor {actor} finishes with {}", (self.codec.show)(output))
             }
-            Output::Ended { outcome: Outcome::Error { error, .. }, .. } => {
+            Output::Ended { outcome, .. } if let Outcome::Error { error, .. } = &**outcome => {
                 format!("actor {actor} fails: {error}")
             }
             _ => format!("actor {actor} starts a job"),

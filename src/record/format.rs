@@ -48,15 +48,16 @@ impl Effect {
         let message = |message: &M| Payload::of(message.index(), Some(message));
         let other = |name: &'static str| Payload(name.into(), None);
         Some(match output {
-            Output::Answer { ask, outcome } => {
-                (Self::Answer, *ask, outcome.as_ref().map_or(other("xactor::NoAnswer"), message))
-            }
-            Output::Ended { actor, outcome: Outcome::Done(output) } => {
-                (Self::End, *actor, message(output))
-            }
-            Output::Ended { actor, outcome: Outcome::Error { .. } } => {
-                (Self::End, *actor, other("xactor::Error"))
-            }
+            Output::Answer { ask, outcome } => (
+                Self::Answer,
+                *ask,
+                (**outcome).as_ref().map_or(other("xactor::NoAnswer"), message),
+            ),
+            Output::Ended { actor, outcome } => match &**outcome {
+                Outcome::Done(output) => (Self::End, *actor, message(output)),
+                Outcome::Error { .. } => (Self::End, *actor, other("xactor::Error")),
+                _ => return None,
+            },
             Output::StartJob(job, _) => (Self::Job, job.actor(), other("xactor::Job")),
             _ => return None,
         })

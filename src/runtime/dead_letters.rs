@@ -50,7 +50,7 @@ impl<M: 'static> Runtime<M> {
         let is_due = |_: &mut _| now >= tally.earliest_report || self.stage.is_over();
         let incident = tally.unreported.take_if(is_due)?;
         tally.earliest_report = now.saturating_add(REPORT_INTERVAL);
-        Some(Output::Incident(incident))
+        Some(incident.into())
     }
 
     pub(super) fn count_dead_letter(&mut self, letter: DeadLetter<M>) -> Output<M> {
@@ -59,6 +59,6 @@ impl<M: 'static> Runtime<M> {
         if self.stage.is_over() {
             self.report.dropped.extend(letter.to.map(|to| (to, variant)));
         }
-        Output::DeadLetter(letter)
+        Output::DeadLetter(Box::new(letter))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{Held, Output, Runtime, WorkLost, shielded};
-use crate::{ActorRef, Job, Name, Open, Result};
+use crate::{ActorRef, Job, Name, Open, Outcome, Result};
 
 /// Stands for a name that has no mailbox.
 pub const NOBODY: ActorRef = ActorRef::from_address(0);
@@ -92,6 +92,20 @@ impl<M: 'static> Runtime<M> {
         shielded(|| self.take(input)).unwrap_or(Ok(Vec::new()))
     }
 
+    /// [`give`](Self::give) for the inputs of every step. With no journal, all but the input's own
+    /// code folds away.
+    #[inline(always)]
+    pub fn give_inline(&mut self, input: impl FnOnce() -> Input<M>) {
+        if self.journal.is_some() {
+            return self.give(input());
+        }
+        self.load.count(1);
+        shielded(
+            #[inline(always)]
+            || drop(self.take(input())),
+        );
+    }
+
     /// [`apply`](Self::apply) for the commonest input, which runs none of users' code.
     ///
     /// # Errors
@@ -153,8 +167,9 @@ impl<M: 'static> Runtime<M> {
 
     fn ask(&mut self, to: ActorRef, timeout: u64, message: M) {
         let (ask, outputs) = (self.scheduler.next_address(), self.outputs.clone());
-        let receive =
-            move |outcome| outputs.borrow_mut().push_back(Output::Answer { ask, outcome });
+        let receive = move |outcome| {
+            outputs.borrow_mut().push_back(Output::Answer { ask, outcome: Box::new(outcome) })
+        };
         match to == NOBODY {
             true => self.scheduler.ask::<Open, M>(Name::new(), |_| message, timeout, receive),
             false => self.scheduler.ask(to, |_| message, timeout, receive),
@@ -164,7 +179,10 @@ impl<M: 'static> Runtime<M> {
     fn reap(&mut self) {
         let mut receive = |actor, outcome| {
             self.slow.forget(actor);
-            self.outputs.borrow_mut().push_back(Output::Ended { actor, outcome });
+            self.outputs.borrow_mut().push_back(match outcome {
+                Outcome::Stopped => Output::Stopped(actor),
+                outcome => Output::Ended { actor, outcome: Box::new(outcome) },
+            });
         };
         // A `Drop` that panics cuts a reap short, and the next goes on from there.
         while shielded(|| self.scheduler.reap_with(&mut receive)).is_none() {}

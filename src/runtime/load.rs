@@ -130,7 +130,7 @@ impl<M: 'static> Runtime<M> {
         self.protocol.iter_mut().for_each(|node| node.hold(held.clone()));
         self.poll();
         self.load.held.clone_from(&held);
-        self.emit(Output::Hold(held));
+        self.emit(Output::Hold(Box::new(held)));
     }
 
     /// Says how many items it looked at.

@@ -169,7 +169,7 @@ impl<M: 'static> Runtime<M> {
     pub fn flush_journal(&mut self) {
         if let Some(Err(error)) = self.journal.as_mut().map(|journal| journal.flush()) {
             self.journal = None;
-            self.emit(Output::Incident(Incident::RecordingFailed(error.into())));
+            self.emit(Incident::RecordingFailed(error.into()).into());
         }
     }
 

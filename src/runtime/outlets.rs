@@ -110,7 +110,9 @@ struct Outlet<M> {
 impl<M: 'static> ActorLogic<M> for Outlet<M> {
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
         let outlet = self.address;
-        self.outputs.borrow_mut().push_back(Output::Mail { outlet, message: cause.payload });
+        self.outputs
+            .borrow_mut()
+            .push_back(Output::Mail { outlet, message: Box::new(cause.payload) });
         let Readers { all, behind } = &mut *self.outlets.0.borrow_mut();
         let reader = all.get_mut(&outlet).expect("an outlet has a reader until it is dropped");
         reader.unread += 1;

@@ -7,31 +7,41 @@ use crate::{ActorRef, DeadLetter, Job, NoAnswer, Outcome};
 const KEPT_ROOM: usize = 1024;
 
 /// What a driver has to carry out. A node's frames are polled from the node itself.
+///
+/// What is large is boxed, since every output is moved several times.
 pub enum Output<M> {
     /// The outcome of the ask that took this address.
     Answer {
         ask: ActorRef,
-        outcome: Result<M, NoAnswer>,
+        outcome: Box<Result<M, NoAnswer>>,
     },
     StartJob(Job, Task),
     CancelJob(Job),
     Mail {
         outlet: ActorRef,
-        message: M,
+        message: Box<M>,
     },
     OutletClosed {
         outlet: ActorRef,
         is_cut_off: bool,
     },
-    /// An actor has been reaped.
+    /// An actor has been reaped that was just stopped.
+    Stopped(ActorRef),
+    /// Any other has been reaped.
     Ended {
         actor: ActorRef,
-        outcome: Outcome<M>,
+        outcome: Box<Outcome<M>>,
     },
-    DeadLetter(DeadLetter<M>),
-    Incident(Incident),
+    DeadLetter(Box<DeadLetter<M>>),
+    Incident(Box<Incident>),
     /// From now on, messages for these actors should wait outside.
-    Hold(Held),
+    Hold(Box<Held>),
+}
+
+impl<M> From<Incident> for Output<M> {
+    fn from(incident: Incident) -> Self {
+        Self::Incident(Box::new(incident))
+    }
 }
 
 /// When to call [`Host::step`](crate::Host::step) again.
@@ -63,7 +73,7 @@ impl<M: 'static> Runtime<M> {
         }
         self.outputs.borrow_mut().shrink_to(KEPT_ROOM);
         self.next_job_change()
-            .or_else(|| self.protocol.as_mut()?.next_incident().map(Output::Incident))
+            .or_else(|| self.protocol.as_mut()?.next_incident().map(Output::from))
             .or_else(|| self.next_dead_letter())
     }
 
@@ -72,7 +82,7 @@ impl<M: 'static> Runtime<M> {
         let scheduler = &self.scheduler;
         let timer = (scheduler.pending_timers() > 0).then(|| scheduler.next_deadline()).flatten();
         let timer = timer.filter(|&deadline| self.heeds(deadline));
-        [timer, self.outlets.next_check(), self.stage.deadline()].into_iter().flatten().min()
+        earliest([timer, self.outlets.next_check(), self.stage.deadline()])
     }
 
     /// When to come back, once all outputs are taken. `is_open` says whether inputs may still come.
@@ -98,7 +108,13 @@ impl<M: 'static> Runtime<M> {
             self.scheduler.next_shrink(),
             self.load.next_review(),
             self.stage.next_report(),
+            deadline,
         ];
-        upkeep.into_iter().flatten().chain(deadline).min().map_or(Next::WhenWoken, Next::At)
+        earliest(upkeep).map_or(Next::WhenWoken, Next::At)
     }
+}
+
+#[inline(always)]
+fn earliest<const N: usize>(times: [Option<u64>; N]) -> Option<u64> {
+    times.iter().any(Option::is_some).then(|| times.into_iter().flatten().min()).flatten()
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::load::scan_interval;
-use super::{Incident, OutletFull, Output, Runtime, shielded};
+use super::{Incident, OutletFull, Runtime, shielded};
 use crate::ActorRef;
 
 /// A shutdown says what it waits for after this long, and each time that its wait has doubled.
@@ -162,7 +162,7 @@ impl<M: 'static> Runtime<M> {
         if now >= closing.next_report && !waiting_for.is_nothing() {
             closing.next_report = now.saturating_add(waited);
             let waited = Duration::from_millis(waited);
-            self.emit(Output::Incident(Incident::SlowShutdown { waited, waiting_for }));
+            self.emit(Incident::SlowShutdown { waited, waiting_for }.into());
         }
         self.stage = Stage::Closing(closing);
         self.review_intake(waiting_for);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Incident, Input, Output, Runtime};
+use super::{Incident, Input, Runtime};
 use crate::{ActorRef, Result, Status};
 
 /// What a host does about an actor whose turns take too long. No turn is ever cut short.
@@ -79,7 +79,7 @@ impl<M: 'static> Runtime<M> {
         took: Duration,
         stops: bool,
     ) -> Result<Vec<ActorRef>> {
-        self.emit(Output::Incident(Incident::Slow { actor, took, stopped: stops }));
+        self.emit(Incident::Slow { actor, took, stopped: stops }.into());
         if stops { self.scheduler.stop(actor) } else { Ok(Vec::new()) }
     }
 }

@@ -183,8 +183,12 @@ impl<'a> Actor<'a> {
 
     fn arm(&self, handler: &Callee<'_>, index: &TokenStream, input: &TokenStream) -> TokenStream {
         let (message, event) = (&self.block.options.message, handler.on().map(|on| on.subject));
-        let call = handler.call(self.block, &quote!(__x::extract::<#event, #message, _>(#input)));
-        quote!(if #index == __x::index_of::<#event, #message, _>() { return { #call }; })
+        let call = handler.call(self.block, &quote!(__event));
+        // The turn begins when its message is taken, so that comes before any other argument.
+        quote!(if #index == __x::index_of::<#event, #message, _>() {
+            let __event = __x::extract::<#event, #message, _>(#input);
+            return { #call };
+        })
     }
 }
 

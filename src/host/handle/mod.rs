@@ -56,12 +56,12 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        self.requests.try_send(Target::of(&to).send(event.into())).map_err(
-            |refused| match refused {
+        self.requests.try_send(Target::of(&to).send(event.into())).map(drop).map_err(|refused| {
+            match refused {
                 Refused::Full(request) => SendError::Full(message_of(request)),
                 Refused::Closed(request) => SendError::Closed(message_of(request)),
-            },
-        )
+            }
+        })
     }
 
     /// Sends, and gives the actor's reply.
@@ -78,9 +78,10 @@ impl<M: 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, message, deadline) = (Target::of(&to), event.into(), Deadline::after(timeout));
-        let ask = |answer| Request::Ask(Box::new(Ask { to, message, deadline, answer }));
-        self.answer_to(ask, deadline).await
+        let (to, deadline) = (Target::of(&to), Deadline::after(timeout));
+        let ask =
+            |answer| Request::Ask(Box::new(Ask { to, message: event.into(), deadline, answer }));
+        Ok((*self.answer_to(ask, deadline).await?)?)
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
@@ -145,21 +146,29 @@ impl<M: 'static> Handle<M> {
         &self,
         request: impl FnOnce(Answer<M>) -> Request<M>,
         deadline: Deadline,
-    ) -> Result<M, AskError> {
+    ) -> Result<Box<Result<M, NoAnswer>>, AskError> {
         let (answer, outcome) = oneshot::channel();
-        let accepted =
-            async { self.requests.send(request(answer)).await.or(Err(AskError::Closed)) };
-        // The host keeps the timeout only of what it has accepted. This begins if there is a wait.
-        let expired = async {
-            futures_timer::Delay::new(deadline.left_at(Instant::now()).min(LONGEST_WAIT)).await;
-            Err(NoAnswer::Timeout.into())
+        let ask = match self.requests.try_send(request(answer)) {
+            Ok(ask) => ask,
+            Err(Refused::Closed(_)) => return Err(AskError::Closed),
+            // Boxed, so that every other ask has a small future.
+            Err(Refused::Full(request)) => Box::pin(self.send_by(request, deadline)).await?,
         };
-        let ask = accepted.or(expired).await?;
         // Dropped after `outcome`, so that a host that hears of it too early finds that closed.
         let withdrawal = Withdrawal { ask, control: &self.control };
         let outcome = outcome.await;
         std::mem::forget(withdrawal);
-        Ok(outcome.map_err(|_| AskError::Closed)??)
+        outcome.or(Err(AskError::Closed))
+    }
+
+    /// The host keeps the timeout only of what it has accepted.
+    async fn send_by(&self, request: Request<M>, deadline: Deadline) -> Result<Position, AskError> {
+        let accepted = async { self.requests.send(request).await.or(Err(AskError::Closed)) };
+        let expired = async {
+            futures_timer::Delay::new(deadline.left_at(Instant::now()).min(LONGEST_WAIT)).await;
+            Err(NoAnswer::Timeout.into())
+        };
+        accepted.or(expired).await
     }
 
     /// `None` if the host shut down first.
@@ -190,14 +199,14 @@ impl<M: Send + 'static> Handle<M> {
             let ask = move |host: &mut Host<M>| {
                 let reply_to = host.scheduler().next_address();
                 match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
-                    Ok(message) => host.ask(Ask { to, message, deadline, answer }),
+                    Ok(message) => host.ask(Box::new(Ask { to, message, deadline, answer })),
                     Err(panic) => drop(panicked.send(panic)),
                 }
             };
             Request::Call(Box::new(Call { to: Some(held_for), run: Box::new(ask) }))
         };
         let answer = self.answer_to(ask, deadline).await;
-        panic.try_recv().map_or(answer, |panic| resume_unwind(panic))
+        Ok((*panic.try_recv().map_or(answer, |panic| resume_unwind(panic))?)?)
     }
 
     /// Waits for an actor's end, and gives its output or error. It may have ended already, within

@@ -33,21 +33,24 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             }
             Output::Mail { outlet, message } => match life.readers.get_mut(&outlet) {
                 Some(reader) => {
-                    reader.unread.push_back(message);
+                    reader.unread.push_back(*message);
                     if reader.unread.len() == 1 {
                         self.plan_read(index, outlet);
                     }
                 }
-                None => node.outside.outlets.entry(outlet).or_default().push(message),
+                None => node.outside.outlets.entry(outlet).or_default().push(*message),
             },
-            Output::Incident(Incident::Node(incident)) => return self.report(index, incident),
             Output::Incident(incident) => {
+                let incident = match *incident {
+                    Incident::Node(incident) => return self.report(index, incident),
+                    other => other,
+                };
                 node.outside.incidents.push(incident.clone());
                 if matches!(incident, Incident::Slow { .. } | Incident::SlowShutdown { .. }) {
                     self.tell_cause(|nodes| format!("{} reports: {incident}", nodes[index].name));
                 }
             }
-            Output::Hold(held) => node.outside.held = held,
+            Output::Hold(held) => node.outside.held = *held,
             // A job that was cancelled is passed over when its time comes.
             other => _ = shielded(|| drop(other)),
         }
