@@ -44,8 +44,8 @@ struct Waiting<M> {
 }
 
 impl<M> Agenda<M> {
-    #[inline]
-    pub(crate) fn new(held: usize) -> Self {
+    #[inline(always)]
+    pub(crate) const fn new(held: usize) -> Self {
         Self { waiting: None, held }
     }
 

@@ -21,7 +21,7 @@ impl<M> Host<M> for Alone {
         check_steps(steps)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_active(&self) -> bool {
         true
     }
@@ -37,21 +37,21 @@ impl<M> Host<M> for Alone {
         timeouts.iter().for_each(|&id| clock.cancel(id));
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_observed(&self) -> bool {
         false
     }
 
-    #[inline]
+    #[inline(always)]
     fn report_transition(&mut self, _: impl FnOnce(ActorRef) -> Transition) {}
 
-    #[inline]
+    #[inline(always)]
     fn report_auxiliary<T: Chart>(&mut self, _: usize) {}
 
-    #[inline]
+    #[inline(always)]
     fn report_unhandled(&mut self, _: usize, _: &mut Input<M>) {}
 
-    #[inline]
+    #[inline(always)]
     fn mark_row(&mut self, _: &'static (&'static str, u32)) {}
 
     #[cfg(feature = "alloc")]
@@ -212,18 +212,24 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Alone, C, Error = E>,
     {
-        if self.core.phase.get() != Phase::Running {
+        if !matches!(self.core.phase.get(), Phase::Running) {
             self.start_with(context)?;
             if self.core.phase.get() != Phase::Running {
                 return Ok(false);
             }
         }
         let input = Input::Message(event.into());
-        Ok(self.run_alone(
+        let offered = Frame::with(
+            &mut self.core,
+            &mut Alone,
             context,
             #[inline(always)]
-            |data, frame| frame.receive(data, input),
-        )? != Offer::Unhandled)
+            |frame| frame.receive(&mut self.data, input),
+        );
+        match offered {
+            Ok(offer) => Ok(!matches!(offer, Offer::Unhandled)),
+            Err(failure) => Err(self.fail::<M, C>(failure)),
+        }
     }
 
     /// [`advance`](Self::advance), for a chart with a context.
@@ -275,14 +281,18 @@ impl<T: Chart> Machine<T> {
             #[inline(always)]
             |frame| run(&mut self.data, frame),
         );
-        result.map_err(|failure| {
-            self.core.phase.set(Phase::Failed);
-            match failure {
-                Failure::Action(error) => error,
-                Failure::Runtime(error) => {
-                    T::convert(error).expect("a chart with limits can report them")
-                }
-            }
-        })
+        result.map_err(|failure| self.fail::<M, C>(failure))
+    }
+
+    #[inline]
+    fn fail<M, C: ?Sized>(&mut self, failure: Failure<T::Error>) -> T::Error
+    where
+        T: Step<M, Alone, C>,
+    {
+        self.core.phase.set(Phase::Failed);
+        match failure {
+            Failure::Action(error) => error,
+            Failure::Runtime(error) => T::convert(error).expect("a chart with limits can report them"),
+        }
     }
 }

@@ -147,7 +147,7 @@ pub trait Tracking: Copy {
 impl Tracking for Phase {
     const NEW: Self = Self::New;
 
-    #[inline]
+    #[inline(always)]
     fn get(self) -> Phase {
         self
     }
@@ -161,7 +161,7 @@ impl Tracking for Phase {
 impl Tracking for () {
     const NEW: Self = ();
 
-    #[inline]
+    #[inline(always)]
     fn get(self) -> Phase {
         Phase::Running
     }

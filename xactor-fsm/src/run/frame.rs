@@ -80,7 +80,7 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
             used = Agenda::new(core.held.count());
             &mut used
         } else {
-            unused = ManuallyDrop::new(Agenda::new(core.held.count()));
+            unused = const { ManuallyDrop::new(Agenda::new(0)) };
             &mut *unused
         };
         let input = &mut Input::Taken;
@@ -177,8 +177,12 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
             self.fires(row, source);
         }
         let active = &mut self.core.active.as_mut()[0];
-        *active = found.map_or(*active, |found| found.2);
-        if found.is_some() { Offer::Fired } else { Offer::Unhandled }
+        let offer;
+        (*active, offer) = match found {
+            Some((_, _, target)) => (target, Offer::Fired),
+            None => (*active, Offer::Unhandled),
+        };
+        offer
     }
 
     /// Reports that a row fires for one of its triggers that is no event.

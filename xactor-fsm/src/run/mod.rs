@@ -14,6 +14,7 @@ pub mod values;
 /// A chart's deferred messages, or `()` for a chart with no `defer`.
 pub trait Holding {
     const NEW: Self;
+    const CAN_HOLD: bool = true;
 
     #[inline]
     fn count(&self) -> usize {
@@ -29,4 +30,5 @@ pub trait Holding {
 
 impl Holding for () {
     const NEW: Self = ();
+    const CAN_HOLD: bool = false;
 }

@@ -2,6 +2,7 @@
 
 use xactor_core::{Ended, Error, Message, payload_name};
 
+use super::Holding;
 use super::failure::Stepped;
 use super::frame::{Frame, Host};
 use super::input::Input;
@@ -17,6 +18,10 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
 
     #[inline(always)]
     pub(crate) fn receive(&mut self, data: &mut T, input: Input<M>) -> Stepped<Offer, T::Error> {
+        // The optimiser would find this out, but a debug build would not.
+        if const { !(T::RAISES || T::HAS_ALWAYS || T::Held::CAN_HOLD) } {
+            return self.offer(data, input, false);
+        }
         let offer = self.step(data, input, false)?;
         self.settle(data, matches!(offer, Offer::Fired))?;
         Ok(offer)
@@ -52,22 +57,22 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
             _ => Ended::index::<M>(),
         };
         *self.input = input;
-        let offer = data.offer(self)?;
+        let offered = data.offer(self);
         // A raised event needs no row.
-        if matches!(offer, Offer::Unhandled) && !raised {
+        if matches!(offered, Ok(Offer::Unhandled)) && !raised {
             self.host.report_unhandled(self.index, self.input);
             if T::FAILS_UNHANDLED {
                 return Err(Error::Unhandled(payload_name(M::NAMES, self.index)).into());
             }
         }
-        Ok(offer)
+        offered
     }
 
     #[inline(always)]
     fn settle(&mut self, data: &mut T, fired: bool) -> Stepped<(), T::Error> {
         let _fired = self.run_agenda(data)? || fired;
         #[cfg(feature = "alloc")]
-        if super::Holding::count(&self.core.held) > 0 {
+        if self.core.held.count() > 0 {
             self.replay_held(data, _fired)?;
         }
         Ok(())
