@@ -147,16 +147,16 @@ impl<M> Mailboxes<M> {
         Some(self.letter(self.head))
     }
 
-    /// Takes the letter at the head. Its actor goes to the back if it has more.
+    /// Moves on from the head, whose actor goes to the back if it has more. The caller must take the
+    /// letter's mail before anything is posted.
     #[inline(always)]
-    pub fn pop(&mut self, records: &mut Directory) -> (Kept<Letter<M>>, u64) {
+    pub fn pop(&mut self, records: &mut Directory) -> (&mut Letter<M>, u64) {
         let (id, vacant, tail) = (self.head, self.vacant, self.tail);
         let letters = self.letters.as_mut_slice();
-        let place = letters.get_mut(id as usize).expect("the queue has a head");
-        let record = &mut records[place.to];
-        let letter = Kept::new(place.take());
+        let letter = &mut letters[id as usize];
+        let record = &mut records[letter.to];
         let [next, behind] = letter.links;
-        (place.links[NEXT], record.place) = (vacant, next);
+        (letter.links[NEXT], record.place) = (vacant, next);
         (self.head, self.tail) = if behind == NONE {
             (next, next)
         } else {
@@ -164,7 +164,7 @@ impl<M> Mailboxes<M> {
             (behind, select(next == NONE, tail, next))
         };
         (self.vacant, self.delivered) = (id, self.delivered + 1);
-        (letter, record.address)
+        (&mut letters[id as usize], record.address)
     }
 
     /// Gives the letter that came after it.

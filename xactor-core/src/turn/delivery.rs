@@ -4,7 +4,7 @@ use core::mem;
 
 use super::{Acting, Turn, sender_at};
 use crate::store::Slot;
-use crate::store::mail::{Kept, Letter, Mail};
+use crate::store::mail::{Letter, Mail};
 use crate::store::pending::{Awaited, EntryId};
 use crate::{Envelope, LogEntry, Signal, Unopened};
 
@@ -73,7 +73,10 @@ impl<M> Turn<M> {
     /// Whose turn is next, if it is for a plain message.
     #[inline(always)]
     pub(crate) fn next_receiver(&self) -> Option<Slot> {
-        self.mail.head().filter(|letter| matches!(letter.mail, Mail::Message(_))).map(|it| it.to)
+        match self.mail.head() {
+            Some(&Letter { mail: Mail::Message(_), to, .. }) => Some(to),
+            _ => None,
+        }
     }
 
     /// Whether the run may take another turn, with no cleanup before it.
@@ -84,15 +87,15 @@ impl<M> Turn<M> {
 
     /// Begins the turn of the prepared signal.
     pub(crate) fn begin_signal(&mut self, signal: Signal) {
-        if let Mail::Pending { entry, .. } = self.begin((self.catalogue.signal_index)(&signal)).mail
-        {
+        let letter = self.begin((self.catalogue.signal_index)(&signal));
+        if let Mail::Pending { entry, .. } = mem::replace(&mut letter.mail, Mail::Void) {
             self.pending.remove(&mut self.records, entry);
         }
     }
 
     /// An actor with more mail goes back in the queue before its handler runs.
     #[inline(always)]
-    fn begin(&mut self, payload_index: usize) -> Kept<Letter<M>> {
+    fn begin(&mut self, payload_index: usize) -> &mut Letter<M> {
         let (letter, address) = self.mail.pop(&mut self.records);
         self.acting = Acting {
             slot: letter.to,
@@ -146,8 +149,9 @@ impl<M> Unopened<M> for AtHead {
 
     #[inline(always)]
     fn open(self, turn: &mut Turn<M>, index: usize) -> Envelope<M> {
-        let Letter { sequence, mail, .. } = Kept::into_inner(turn.begin(index));
-        match mail {
+        let Letter { sequence, mail, .. } = turn.begin(index);
+        let sequence = *sequence;
+        match mem::replace(mail, Mail::Void) {
             Mail::Message(payload) => {
                 let (to, from, correlation) = (turn.me(), turn.sender(), turn.correlation());
                 Envelope { to, from, correlation, sequence, payload }
