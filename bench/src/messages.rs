@@ -1,6 +1,7 @@
 //! Message enums as programs have them.
 
 /// A struct of 120 bytes that owns heap data.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Order {
     pub _customer: String,
     pub _lines: Vec<u64>,
@@ -10,10 +11,11 @@ pub struct Order {
 /// `enum Msg`, with these variants and two that own heap data. Those are never sent, and their drop
 /// glue is enough to change the code for all the others.
 macro_rules! messages {
-    ($($variants:tt)*) => {
+    ($(#![$attribute:meta])* $($variant:ident $(($($tuple:tt)*))? $({$($named:tt)*})?,)*) => {
         #[derive(xactor::Message)]
+        $(#[$attribute])*
         pub enum Msg {
-            $($variants)*
+            $($variant $(($($tuple)*))? $({$($named)*})?,)*
             Text(String),
             Order($crate::messages::Order),
         }

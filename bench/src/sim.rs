@@ -41,8 +41,8 @@ mod ours {
     use crate::race::{Lap, lap};
     use msg::*;
 
-    #[derive(Debug, Message, Serialize, Deserialize)]
-    enum Msg {
+    crate::messages::messages! {
+        #![derive(Debug, Serialize, Deserialize)]
         Ball(u64),
     }
 

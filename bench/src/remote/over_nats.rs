@@ -11,9 +11,9 @@ use xactor::{Handle, Host};
 
 use crate::race::{Lap, lap_async};
 
-#[derive(Message, Serialize, Deserialize)]
-enum Msg {
-    /// Answered with the sum so far.
+crate::messages::messages! {
+    #![derive(Serialize, Deserialize)]
+    // Answered with the sum so far.
     Ask(u64),
     Add(u64),
 }

@@ -18,8 +18,8 @@ pub const TOKENS: u64 = 1000;
 /// The steps of arithmetic in a turn.
 const WORK: usize = 64;
 
-#[derive(Message, Serialize, Deserialize)]
-enum Msg {
+crate::messages::messages! {
+    #![derive(Serialize, Deserialize)]
     Meet(ActorRef),
     Token { hops: u64, value: u64 },
 }
@@ -39,6 +39,7 @@ impl ActorLogic<Msg> for Hopper {
                 self.other = Some(other);
                 return Ok(());
             }
+            _ => return Ok(()),
         };
         if hops == 0 {
             return Ok(self.done.send(value)?);

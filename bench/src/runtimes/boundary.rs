@@ -4,10 +4,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use msg::*;
-use xactor::Host;
 use xactor::prelude::*;
+use xactor::{Handle, Host};
 
 use super::credit;
+use super::node::total;
 use crate::race::{Lap, lap, lap_async};
 
 crate::messages::messages! {
@@ -82,12 +83,12 @@ pub fn send_to_stakker(count: u64) -> Lap {
     })
 }
 
-pub fn ask_xactor(count: u64) -> Lap {
+pub fn ask_xactor(clients: u64, count: u64) -> Lap {
     let (mut host, handle) = Host::new();
     let echo = host.spawn(Sink::default());
-    let asks = lap_async(async move {
+    let client = |handle: Handle<Msg>| async move {
         let mut sum = 0;
-        for number in 0..count {
+        for number in 0..count / clients {
             let Ok(Msg::Echo(answer)) =
                 handle.ask(echo, Echo(number), Duration::from_secs(5)).await
             else {
@@ -96,11 +97,12 @@ pub fn ask_xactor(count: u64) -> Lap {
             sum += answer;
         }
         sum
-    });
+    };
     let (runtime, tasks) = (
         tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap(),
         tokio::task::LocalSet::new(),
     );
     tasks.spawn_local(async move { host.run_tokio().await });
-    tasks.block_on(&runtime, tasks.spawn_local(asks)).unwrap()
+    let clients = (0..clients).map(|_| tasks.spawn_local(client(handle.clone())));
+    tasks.block_on(&runtime, lap_async(total(clients)))
 }

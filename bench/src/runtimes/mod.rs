@@ -68,6 +68,8 @@ pub fn report(plan: &Plan) {
         count,
         &[sides, &[&|| boundary::send_to_stakker(count)]].concat(),
     );
-    let count = plan.size(200_000, 100);
-    table.race("ask from a task", count, sides!(boundary::ask_xactor(count), ask(count)));
+    let count = plan.size(256_000, 128);
+    for (name, tasks) in [("ask from a task", 1), ("ask from 64 tasks", 64)] {
+        table.race(name, count, sides!(boundary::ask_xactor(tasks, count), ask(tasks, count)));
+    }
 }

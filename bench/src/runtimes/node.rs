@@ -19,7 +19,7 @@ pub trait Peer: Sized + 'static {
     }
 
     /// A task beside the actors'. To wake the runtime's main future instead takes much longer.
-    fn in_task(work: impl Future<Output = Lap> + Send + 'static) -> JoinHandle<Lap> {
+    fn in_task(work: impl Future<Output = u64> + Send + 'static) -> JoinHandle<u64> {
         tokio::spawn(work)
     }
 
@@ -171,17 +171,26 @@ pub async fn send_from_thread<P: Peer>(count: u64) -> Lap {
     .await
 }
 
-pub async fn ask<P: Peer>(count: u64) -> Lap {
+pub async fn ask<P: Peer>(tasks: u64, count: u64) -> Lap {
     let echo = P::spawn(Node::new(None, 0, None));
-    let asks = lap_async(async move {
+    let client = |echo| async move {
         let mut sum = 0;
-        for number in 0..count {
+        for number in 0..count / tasks {
             sum +=
                 tokio::time::timeout(Duration::from_secs(5), P::ask(&echo, number)).await.unwrap();
         }
         sum
-    });
-    P::in_task(asks).await.unwrap()
+    };
+    lap_async(total((0..tasks).map(|_| P::in_task(client(echo.clone()))))).await
+}
+
+/// Starts all the tasks, and adds up what they give.
+pub async fn total(tasks: impl Iterator<Item = JoinHandle<u64>>) -> u64 {
+    let mut sum = 0;
+    for task in Vec::from_iter(tasks) {
+        sum += task.await.unwrap();
+    }
+    sum
 }
 
 /// The bytes of this many idle actors, as if each had eight bytes of state.

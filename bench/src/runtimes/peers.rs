@@ -13,7 +13,6 @@ mod with_actix {
     use tokio::task::JoinHandle;
 
     use super::*;
-    use crate::race::Lap;
 
     impl Actor for Actix {
         type Context = Context<Self>;
@@ -58,7 +57,7 @@ mod with_actix {
             System::new().block_on(work)
         }
 
-        fn in_task(work: impl Future<Output = Lap> + Send + 'static) -> JoinHandle<Lap> {
+        fn in_task(work: impl Future<Output = u64> + Send + 'static) -> JoinHandle<u64> {
             tokio::task::spawn_local(work)
         }
 

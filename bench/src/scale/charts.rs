@@ -6,9 +6,8 @@ use self::msg::*;
 use super::{Workload, populate};
 use crate::race::{Lap, lap};
 
-#[derive(Message)]
-#[message(derive(Clone, Copy))]
-enum Msg {
+crate::messages::messages! {
+    #![message(derive(Clone))]
     Go,
     Job,
 }

@@ -22,9 +22,8 @@ pub const ALL: &[(&str, Workload)] = &[
     ("a handle on the host's thread", handle),
 ];
 
-#[derive(Message)]
-#[message(derive(Clone))]
-enum Msg {
+crate::messages::messages! {
+    #![message(derive(Clone))]
     Rearm(u64),
     Hire,
     Quit,
@@ -38,7 +37,7 @@ enum Msg {
 }
 
 #[derive(Default)]
-struct Clerk {
+pub struct Clerk {
     total: Total,
     topic: Topic<Count>,
 }

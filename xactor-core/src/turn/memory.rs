@@ -35,7 +35,7 @@ impl<M> Turn<M> {
 
     #[inline]
     fn has_spare_memory(&self) -> bool {
-        self.usages().iter().any(|usage| usage.capacity > SMALL && usage.used < usage.capacity / 4)
+        self.usages().iter().any(|usage| usage.capacity > SMALL && usage.used < usage.capacity / 8)
     }
 
     /// Called at checkpoints, which a system that is never idle reaches too.
