@@ -38,7 +38,7 @@ fn model(check: fn()) {
 fn senders_that_wait_all_get_through() {
     model(|| {
         let (sender, receiver) = bounded(1);
-        assert!(sender.try_send(0).is_ok());
+        assert!(sender.try_send_with(|| 0).is_ok());
         let senders = [send_elsewhere(sender.clone(), &[1]), send_elsewhere(sender, &[2])];
         let mut received = receive_all(receiver);
         received[1..].sort_unstable();

@@ -56,8 +56,8 @@ impl<M> Asks<M> {
 impl<M: 'static> Host<M> {
     /// Makes the `ask` that was last taken from the inbox. Its message is delivered even if its
     /// caller has given up, because it was accepted.
-    pub(super) fn ask(&mut self, ask: Box<Ask<M>>) {
-        let Ask { to, message, deadline, answer } = *ask;
+    #[inline(always)]
+    pub(super) fn ask(&mut self, Ask { to, message, deadline, answer }: Ask<M>) {
         let (to, ask) = (to.mailbox().unwrap_or(NOBODY), self.scheduler().next_address());
         // A withdrawal can overtake its `ask` in the inbox.
         if answer.is_closed() {

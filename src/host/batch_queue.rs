@@ -100,10 +100,23 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new(), batch_end: 0 })
 }
 
-impl<T> Sender<T> {
+impl<T: Default> Sender<T> {
     #[inline]
     pub fn try_send(&self, item: T) -> Result<Position, Refused<T>> {
         self.offer(item, |_, _| None)
+    }
+
+    /// [`try_send`](Self::try_send) for an item that is made in its place. Of a large enum only one
+    /// variant's bytes then travel between cores. `make` must not use the queue.
+    #[inline(always)]
+    pub fn try_send_with(&self, make: impl FnOnce() -> T) -> Result<Position, Refused<T>> {
+        let state = self.0.lock();
+        let room = state.capacity.min(state.items.capacity());
+        if state.is_closed || state.gate.is_some() || state.items.len() >= room {
+            drop(state);
+            return self.try_send(make());
+        }
+        Ok(accept(state, make))
     }
 
     /// Waits for room. Hands the item back if the queue is closed.
@@ -140,13 +153,7 @@ impl<T> Sender<T> {
             next.into_iter().for_each(Waker::wake);
             return Err(Refused::Full(item));
         }
-        claim_ahead(&mut state.items);
-        state.items.push(item);
-        state.accepted += 1;
-        let (receiver, position) = (state.receiver.take(), state.accepted);
-        drop(state);
-        receiver.into_iter().for_each(Waker::wake);
-        Ok(position)
+        Ok(accept(state, || item))
     }
 
     /// Refuses more. What was accepted stays.
@@ -159,15 +166,25 @@ impl<T> Sender<T> {
     }
 }
 
+#[inline(always)]
+fn accept<T: Default>(mut state: MutexGuard<'_, State<T>>, make: impl FnOnce() -> T) -> Position {
+    let items = &mut state.items;
+    // `extend` makes room first, so the item is not built elsewhere and copied.
+    items.extend(std::iter::once_with(make));
+    if items.len().is_multiple_of(CLAIMED) {
+        claim_ahead(items.spare_capacity_mut());
+    }
+    state.accepted += 1;
+    let (receiver, position) = (state.receiver.take(), state.accepted);
+    drop(state);
+    receiver.into_iter().for_each(Waker::wake);
+    position
+}
+
 /// The receiver's core read this memory last, and unlocking waits for each cache line to come
 /// back. Written in one go, many lines travel together. A short batch does not pay for that.
-#[inline]
-fn claim_ahead<T>(items: &mut Vec<T>) {
-    let length = items.len();
-    if length.is_multiple_of(CLAIMED) && length > 0 {
-        let places = items.spare_capacity_mut().iter_mut().take(CLAIMED);
-        places.for_each(|place| *place = MaybeUninit::zeroed());
-    }
+fn claim_ahead<T: Default>(places: &mut [MaybeUninit<T>]) {
+    places.iter_mut().take(CLAIMED).for_each(|place| _ = place.write(T::default()));
 }
 
 impl<T> Clone for Sender<T> {
@@ -222,7 +239,7 @@ impl<T> Drop for Waiter<'_, T> {
 }
 
 impl<T> Receiver<T> {
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self) -> Option<T> {
         if self.batch.is_empty() {
             self.take_batch();

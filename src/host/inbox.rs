@@ -14,6 +14,15 @@ pub enum Request<M: 'static> {
     /// Boxed, because each byte of a request has to travel between cores.
     Ask(Box<Ask<M>>),
     Call(Box<Call<M>>),
+    Nothing,
+}
+
+/// The queue writes this over the places that it is about to use.
+impl<M> Default for Request<M> {
+    #[inline]
+    fn default() -> Self {
+        Self::Nothing
+    }
 }
 
 pub struct Call<M: 'static> {
@@ -104,6 +113,12 @@ pub enum Control {
     ShutDown(u64),
 }
 
+impl Default for Control {
+    fn default() -> Self {
+        Self::Withdraw(0)
+    }
+}
+
 pub struct Inbox<M: 'static> {
     pub requests: Receiver<Request<M>>,
     pub controls: Receiver<Control>,
@@ -131,6 +146,7 @@ impl<M> Inbox<M> {
                 Request::SendByName(to, _) => to.mailbox(),
                 Request::Ask(ask) => ask.to.mailbox(),
                 Request::Call(call) => call.to.as_ref().and_then(Target::mailbox),
+                Request::Nothing => None,
             };
             to.is_some_and(|to| held.holds(to, super::sender::current()))
         })));

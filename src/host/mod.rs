@@ -122,7 +122,7 @@ impl<M: 'static> Host<M> {
     ///
     /// # Errors
     /// As [`Scheduler::send`].
-    #[inline]
+    #[inline(always)]
     pub fn send<P: Handles<E>, E: Into<M>>(
         &mut self,
         to: impl Recipient<P>,

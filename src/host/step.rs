@@ -81,12 +81,12 @@ impl<M: 'static> Host<M> {
                 // What is refused is reported as a dead letter.
                 Some(Request::Send(to, message)) => _ = self.send(to, message),
                 Some(Request::SendByName(to, message)) => _ = self.send(to, message),
-                Some(Request::Ask(ask)) => self.ask(ask),
+                Some(Request::Ask(ask)) => self.ask(*ask),
                 Some(Request::Call(call)) => {
                     shielded(|| (call.run)(self));
                     has_called = true;
                 }
-                None => break,
+                Some(Request::Nothing) | None => break,
             }
             // Going back for each new message would fight its sender for the lock.
             if !self.inbox.requests.has_batch() {
@@ -177,6 +177,7 @@ impl<M: 'static> Host<M> {
                 Request::SendByName(to, message) => _ = self.send(to, message),
                 Request::Ask(ask) => _ = self.send(ask.to, ask.message),
                 Request::Call(call) => calls.push(call),
+                Request::Nothing => {}
             }
         }
         self.carry_out();

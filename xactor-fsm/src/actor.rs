@@ -64,11 +64,13 @@ impl<M> Host<M> for Turn<M> {
         report_unhandled(self, index, input.take_message());
     }
 
+    #[inline]
     fn defer(&mut self, input: &mut Input<M>, raised: bool) -> Option<Deferred> {
         // A raised event is the chart's own, and no mail.
         Some(Turn::defer(self, if raised { None } else { input.take_message() }))
     }
 
+    #[inline]
     fn recall<R, E: From<Error>>(
         &mut self,
         deferred: Option<Deferred>,

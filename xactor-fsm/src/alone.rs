@@ -292,7 +292,9 @@ impl<T: Chart> Machine<T> {
         self.core.phase.set(Phase::Failed);
         match failure {
             Failure::Action(error) => error,
-            Failure::Runtime(error) => T::convert(error).expect("a chart with limits can report them"),
+            Failure::Runtime(error) => {
+                T::convert(error).expect("a chart with limits can report them")
+            }
         }
     }
 }

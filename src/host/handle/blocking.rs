@@ -22,7 +22,7 @@ impl<M: Send + 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        match self.try_send(Target::of(&to), event.into()) {
+        match self.try_send(Target::of(&to), event) {
             Err(SendError::Full(message)) => block_on(self.send(Target::of(&to), message)),
             sent => sent,
         }

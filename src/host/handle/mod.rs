@@ -42,7 +42,11 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let sent = self.requests.send(Target::of(&to).send(event.into())).await;
+        let message = match self.try_send(Target::of(&to), event) {
+            Err(SendError::Full(message)) => message,
+            sent => return sent,
+        };
+        let sent = self.requests.send(Target::of(&to).send(message)).await;
         sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
     }
 
@@ -56,7 +60,8 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        self.requests.try_send(Target::of(&to).send(event.into())).map(drop).map_err(|refused| {
+        let to = Target::of(&to);
+        self.requests.try_send_with(|| to.send(event.into())).map(drop).map_err(|refused| {
             match refused {
                 Refused::Full(request) => SendError::Full(message_of(request)),
                 Refused::Closed(request) => SendError::Closed(message_of(request)),
@@ -199,7 +204,7 @@ impl<M: Send + 'static> Handle<M> {
             let ask = move |host: &mut Host<M>| {
                 let reply_to = host.scheduler().next_address();
                 match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
-                    Ok(message) => host.ask(Box::new(Ask { to, message, deadline, answer })),
+                    Ok(message) => host.ask(Ask { to, message, deadline, answer }),
                     Err(panic) => drop(panicked.send(panic)),
                 }
             };

@@ -54,7 +54,7 @@ impl<M> Scheduler<M> {
     /// # Errors
     /// There is no such actor, or the host has filled the limit on waiting mail. The message is a
     /// dead letter.
-    #[inline]
+    #[inline(always)]
     pub fn send<P: Handles<E>, E: Into<M>>(
         &mut self,
         to: impl Recipient<P>,

@@ -30,6 +30,7 @@ impl<M> Turn<M> {
     ///
     /// The message still counts as waiting mail. If this actor ends, it goes to the successor or is
     /// a dead letter.
+    #[inline]
     pub fn defer(&mut self, message: Option<M>) -> Deferred {
         let Held { sender, execution } = self.hold_cause();
         let next = self.pending.last_serial() + 1;
@@ -49,6 +50,7 @@ impl<M> Turn<M> {
     ///
     /// # Errors
     /// This actor did not defer it, or `act` fails.
+    #[inline]
     pub fn recall<T, E: From<Error>>(
         &mut self,
         deferred: Deferred,

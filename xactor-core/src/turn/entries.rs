@@ -1,5 +1,7 @@
 //! What is common to all pending entries: scopes, posting and cancelling.
 
+use core::mem;
+
 use super::dead_letter::Undelivered;
 use super::{Job, Turn};
 use crate::store::Slot;
@@ -89,13 +91,17 @@ impl<M> Turn<M> {
             let execution = self.mail.withdraw_pending(&mut self.records[owner], letter);
             self.executions.release(execution);
         }
-        match self.pending.remove(&mut self.records, id) {
-            simple @ (Awaited::Message(_) | Awaited::Signal(_)) => simple,
-            other => self.wind_up(owner, from, other),
+        self.pending.vacate(&mut self.records, id);
+        // A state's timeout has nothing to drop, so nothing of a message's size is moved for it.
+        if let Awaited::Signal(_) = self.pending[id].awaited {
+            return Awaited::Nothing;
         }
+        self.wind_up(id, owner, from)
     }
 
-    fn wind_up(&mut self, owner: Slot, from: u64, awaited: Awaited<M>) -> Awaited<M> {
+    #[inline(never)]
+    fn wind_up(&mut self, id: EntryId, owner: Slot, from: u64) -> Awaited<M> {
+        let awaited = mem::replace(&mut self.pending[id].awaited, Awaited::Nothing);
         let to = self.records.actor(owner);
         match awaited {
             Awaited::Request(slot, ref asker) => {

@@ -32,7 +32,7 @@ impl<M> Turn<M> {
         self.pay_for_entry()?;
         let message = Kept::new(event.into());
         if self.scope.is_some() {
-            self.arm_anew(None, deadline, (None, Awaited::Message(Kept::into_inner(message))));
+            self.arm_anew(None, deadline, None, || Awaited::Message(Kept::into_inner(message)));
         } else {
             self.count_growth();
             let stores = (&mut self.records, &self.pending);
@@ -58,11 +58,8 @@ impl<M> Turn<M> {
             Ok(Awaited::Message(old)) => *old = Kept::into_inner(message),
             Ok(_) => unreachable!("a user's key is that of a message"),
             // Moving it into a new value keeps `key` itself in registers.
-            Err(old) => self.arm_anew(
-                old,
-                deadline,
-                (Some(key), Awaited::Message(Kept::into_inner(message))),
-            ),
+            Err(old) => self
+                .arm_anew(old, deadline, Some(key), || Awaited::Message(Kept::into_inner(message))),
         }
         Ok(())
     }
@@ -109,7 +106,7 @@ impl<M> Turn<M> {
         self.pay_for_entry()?;
         let (key, deadline) = (Key::Timeout(timeout.0), self.now.saturating_add(delay));
         if let Err(old) = self.move_keyed(&key, deadline) {
-            self.arm_anew(old, deadline, (Some(key), Awaited::Signal(Signal::Timeout(timeout))));
+            self.arm_anew(old, deadline, Some(key), || Awaited::Signal(Signal::Timeout(timeout)));
         }
         self.timers.note_delay(delay);
         Ok(())
@@ -142,9 +139,18 @@ impl<M> Turn<M> {
     }
 
     #[inline(never)]
-    fn arm_anew(&mut self, old: Option<EntryId>, deadline: u64, new: (Option<Key>, Awaited<M>)) {
-        let _dropped_last = old.map(|id| self.cancel(id));
-        let id = self.add_entry(self.acting.slot, new.0, self.acting.address | OWN, || new.1);
+    fn arm_anew(
+        &mut self,
+        old: Option<EntryId>,
+        deadline: u64,
+        key: Option<Key>,
+        awaited: impl FnOnce() -> Awaited<M>,
+    ) {
+        let _dropped_last;
+        if let Some(old) = old {
+            _dropped_last = self.cancel(old);
+        }
+        let id = self.add_entry(self.acting.slot, key, self.acting.address | OWN, awaited);
         self.timers.arm(&mut self.pending, id, deadline);
     }
 

@@ -2,6 +2,7 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::mem;
 
 use xactor_core::{Deferred, Error, Message};
 
@@ -110,10 +111,11 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
     }
 
     fn park(&mut self, raised: bool) -> Place {
-        let mut input = self.take_input();
-        let deferred = self.host.defer(&mut input, raised);
-        let parked =
-            (!matches!(input, Input::Taken)).then(|| T::park(&mut self.core.memory, input));
+        let deferred = self.host.defer(self.input, raised);
+        let parked = match self.input {
+            Input::Taken => None,
+            _ => Some(T::park(&mut self.core.memory, mem::replace(self.input, Input::Taken))),
+        };
         Place { parked, deferred }
     }
 
@@ -134,25 +136,35 @@ impl<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> 
             let (place, raised) = (ticket.place.take(), ticket.raised);
             let Place { parked, deferred } = place.ok_or(Error::MachineFailed)?;
             let (core, context, steps) = (&mut *self.core, &mut *self.context, &mut self.steps);
-            fired |= self.host.recall(deferred, |host, message| {
-                Frame::with(core, host, context, |frame| -> Stepped<bool, T::Error> {
-                    let input = match parked {
-                        Some(parked) => T::unpark(&mut frame.core.memory, parked),
-                        None => message.map_or(Input::Taken, Input::Message),
-                    };
-                    // Each message has a limit of its own, and what it raised shares that.
-                    frame.steps = if raised { *steps } else { 0 };
-                    if frame.offer(data, input, raised)? == Offer::Deferred {
-                        frame.pass(at, raised, frame.inspected && fired);
-                        return Ok(false);
-                    }
-                    frame.held().queues[at].tickets.remove(position);
-                    frame.run_agenda(data)?;
-                    frame.held().restart_search();
-                    *steps = if raised { frame.steps } else { *steps };
-                    Ok(true)
-                })
-            })?;
+            fired |= self.host.recall(
+                deferred,
+                #[inline(always)]
+                |host, message| {
+                    Frame::with(
+                        core,
+                        host,
+                        context,
+                        #[inline(always)]
+                        |frame| -> Stepped<bool, T::Error> {
+                            let input = match parked {
+                                Some(parked) => T::unpark(&mut frame.core.memory, parked),
+                                None => message.map_or(Input::Taken, Input::Message),
+                            };
+                            // Each message has a limit of its own, and what it raised shares that.
+                            frame.steps = if raised { *steps } else { 0 };
+                            if frame.offer(data, input, raised)? == Offer::Deferred {
+                                frame.pass(at, raised, frame.inspected && fired);
+                                return Ok(false);
+                            }
+                            frame.held().queues[at].tickets.remove(position);
+                            frame.run_agenda(data)?;
+                            frame.held().restart_search();
+                            *steps = if raised { frame.steps } else { *steps };
+                            Ok(true)
+                        },
+                    )
+                },
+            )?;
         }
         self.held().shrink_if_empty();
         Ok(())

@@ -66,6 +66,7 @@ pub struct Parking<P> {
 impl<P> Parking<P> {
     pub const EMPTY: Self = Self { places: Vec::new(), vacant: Vec::new() };
 
+    #[inline]
     pub fn park<M, Kinds>(&mut self, input: Input<M>) -> usize
     where
         P: Parked<M, Kinds>,
@@ -81,6 +82,7 @@ impl<P> Parking<P> {
         place
     }
 
+    #[inline]
     pub fn unpark<M, Kinds>(&mut self, place: usize) -> Input<M>
     where
         P: Parked<M, Kinds>,
