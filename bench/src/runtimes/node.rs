@@ -164,6 +164,8 @@ pub async fn send_from_thread<P: Peer>(count: u64) -> Lap {
     let sink = P::spawn(Node::new(None, count, Some(&results)));
     P::ask(&sink, 0).await;
     let numbers = (0..count).inspect(|&number| credit::wait_for_room(number));
+    // An actor whose last address is dropped may stop before it has had all its mail.
+    let _kept = sink.clone();
     lap_async(async {
         std::thread::spawn(move || numbers.for_each(|number| P::send(&sink, Msg::Metered(number))));
         sums.recv().await.unwrap()
