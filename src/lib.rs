@@ -40,7 +40,8 @@
 //! | Write an actor | [`actor`], [`state_machine`], `ActorLogic` and `Turn` |
 //! | Run actors in a test | `Scheduler` |
 //! | Run them in a program | `Host` and `Handle` |
-//! | Survive failure | `Supervisor` and `Requests` |
+//! | Ask and answer | [`Question`], `Reply` and `ActorRef::request` |
+//! | Survive failure | `Supervisor`, `Pool` and `Retry` |
 //!
 //! | Feature | Brings |
 //! |---|---|
@@ -54,21 +55,28 @@
 //! | `remote` | `host` and `serde`, and nodes whose actors reach each other between threads |
 //! | `nats` | `remote` and `tokio`, and nodes in other processes, over NATS JetStream |
 //! | `serde` | `Serialize` and `Deserialize` for addresses, statuses, signals and log entries |
-//! | `tracing` | Turns and transitions as `tracing` events |
+//! | `tracing` | Turns as `tracing` spans, and transitions as events |
+//! | `metrics` | `host`, reporting to the recorder of the `metrics` crate |
 #![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(feature = "alloc")]
+mod hashing;
 #[cfg(feature = "host")]
 mod host;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "alloc")]
+mod pool;
 #[cfg(feature = "record")]
 mod record;
 #[cfg(feature = "remote")]
 pub mod remote;
+#[cfg(feature = "alloc")]
+mod retry;
 #[cfg(feature = "host")]
 #[cfg_attr(not(feature = "sim"), expect(dead_code, reason = "each driver uses a part of it"))]
 mod runtime;
@@ -94,7 +102,7 @@ pub use record::{Recording, Replay, ReplayError, Replayed};
 pub use trace::Tracing;
 pub use xactor_core::{
     ActorRef, Ended, Error, ErrorKind, Event, Handles, Message, Metadata, Only, Open, Panicked,
-    Result, Signal, Status, Timeout, Transition, payload_name,
+    Question, Result, Signal, Status, Timeout, Transition, payload_name,
 };
 #[doc(hidden)]
 pub use xactor_fsm::__private;
@@ -102,6 +110,8 @@ pub use xactor_fsm::{
     Agenda, Chart, ChartInfo, Delay, Machine, RAISE_LIMIT, RowInfo, STEP_LIMIT, StateInfo,
     StateKind, WithoutRegions, milliseconds,
 };
+#[doc(hidden)]
+pub use xactor_macros::__included;
 pub use xactor_macros::{Message, actor, state_machine};
 #[cfg(feature = "host")]
 pub use {
@@ -110,28 +120,28 @@ pub use {
         SendError, ThreadPool, Work,
     },
     runtime::{
-        Incident, Jobs, Next, Offload, OutletFull, Outstanding, ShutdownReport, SlowPolicy,
-        WorkLost,
+        CheckedJobs, Incident, Jobs, Next, Offload, OutletFull, Outstanding, ShutdownReport,
+        SlowPolicy, WorkLost,
     },
 };
 #[cfg(feature = "alloc")]
 pub use {
+    pool::Pool,
+    retry::Retry,
     supervision::{Restart, Strategy, Supervisor, TooManyRestarts},
     topic::Topic,
     virtual_time::VirtualTime,
     xactor_core::{
         ActorLogic, BoxError, Budgets, Cause, CorrelationId, DeadLetter, Deferred, Description,
-        Difference, Envelope, EnvelopeLog, FailureContext, FifoDriver, Handled, Job, JobChange,
-        LogEntry, MAX_START_DEPTH, Name, NoAnswer, Notice, Observer, On, Outcome, Prepaid,
-        Recipient, Requests, Scheduler, TestDriver, TimerKey, Turn, Undelivered,
+        Difference, Envelope, EnvelopeLog, FailureContext, FifoDriver, Forwarded, Handled, Job,
+        JobChange, LogEntry, MAX_START_DEPTH, Name, NoAnswer, Notice, Observer, On, Outcome,
+        Prepaid, Recipient, Reply, Requests, Scheduler, TestDriver, TimerKey, Turn, Undelivered,
     },
     xactor_fsm::HELD_LIMIT,
 };
 
 /// The names that most programs use.
 pub mod prelude {
-    #[cfg(feature = "host")]
-    pub use crate::Jobs as _;
     #[cfg(feature = "remote")]
     pub use crate::remote::NodeWatch as _;
     #[cfg(feature = "alloc")]
@@ -140,4 +150,6 @@ pub mod prelude {
         VirtualTime as _,
     };
     pub use crate::{ActorRef, Chart as _, Machine, Message, Status, actor, state_machine};
+    #[cfg(feature = "host")]
+    pub use crate::{CheckedJobs as _, Jobs as _};
 }

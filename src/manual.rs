@@ -22,6 +22,8 @@ pages! {
 #[cfg(feature = "tokio")]
 pages! {
     hosts: "docs/hosts.md",
+    questions: "docs/questions.md",
+    services: "docs/services.md",
 }
 
 #[cfg(feature = "sim")]

@@ -11,11 +11,11 @@ pub struct Order {
 /// `enum Msg`, with these variants and two that own heap data. Those are never sent, and their drop
 /// glue is enough to change the code for all the others.
 macro_rules! messages {
-    ($(#![$attribute:meta])* $($variant:ident $(($($tuple:tt)*))? $({$($named:tt)*})?,)*) => {
+    ($(#![$attribute:meta])* $($(#[$option:meta])* $variant:ident $(($($tuple:tt)*))? $({$($named:tt)*})?,)*) => {
         #[derive(xactor::Message)]
         $(#[$attribute])*
         pub enum Msg {
-            $($variant $(($($tuple)*))? $({$($named)*})?,)*
+            $($(#[$option])* $variant $(($($tuple)*))? $({$($named)*})?,)*
             Text(String),
             Order($crate::messages::Order),
         }

@@ -17,9 +17,11 @@ pub enum Msg {
         transit: Transit,
     },
     HungUp,
+    #[message(reply = Joined)]
     Join {
         output: ActorRef,
     },
+    Joined,
     Say {
         except: ActorRef,
         line: Line,
@@ -43,16 +45,11 @@ impl Connection {
     states! { initial Nameless, Named(String) { initial Quiet }, final Gone }
 
     transitions! {
-        _                + entry            / join,
         Nameless         + Heard [is_name]  / take_name => Named,
         /// Entering `Quiet` again restarts its timeout.
         Named            + Heard            / say       => Quiet,
         Nameless | Quiet + after(self.idle)             => Gone,
         _                + HungUp                       => Gone,
-    }
-
-    fn join(&self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
-        turn.send(self.room, Join { output: self.output })
     }
 
     fn is_name(heard: &Heard) -> bool {
@@ -76,8 +73,9 @@ pub struct Room {
 
 #[actor(message = Msg)]
 impl Room {
-    fn join(&mut self, on: On<Join>) {
+    fn join(&mut self, on: On<Join>) -> Joined {
         self.lines.subscribe(on.turn, on.event.output);
+        Joined
     }
 
     fn say(&mut self, on: On<Say>) -> xactor::Result<()> {

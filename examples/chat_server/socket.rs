@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 use xactor::prelude::*;
 use xactor::{BoxError, Handle, Outlet};
 
-use crate::actors::{Connection, Heard, HungUp, Line, Msg, Room};
+use crate::actors::{Connection, Heard, HungUp, Join, Joined, Line, Msg, Room};
 
 /// A client that sends a longer line, in bytes, is dropped.
 const LINE_LIMIT: usize = 4096;
@@ -24,6 +24,8 @@ const OVERHEAD: usize = 64;
 
 /// A client that holds a line up for longer is dropped, so talkers never wait for long.
 const LAG_LIMIT: Duration = Duration::from_secs(2);
+
+const JOIN_LIMIT: Duration = Duration::from_secs(30);
 
 /// A line's share of [`IN_FLIGHT`], until the last client has been sent it.
 pub struct Transit {
@@ -42,6 +44,8 @@ pub struct Server {
 impl Server {
     pub async fn serve(self, mut client: TcpStream) -> Result<(), BoxError> {
         let outlet = self.host.call(|host| host.outlet(IN_FLIGHT / OVERHEAD)).await?;
+        let Joined =
+            self.host.ask(self.room, Join { output: outlet.address() }, JOIN_LIMIT).await?;
         let chart = Connection { room: self.room, output: outlet.address(), idle: self.idle };
         let connection = self.host.spawn(|| Machine::new(chart)).await?;
         let (input, output) = client.split();

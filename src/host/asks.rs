@@ -57,8 +57,9 @@ impl<M: 'static> Host<M> {
     /// Makes the `ask` that was last taken from the inbox. Its message is delivered even if its
     /// caller has given up, because it was accepted.
     #[inline(always)]
-    pub(super) fn ask(&mut self, Ask { to, message, deadline, answer }: Ask<M>) {
+    pub(super) fn ask(&mut self, Ask { to, message, deadline, answer, caller }: Ask<M>) {
         let (to, ask) = (to.mailbox().unwrap_or(NOBODY), self.scheduler().next_address());
+        self.monitors.tell(|monitor| monitor.asked(ask, &caller));
         // A withdrawal can overtake its `ask` in the inbox.
         if answer.is_closed() {
             self.asks.withdrawn.push(ask);
@@ -74,6 +75,7 @@ impl<M: 'static> Host<M> {
     /// Called after a step's turns, since an `ask` that they answered needs no stop.
     pub(super) fn stop_withdrawn(&mut self) {
         while let Some(ask) = self.asks.withdrawn.pop() {
+            self.monitors.tell(|monitor| monitor.ask_is_over(ask));
             if self.scheduler().status_of(ask) == Ok(Status::Active) {
                 self.runtime.give(Input::Stop(ask));
             }

@@ -5,16 +5,12 @@ use std::panic::resume_unwind;
 use std::{io, thread};
 
 use super::handle::EndSender;
+use super::monitor::Monitors;
 use super::outlet::Outlets;
 use super::pace::Pace;
 use super::{Handle, Host, inbox};
 use crate::runtime::{Backlog, Runtime};
 use crate::{Budgets, Message};
-
-#[cfg(feature = "tracing")]
-const TRACER: crate::Tracing = crate::Tracing;
-#[cfg(not(feature = "tracing"))]
-const TRACER: () = ();
 
 /// The limits of a [`Host`].
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +80,7 @@ impl HostBuilder {
             carrier: None,
             turns_per_step: self.turns_per_step,
             observer: Box::new(()),
-            tracer: Box::new(TRACER),
+            monitors: Monitors::new(),
             records_notices: false,
             // Unlike `eprintln!`, this does not panic when standard error is closed.
             on_incident: Box::new(|incident| drop(writeln!(io::stderr(), "xactor: {incident}"))),

@@ -39,6 +39,8 @@ impl<M> Ending<M> {
 
 pub struct Endings<M> {
     waiters: BTreeMap<ActorRef, Vec<oneshot::Sender<Ending<M>>>>,
+    /// Those who want no output, and learn of the end when these are dropped.
+    followers: BTreeMap<ActorRef, Vec<oneshot::Sender<()>>>,
     /// Apart, so that the many actors that just stop do not push out an output.
     stopped: VecDeque<ActorRef>,
     others: VecDeque<(ActorRef, Ending<M>)>,
@@ -46,7 +48,8 @@ pub struct Endings<M> {
 
 impl<M> Default for Endings<M> {
     fn default() -> Self {
-        Self { waiters: BTreeMap::new(), stopped: VecDeque::new(), others: VecDeque::new() }
+        let (waiters, followers, stopped, others) = Default::default();
+        Self { waiters, followers, stopped, others }
     }
 }
 
@@ -54,7 +57,7 @@ impl<M> Endings<M> {
     /// [`record`](Self::record), for the commonest outcome.
     #[inline]
     pub fn record_stop(&mut self, actor: ActorRef) {
-        if self.waiters.contains_key(&actor) {
+        if self.waiters.contains_key(&actor) || self.followers.contains_key(&actor) {
             self.record(actor, Outcome::Stopped, drop);
         } else {
             remember(&mut self.stopped, actor);
@@ -80,6 +83,7 @@ impl<M> Endings<M> {
             }
             _ => {}
         }
+        self.followers.remove(&actor);
         let waiters = self.waiters.remove(&actor).into_iter().flatten();
         let takers = waiters.filter_map(|waiter| ending.hand_over(waiter).then_some(())).count();
         let failure = ending.error.clone().zip(ending.context.clone()).filter(|_| takers == 0);
@@ -103,17 +107,26 @@ fn remember<T>(recent: &mut VecDeque<T>, newest: T) -> Option<T> {
     oldest
 }
 
+fn add<T>(waiters: &mut Vec<oneshot::Sender<T>>, waiter: oneshot::Sender<T>) {
+    // Those who gave up would pile up under an actor that never ends.
+    if waiters.len() == waiters.capacity() {
+        waiters.retain(|waiter| !waiter.is_closed());
+        waiters.reserve(waiters.len());
+    }
+    waiters.push(waiter);
+}
+
 impl<M: 'static> Host<M> {
+    pub(super) fn add_follower(&mut self, actor: ActorRef, follower: oneshot::Sender<()>) {
+        if self.scheduler().status_of(actor) == Ok(Status::Active) {
+            add(self.endings.followers.entry(actor).or_default(), follower);
+        }
+    }
+
     pub(super) fn add_waiter(&mut self, actor: ActorRef, waiter: oneshot::Sender<Ending<M>>) {
-        let Endings { waiters, stopped, others } = &mut self.endings;
+        let Endings { waiters, stopped, others, .. } = &mut self.endings;
         if self.runtime.scheduler().status_of(actor).is_ok() {
-            let waiters = waiters.entry(actor).or_default();
-            // Those who gave up would pile up under an actor that never ends.
-            if waiters.len() == waiters.capacity() {
-                waiters.retain(|waiter| !waiter.is_closed());
-                waiters.reserve(waiters.len());
-            }
-            waiters.push(waiter);
+            add(waiters.entry(actor).or_default(), waiter);
         } else if let Some((_, ending)) = others.iter_mut().rfind(|(ended, _)| *ended == actor) {
             ending.hand_over(waiter);
         } else {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Host;
 use super::batch_queue::{Position, Receiver, Sender, bounded};
+use super::monitor::Caller;
 use crate::runtime::{Held, NOBODY, Returned};
 use crate::{ActorRef, Job, Name, NoAnswer, Open, Recipient};
 
@@ -42,6 +43,7 @@ impl<M> Request<M> {
 pub type Answer<M> = oneshot::Sender<Box<Result<M, NoAnswer>>>;
 
 /// A [`Recipient`] on its way to the host. A name is looked up there, when its turn comes.
+#[derive(Clone)]
 pub enum Target {
     Address(ActorRef),
     Name(Name),
@@ -80,6 +82,7 @@ pub struct Ask<M> {
     pub message: M,
     pub deadline: Deadline,
     pub answer: Answer<M>,
+    pub caller: Caller,
 }
 
 /// In two parts, since a timeout may be too long to add to an instant.

@@ -9,6 +9,7 @@ mod executor;
 mod handle;
 mod inbox;
 mod loops;
+mod monitor;
 #[cfg(feature = "remote")]
 mod node;
 mod outlet;
@@ -58,8 +59,7 @@ pub struct Host<M: 'static> {
     turns_per_step: usize,
     pace: pace::Pace,
     observer: Box<dyn AnyObserver<M>>,
-    /// `Tracing`, or nothing.
-    tracer: Box<dyn Observer<M>>,
+    monitors: monitor::Monitors<M>,
     records_notices: bool,
     on_incident: Box<dyn FnMut(Incident)>,
     on_dead_letter: Box<dyn FnMut(DeadLetter<M>)>,

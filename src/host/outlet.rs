@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
 
 use async_channel::{Receiver, Sender};
+use futures_lite::Stream;
 
 use super::inbox::Control;
 use super::{Host, batch_queue, sender};
@@ -14,14 +17,14 @@ use crate::{ActorRef, OutletFull};
 /// Nobody need read a replay's outlets, so each keeps only this many of its last messages.
 const KEPT_IN_A_REPLAY: usize = 65_536;
 
-/// Receives, on any thread, what actors send to its [`address`](Self::address).
+/// Receives, on any thread, what actors send to its [`address`](Self::address). It is a `Stream`.
 ///
 /// The address is an actor, which others can watch. It stops when the outlet is dropped. No turn
 /// waits for the reader. If that stays behind by more than the capacity for seconds, the actor
 /// fails with [`OutletFull`].
 pub struct Outlet<M> {
     address: ActorRef,
-    messages: Receiver<M>,
+    messages: Pin<Box<Receiver<M>>>,
     error: Arc<OnceLock<OutletFull>>,
     control: batch_queue::Sender<Control>,
 }
@@ -51,6 +54,14 @@ impl<M> Outlet<M> {
     /// was sent to it later is dead letters.
     pub fn is_cut_off(&self) -> bool {
         self.error.get().is_some()
+    }
+}
+
+impl<M> Stream for Outlet<M> {
+    type Item = M;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<M>> {
+        self.messages.as_mut().poll_next(context).map(|next| next.inspect(sender::has_read))
     }
 }
 
@@ -120,6 +131,6 @@ impl<M: 'static> Host<M> {
         let (address, error) = (self.scheduler().next_address(), Arc::<OnceLock<_>>::default());
         self.runtime.give(Input::OpenOutlet { capacity });
         self.outlets.channels.insert(address, Channel { messages: sender, error: error.clone() });
-        Outlet { address, messages, error, control: self.inbox.control() }
+        Outlet { address, messages: Box::pin(messages), error, control: self.inbox.control() }
     }
 }

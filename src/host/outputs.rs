@@ -24,7 +24,10 @@ impl<M: 'static> Host<M> {
     /// Users' functions and `Drop`s run here, and no panic of theirs comes through.
     fn carry(&mut self, output: Output<M>) {
         shielded(|| match output {
-            Output::Answer { ask, outcome } => self.asks.answer(ask, outcome),
+            Output::Answer { ask, outcome } => {
+                self.monitors.tell(|monitor| monitor.ask_is_over(ask));
+                self.asks.answer(ask, outcome);
+            }
             Output::StartJob(..) if self.is_replaying => {}
             Output::StartJob(job, task) => self.jobs.start(job, task, self.inbox.control()),
             Output::CancelJob(job) => self.jobs.forget(job),

@@ -50,6 +50,7 @@ impl<M: 'static> Host<M> {
             self.runtime.review_load();
             self.runtime.flush_journal();
             self.carry_out();
+            self.monitors.tell(|monitor| monitor.stepped(self.runtime.scheduler()));
         }
         let next = self.plan(waker);
         if next == Next::Never {
@@ -98,17 +99,22 @@ impl<M: 'static> Host<M> {
 
     fn run_turns(&mut self, mut elapsed: Duration, longest: Duration) {
         let (mut left, mut batch) = (self.turns_per_step, 1);
-        let is_timed = self.runtime.times_turns();
+        let is_followed = self.monitors.follow_turns();
+        let is_timed = is_followed || self.runtime.times_turns();
         if is_timed {
             elapsed = self.pace.elapsed();
         }
         loop {
             let (began, mut receiver) = (elapsed, Receiver(is_timed, None));
+            let has_begun = is_followed && self.begin_for_monitors();
             let turns = self.run_observed(batch.min(left), &mut receiver).unwrap_or(batch);
             left = left.saturating_sub(turns);
             let is_last = left == 0 || self.scheduler().is_idle();
             if !is_last || is_timed || turns > 1 {
                 elapsed = self.pace.elapsed();
+            }
+            if has_begun {
+                self.monitors.tell(|monitor| monitor.end(elapsed - began));
             }
             self.pace.mark(&self.runtime, || if turns > 1 { elapsed } else { began });
             if let Receiver(_, Some(actor)) = receiver {
@@ -121,17 +127,24 @@ impl<M: 'static> Host<M> {
         }
     }
 
+    /// Says whether there is a turn to begin.
+    fn begin_for_monitors(&mut self) -> bool {
+        let scheduler = self.runtime.scheduler_mut();
+        let next = scheduler.next_receiver().and_then(|actor| scheduler.describe(actor));
+        next.map(|next| self.monitors.tell(|monitor| monitor.begin(next.logic))).is_some()
+    }
+
     pub(crate) fn run_observed(
         &mut self,
         limit: usize,
         extra: &mut impl Observer<M>,
     ) -> Option<usize> {
-        self.runtime.run_turns(limit, &mut (extra, (&mut *self.observer, &mut *self.tracer)))
+        self.runtime.run_turns(limit, &mut (extra, (&mut *self.observer, &mut self.monitors)))
     }
 
     /// Has the scheduler record notices while somebody wants them.
     pub(super) fn follow_observers(&mut self) {
-        let wanted = self.observer.wants_notices() || self.tracer.wants_notices();
+        let wanted = self.observer.wants_notices() || self.monitors.wants_notices();
         if std::mem::replace(&mut self.records_notices, wanted) != wanted {
             self.runtime.scheduler_mut().record_notices(wanted);
         }
@@ -181,6 +194,7 @@ impl<M: 'static> Host<M> {
             }
         }
         self.carry_out();
+        self.monitors.tell(|monitor| monitor.stepped(self.runtime.scheduler()));
         (self.asks, self.carrier) = Default::default();
         let mut report = self.runtime.report().clone();
         report.dropped_calls = calls.len();

@@ -140,7 +140,7 @@ impl<M: 'static> Runtime<M> {
                 scheduler.finish_job(job, message);
             }
             Input::JobLost(job) if scheduler.is_pending(job) => {
-                scheduler.fail(job.actor(), WorkLost)?;
+                scheduler.fail(self.jobs.owners.remove(&job).unwrap_or(job.actor()), WorkLost)?;
             }
             Input::Stop(actor) => return scheduler.stop(actor),
             Input::Slow { actor, took, stops } => return self.punish(actor, took, stops),

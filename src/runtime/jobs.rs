@@ -18,6 +18,8 @@ pub struct Task {
     pub kind: TaskKind,
     /// What the driver put into the [`Offload`], if there was one.
     pub executor: Option<Rc<dyn Any>>,
+    /// Who fails if the work is lost, if not the actor that started it.
+    pub owner: Option<ActorRef>,
 }
 
 pub enum TaskKind {
@@ -26,11 +28,13 @@ pub enum TaskKind {
 }
 
 impl TaskKind {
-    fn blocking<M: Send + 'static, E: Into<M>>(work: impl FnOnce() -> E + Send + 'static) -> Self {
+    pub fn blocking<M: Send + 'static, E: Into<M>>(
+        work: impl FnOnce() -> E + Send + 'static,
+    ) -> Self {
         Self::Blocking(Box::new(|| Box::new(work().into())))
     }
 
-    fn future<M: Send + 'static, E: Into<M>>(
+    pub fn future<M: Send + 'static, E: Into<M>>(
         work: impl Future<Output = E> + Send + 'static,
     ) -> Self {
         Self::Future(Box::pin(async { Box::new(work.await.into()) as Returned }))
@@ -67,14 +71,16 @@ impl<M: Send + 'static> Jobs<M> for Turn<M> {
         &mut self,
         work: impl FnOnce() -> E + Send + 'static,
     ) -> Result<()> {
-        self.start_job(Task { kind: TaskKind::blocking::<M, E>(work), executor: None }).map(drop)
+        self.start_job(Task { kind: TaskKind::blocking::<M, E>(work), executor: None, owner: None })
+            .map(drop)
     }
 
     fn run_future<E: Into<M>>(
         &mut self,
         work: impl Future<Output = E> + Send + 'static,
     ) -> Result<()> {
-        self.start_job(Task { kind: TaskKind::future::<M, E>(work), executor: None }).map(drop)
+        self.start_job(Task { kind: TaskKind::future::<M, E>(work), executor: None, owner: None })
+            .map(drop)
     }
 }
 
@@ -91,7 +97,7 @@ impl<M> Offload<M> {
     }
 
     fn start(&self, turn: &mut Turn<M>, kind: TaskKind) -> Result<()> {
-        turn.start_job(Task { kind, executor: Some(self.executor.clone()) }).map(drop)
+        turn.start_job(Task { kind, executor: Some(self.executor.clone()), owner: None }).map(drop)
     }
 }
 
@@ -153,11 +159,13 @@ impl<M: 'static> Input<M> {
 #[derive(Default)]
 pub struct Running {
     origins: BTreeMap<Job, ActorRef>,
+    pub owners: BTreeMap<Job, ActorRef>,
     pub by_origin: BTreeMap<ActorRef, usize>,
 }
 
 impl Running {
     pub fn remove(&mut self, job: Job) {
+        self.owners.remove(&job);
         if let Some(origin) = self.origins.remove(&job)
             && let Entry::Occupied(mut count) = self.by_origin.entry(origin)
         {
@@ -179,9 +187,9 @@ impl<M: 'static> Runtime<M> {
                     *self.jobs.by_origin.entry(origin).or_default() += 1;
                 }
                 // Other work than a task is for the actor's own code to finish.
-                Some(
-                    work.downcast().map_or(Output::CancelJob(job), |it| Output::StartJob(job, *it)),
-                )
+                let Ok(task) = work.downcast::<Task>() else { return Some(Output::CancelJob(job)) };
+                self.jobs.owners.extend(task.owner.map(|owner| (job, owner)));
+                Some(Output::StartJob(job, *task))
             }
             JobChange::Cancelled(job) => {
                 self.jobs.remove(job);

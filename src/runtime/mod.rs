@@ -4,6 +4,7 @@
 //! [outputs](Runtime::next_output). A host takes its inputs from a clock, an inbox and a carrier, a
 //! replay from a recording, and a simulation from a seed.
 
+mod checked_jobs;
 mod dead_letters;
 mod incident;
 mod input;
@@ -23,6 +24,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
+pub use self::checked_jobs::CheckedJobs;
 pub use self::incident::Incident;
 pub use self::input::{Input, NOBODY};
 pub use self::jobs::{Jobs, Offload, Returned, Task, TaskKind, WorkLost};

@@ -5,6 +5,7 @@ mod failures;
 mod handles;
 mod offload;
 mod rig;
+mod services;
 mod shutdown;
 mod steps;
 mod time;

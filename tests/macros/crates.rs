@@ -25,6 +25,11 @@ fn every_edition_works_with_a_renamed_dependency() {
 }
 
 #[test]
+fn an_enum_is_included_from_another_crate() {
+    assert_quiet_success(&cargo("includes", &["run"]));
+}
+
+#[test]
 fn firmware_links_with_no_allocator() {
     assert_quiet_success(&cargo("firmware", &["build", "--lib"]));
 }

@@ -8,6 +8,7 @@ mod conditional;
 mod crates;
 mod generics;
 mod hygiene;
+mod includes;
 mod messages;
 pub mod public;
 #[rustfmt::skip]

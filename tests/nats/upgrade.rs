@@ -98,7 +98,7 @@ impl<'a, M: Build> Branch<'a, M> {
                     .take_while(|&id| id < first + 2000 || !is_over.load(Ordering::Relaxed));
                 let enter = |id| match id % 500 {
                     0 => assert_eq!(
-                        handle.blocking_ask(bank, M::entry(id), PATIENCE).unwrap().id(),
+                        handle.blocking_ask_any(bank, M::entry(id), PATIENCE).unwrap().id(),
                         Some(id)
                     ),
                     _ => handle.blocking_send(bank, M::entry(id)).unwrap(),

@@ -8,6 +8,7 @@ mod hosts;
 mod limits;
 mod office;
 mod payloads;
+mod questions;
 mod reach;
 mod refusals;
 mod renames;

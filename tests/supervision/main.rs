@@ -1,6 +1,9 @@
 //! Requests, supervisors, names and topics, on a bare scheduler.
 
+mod pools;
+mod questions;
 mod requests;
+mod retries;
 mod supervisors;
 mod topics;
 

@@ -2,4 +2,5 @@
 
 mod chat_server;
 mod drivers;
+mod http_service;
 mod runtime;

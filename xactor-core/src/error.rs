@@ -69,6 +69,8 @@ pub enum Error {
     Undecodable,
     /// The receiver's node refused a message, for a reason that this release does not know.
     RefusedElsewhere,
+    /// A call that an actor makes on its own address was made on this one.
+    NotMe(ActorRef),
 }
 
 impl fmt::Display for Error {
@@ -154,6 +156,10 @@ impl fmt::Display for Error {
                 "the receiver's node could not decode the message; that node's incident says why",
             ),
             Self::RefusedElsewhere => f.write_str("the receiver's node refused the message"),
+            Self::NotMe(actor) => write!(
+                f,
+                "address {actor} is not this actor's own; make the call on `me`, or send it a message"
+            ),
         }
     }
 }
@@ -179,6 +185,7 @@ impl Error {
             | Self::NoSender
             | Self::AlreadyEnded(_)
             | Self::NotAChild(_)
+            | Self::NotMe(_)
             | Self::ForeignCause
             | Self::Unhandled(_)
             | Self::Unnamed

@@ -9,6 +9,7 @@ mod address;
 mod error;
 mod message;
 mod metadata;
+mod question;
 #[cfg(feature = "serde")]
 mod serial;
 mod signal;
@@ -19,6 +20,7 @@ pub use address::{ActorRef, Handles, NoEvent, Only, Open};
 pub use error::{Error, ErrorKind, Panicked, Result};
 pub use message::{Event, Message};
 pub use metadata::Metadata;
+pub use question::{Declared, NoReply, Question, Replies, Unchecked};
 pub use signal::{Ended, Signal, Timeout, payload_name};
 pub use status::Status;
 pub use transition::Transition;
@@ -68,7 +70,7 @@ pub use {
     scheduler::{Description, Scheduler},
     timer_key::TimerKey,
     turn::{
-        Cause, DeadLetter, Deferred, FailureContext, Job, JobChange, MAX_START_DEPTH, NoAnswer,
-        Outcome, Prepaid, Requests, Turn, Undelivered,
+        Cause, DeadLetter, Deferred, FailureContext, Forwarded, Job, JobChange, MAX_START_DEPTH,
+        NoAnswer, Outcome, Prepaid, Reply, Requests, Turn, Undelivered,
     },
 };

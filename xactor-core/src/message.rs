@@ -7,13 +7,14 @@
     note = "put `#[derive(Message)]` on the enum"
 )]
 pub trait Message {
-    /// The variants' names, in declaration order.
+    /// The variants' names, in declaration order. An included enum has one for each of its events,
+    /// such as `Billing.Reset`.
     const NAMES: &'static [&'static str];
 
     /// How many variants there are.
     const COUNT: usize = Self::NAMES.len();
 
-    /// This variant's place in the declaration, from 0.
+    /// This variant's place in [`NAMES`](Self::NAMES), from 0.
     fn index(&self) -> usize;
 }
 
@@ -26,6 +27,10 @@ pub trait Message {
 pub trait Event<M>: Into<M> {
     /// The variant's [`Message::index`].
     const INDEX: usize;
+
+    /// What [`Question`](crate::Question) is made from.
+    #[doc(hidden)]
+    type Reply: crate::Declared<M>;
 
     /// Takes the event out of a message.
     ///

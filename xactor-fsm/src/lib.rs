@@ -12,10 +12,15 @@ extern crate alloc;
 mod actor;
 mod agenda;
 mod alone;
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+mod answers;
 mod chart;
 mod delay;
 #[cfg(feature = "alloc")]
 mod diagram;
+#[doc(hidden)]
+mod include;
 mod info;
 mod machine;
 #[doc(hidden)]
@@ -46,15 +51,19 @@ pub mod __private {
     pub use crate::agenda::raise;
     pub use crate::alone::{Alone, Clock};
     pub use crate::chart::{Offer, Phase, Step};
+    pub use crate::include::{Events, Left, Right, Same, Tree};
     pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};
     pub use crate::run::frame::{Frame, Host};
-    pub use crate::run::input::{Input, Trigger, extract, index_of, same_event};
+    pub use crate::run::input::{
+        Input, Trigger, declared, extract, index_of, no_question, same_event,
+    };
     pub use crate::run::regions::{DEFER, Offers, backward, remember};
     pub use crate::run::values::{EnteredByDefault, Fallible, data, data_mut, fill, take};
     pub use crate::*;
     #[cfg(feature = "alloc")]
     pub use crate::{
         actor::unhandled,
+        answers::{finish, forwarded, reply},
         diagram::{label as row_label, mermaid::Text as MermaidText},
         run::held::Held,
         run::parking::{Either, Just, Parking, Whole},

@@ -13,10 +13,11 @@ use crate::tokens::type_name;
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let block = match Block::read(Macro::Actor, options, item, &mut errors) {
+    let mut block = match Block::read(Macro::Actor, options, item, &mut errors) {
         Ok(block) => block,
         Err(instead) => return instead,
     };
+    block.bound_events(handled_events(&block));
     let actor = Actor::read(&block, &mut errors);
     let impls = if !HAS_ALLOC {
         errors.at(&block.name, "actors need xactor's feature `alloc`");
@@ -31,6 +32,14 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         block.enclose(&impls),
         errors.into_tokens(),
     ])
+}
+
+fn handled_events(block: &Block) -> Vec<syn::Type> {
+    let events = block.live_methods().filter_map(|method| {
+        let callee = Callee::new(method, block);
+        callee.on().filter(|on| !on.takes_any_event(method)).map(|on| on.subject.clone())
+    });
+    events.collect()
 }
 
 struct Actor<'a> {
@@ -69,7 +78,7 @@ impl<'a> Actor<'a> {
 
     fn add_handler(&mut self, callee: Callee<'a>, errors: &mut Errors) {
         let usage = "a handler takes one `On<Event>`, which has the turn as `.turn`, and may take \
-                     `me: ActorRef<Self>`";
+                     `me: ActorRef<Self>` and a `Reply<Answer>`";
         callee.check(Role::On, usage, errors);
         let Some(on) = callee.on() else { return };
         if on.access == Access::Mutable {

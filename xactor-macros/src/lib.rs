@@ -19,12 +19,21 @@ use proc_macro::TokenStream;
 /// | Option | On | Effect |
 /// |---|---|---|
 /// | `#[message(event)]` | a variant with one field | the field's type is the event |
+/// | `#[message(reply = Variant)]` | a variant | makes it a question, with that answer |
+/// | `#[message(include)]` | a variant that holds another derived enum | its events are events of this one |
 /// | `#[message(module = name)]` | the enum | names the module |
 /// | `#[message(derive(…))]` | the enum | derives these on the declared structs |
 /// | `#[message(crate = path)]` | the enum | where the library is, if not at `::xactor` |
 #[proc_macro_derive(Message, attributes(message))]
 pub fn derive_message(item: TokenStream) -> TokenStream {
     message::expand(item.into()).into()
+}
+
+/// The derive goes on here, once an included enum has given its events.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __included(input: TokenStream) -> TokenStream {
+    message::included(input.into()).into()
 }
 
 /// Makes a type an actor, from methods that each take one event.
@@ -34,6 +43,9 @@ pub fn derive_message(item: TokenStream) -> TokenStream {
 /// the end of a watched actor. A method marked `#[start]` runs when the actor is spawned, and one
 /// marked `#[stop]` when it is stopped from outside; both may take `&mut Turn<Msg>`. All may take
 /// `me: ActorRef<Self>`, and return `()` or a `Result`, whose error ends the actor.
+///
+/// The handler of a question returns its answer or a `Result` of it, returns what `turn.forward`
+/// gives, or takes a `Reply<Answer>`.
 ///
 /// | Option | Effect |
 /// |---|---|
@@ -60,7 +72,7 @@ pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 ///
 /// It declares the enum `<Type>State`. A method takes what it needs: the event, `&mut Turn<Msg>`,
-/// both as `On<Event>`, `me: ActorRef<Self>`, `&mut Agenda<Msg>`, the context, or an active state's
+/// both as `On<Event>`, `me: ActorRef<Self>`, `Reply<Answer>`, `&mut Agenda<Msg>`, the context, or an active state's
 /// data, in a parameter named after the state in snake case. A guard only reads. An action returns
 /// `()`, the data of a state that its row enters, or a `Result` of either. A method marked
 /// `#[stop]` runs when the chart is an actor and is stopped from outside.

@@ -32,6 +32,7 @@ crate::messages::messages! {
     Fork,
     Work(u64),
     Worked(u64),
+    #[message(reply = Answer)]
     Question(u64),
     Answer(u64),
     Unanswered(NoAnswer),

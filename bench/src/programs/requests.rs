@@ -25,9 +25,9 @@ mod ours {
 
     #[actor(message = Msg)]
     impl Server {
-        fn question(&mut self, on: On<Question>) -> xactor::Result<()> {
+        fn question(&mut self, on: On<Question>) -> Answer {
             self.0 += on.event.0;
-            on.turn.reply(Answer(on.event.0 - 1))
+            Answer(on.event.0 - 1)
         }
     }
 
@@ -35,9 +35,13 @@ mod ours {
 
     #[actor(message = Msg)]
     impl Client {
-        fn answer(&mut self, on: On<Answer>) -> xactor::Result<()> {
+        fn answer(&mut self, on: On<Answer>, me: ActorRef<Self>) -> xactor::Result<()> {
             let Answer(left @ 1..) = on.event else { return Ok(()) };
-            on.turn.request(self.0, Question(left), TIMEOUT, Unanswered)
+            me.request(on.turn, self.0, Question(left), TIMEOUT, Unanswered)
+        }
+
+        fn unanswered(&mut self, on: On<Unanswered>) -> Result<(), xactor::NoAnswer> {
+            Err(on.event.0)
         }
     }
 

@@ -13,7 +13,7 @@ use crate::race::{Lap, lap_async};
 
 crate::messages::messages! {
     #![derive(Serialize, Deserialize)]
-    // Answered with the sum so far.
+    /// Answered with the sum so far.
     Ask(u64),
     Add(u64),
 }

@@ -13,7 +13,10 @@ use crate::race::{Lap, lap, lap_async};
 
 crate::messages::messages! {
     Add(u64),
+    #[message(reply = Echoed)]
     Echo(u64),
+    Echoed(u64),
+    Untyped(u64),
 }
 
 #[derive(Default)]
@@ -27,8 +30,12 @@ impl Sink {
         self.sum += on.event.0;
     }
 
-    fn echo(&mut self, on: On<Echo>) -> xactor::Result<()> {
-        on.turn.reply(on.event)
+    fn echo(&mut self, on: On<Echo>) -> Echoed {
+        Echoed(on.event.0)
+    }
+
+    fn untyped(&mut self, on: On<Untyped>) -> xactor::Result<()> {
+        on.turn.reply(Echoed(on.event.0))
     }
 }
 
@@ -83,18 +90,20 @@ pub fn send_to_stakker(count: u64) -> Lap {
     })
 }
 
-pub fn ask_xactor(clients: u64, count: u64) -> Lap {
+pub fn ask_xactor<const IS_TYPED: bool>(clients: u64, count: u64) -> Lap {
     let (mut host, handle) = Host::new();
     let echo = host.spawn(Sink::default());
     let client = |handle: Handle<Msg>| async move {
         let mut sum = 0;
         for number in 0..count / clients {
-            let Ok(Msg::Echo(answer)) =
-                handle.ask(echo, Echo(number), Duration::from_secs(5)).await
-            else {
-                panic!("no echo")
+            let timeout = Duration::from_secs(5);
+            sum += if IS_TYPED {
+                handle.ask(echo, Echo(number), timeout).await.unwrap().0
+            } else {
+                let reply = handle.ask_any(echo, Untyped(number), timeout).await;
+                let Ok(Msg::Echoed(answer)) = reply else { panic!("no echo") };
+                answer
             };
-            sum += answer;
         }
         sum
     };

@@ -70,6 +70,16 @@ pub fn report(plan: &Plan) {
     );
     let count = plan.size(256_000, 128);
     for (name, tasks) in [("ask from a task", 1), ("ask from 64 tasks", 64)] {
-        table.race(name, count, sides!(boundary::ask_xactor(tasks, count), ask(tasks, count)));
+        table.race(
+            name,
+            count,
+            sides!(boundary::ask_xactor::<true>(tasks, count), ask(tasks, count)),
+        );
+    }
+
+    let mut table = plan.table("Questions, ns", &["typed", "untyped"]);
+    for (name, tasks) in [("question from a task", 1), ("question from 64 tasks", 64)] {
+        let typed = || boundary::ask_xactor::<true>(tasks, count);
+        table.race(name, count, &[&typed, &|| boundary::ask_xactor::<false>(tasks, count)]);
     }
 }

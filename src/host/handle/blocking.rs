@@ -9,7 +9,9 @@ use futures_lite::future::block_on;
 
 use super::{AskError, Closed, Handle, SendError};
 use crate::host::inbox::Target;
-use crate::{ActorLogic, ActorRef, Ending, Handles, Host, NoAnswer, Recipient, ShutdownReport};
+use crate::{
+    ActorLogic, ActorRef, Ending, Handles, Host, NoAnswer, Question, Recipient, ShutdownReport,
+};
 
 impl<M: Send + 'static> Handle<M> {
     /// [`send`](Self::send), blocking this thread.
@@ -32,13 +34,26 @@ impl<M: Send + 'static> Handle<M> {
     ///
     /// # Errors
     /// As `ask`.
-    pub fn blocking_ask<P: Handles<E>, E: Into<M>>(
+    pub fn blocking_ask<P: Handles<E>, E: Question<M>>(
+        &self,
+        to: impl Recipient<P>,
+        event: E,
+        timeout: Duration,
+    ) -> Result<E::Answer, AskError> {
+        block_for(timeout, self.ask(to, event, timeout))
+    }
+
+    /// [`ask_any`](Self::ask_any), blocking this thread. It times out even if the host is stuck.
+    ///
+    /// # Errors
+    /// As `ask`.
+    pub fn blocking_ask_any<P: Handles<E>, E: Into<M>>(
         &self,
         to: impl Recipient<P>,
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        block_for(timeout, self.ask(to, event, timeout))
+        block_for(timeout, self.ask_any(to, event, timeout))
     }
 
     /// [`ask_with`](Self::ask_with), blocking this thread. It times out even if the host is stuck.

@@ -3,6 +3,7 @@
 mod blocking;
 mod end;
 mod errors;
+mod streams;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -16,8 +17,11 @@ pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
 use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
+use super::monitor::Caller;
 use super::{Ending, Host};
-use crate::{ActorLogic, ActorRef, Handles, NoAnswer, Recipient, ShutdownReport, milliseconds};
+use crate::{
+    ActorLogic, ActorRef, Handles, NoAnswer, Question, Recipient, ShutdownReport, milliseconds,
+};
 
 /// Reaches a [`Host`] from any thread or task. What one handle sends arrives in order.
 ///
@@ -69,24 +73,36 @@ impl<M: 'static> Handle<M> {
         })
     }
 
-    /// Sends, and gives the actor's reply.
+    /// Sends, and gives the answer that the event declares with `#[message(reply = …)]`. For an
+    /// event that declares none, and for the enum itself, it gives the reply as the enum.
     ///
     /// The timeout covers the whole call, with any wait for room in the inbox. If this future is
     /// dropped, an accepted message is still delivered, and the host stops waiting.
     ///
     /// # Errors
-    /// The time ran out, the actor does not handle it or ended without a reply, or the host shut
-    /// down.
-    pub async fn ask<P: Handles<E>, E: Into<M>>(
+    /// The time ran out, the actor does not handle it, ended without a reply or replied with another
+    /// variant, or the host shut down.
+    pub async fn ask<P: Handles<E>, E: Question<M>>(
+        &self,
+        to: impl Recipient<P>,
+        event: E,
+        timeout: Duration,
+    ) -> Result<E::Answer, AskError> {
+        let reply = (*self.reply_to(Target::of(&to), event, timeout).await?)?;
+        E::take_answer(reply).or(Err(NoAnswer::WrongAnswer.into()))
+    }
+
+    /// [`ask`](Self::ask), for anything that converts to a message. It gives any reply as the enum.
+    ///
+    /// # Errors
+    /// As `ask`.
+    pub async fn ask_any<P: Handles<E>, E: Into<M>>(
         &self,
         to: impl Recipient<P>,
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, deadline) = (Target::of(&to), Deadline::after(timeout));
-        let ask =
-            |answer| Request::Ask(Box::new(Ask { to, message: event.into(), deadline, answer }));
-        Ok((*self.answer_to(ask, deadline).await?)?)
+        Ok((*self.reply_to(Target::of(&to), event, timeout).await?)?)
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
@@ -147,6 +163,19 @@ impl<M: 'static> Handle<M> {
         self.end.report().await
     }
 
+    fn reply_to(
+        &self,
+        to: Target,
+        event: impl Into<M>,
+        timeout: Duration,
+    ) -> impl Future<Output = Result<Box<Result<M, NoAnswer>>, AskError>> {
+        let (deadline, caller) = (Deadline::after(timeout), Caller::current());
+        let ask = move |answer| {
+            Request::Ask(Box::new(Ask { to, message: event.into(), deadline, answer, caller }))
+        };
+        self.answer_to(ask, deadline)
+    }
+
     async fn answer_to(
         &self,
         request: impl FnOnce(Answer<M>) -> Request<M>,
@@ -197,14 +226,14 @@ impl<M: Send + 'static> Handle<M> {
         event: impl FnOnce(ActorRef) -> E + Send + 'static,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        let (to, deadline) = (Target::of(&to), Deadline::after(timeout));
+        let (to, deadline, caller) = (Target::of(&to), Deadline::after(timeout), Caller::current());
         let held_for = Target::of(&to);
         let (panicked, panic) = oneshot::channel();
         let ask = |answer| {
             let ask = move |host: &mut Host<M>| {
                 let reply_to = host.scheduler().next_address();
                 match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
-                    Ok(message) => host.ask(Ask { to, message, deadline, answer }),
+                    Ok(message) => host.ask(Ask { to, message, deadline, answer, caller }),
                     Err(panic) => drop(panicked.send(panic)),
                 }
             };

@@ -19,6 +19,32 @@ impl<M> Scheduler<M> {
         self.turn.parked.len()
     }
 
+    /// How many messages actors have [queued](crate::Turn::queue).
+    pub fn waiting_in_queues(&self) -> usize {
+        self.turn.queued
+    }
+
+    /// How many requests and asks have no outcome yet.
+    pub fn pending_requests(&self) -> usize {
+        self.turn.open_requests
+    }
+
+    /// How many supervised actors have ever been given a successor.
+    pub fn restart_count(&self) -> u64 {
+        self.turn.restarts
+    }
+
+    /// Whose turn is next.
+    pub fn next_receiver(&mut self) -> Option<ActorRef> {
+        let slot = self.turn.mail.front()?.to;
+        Some(self.turn.records.actor(slot))
+    }
+
+    /// Whether an execution is still open.
+    pub fn is_open(&self, correlation: crate::CorrelationId) -> bool {
+        self.turn.executions.find(correlation).is_some()
+    }
+
     /// Sends a request from outside, in a fresh execution. `event` is given the request's address,
     /// which is also returned, and `receive` gets its one outcome, between two turns.
     ///

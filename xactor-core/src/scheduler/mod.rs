@@ -208,7 +208,7 @@ impl<M> Scheduler<M> {
         record.life.is_active().then(|| (&*self.arenas[usize::from(record.kind)], record.logic))
     }
 
-    /// Whether no message is waiting. Timers may still be armed.
+    /// Whether no message is waiting, nor any cleanup that a panic cut short. Timers may still be armed.
     #[inline]
     pub fn is_idle(&self) -> bool {
         self.turn.mail.waiting() == 0 && !self.turn.pace.needs_cleanup()

@@ -225,7 +225,7 @@ impl Executions {
         }
     }
 
-    fn find(&self, name: CorrelationId) -> Option<ExecutionId> {
+    pub fn find(&self, name: CorrelationId) -> Option<ExecutionId> {
         let hinted = self.open.get(name.hint as usize).is_some_and(|e| e.tenure != Tenure::Vacant);
         if hinted && self.name(name.hint) == name {
             return Some(name.hint);

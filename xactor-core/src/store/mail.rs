@@ -132,6 +132,12 @@ impl<M> Mailboxes<M> {
         record.has_mail().then(|| &self.letters[record.place as usize])
     }
 
+    /// The last letter of an actor that has mail.
+    #[inline(always)]
+    pub fn newest(&self, record: &Record) -> &Letter<M> {
+        &self.letters[record.newest as usize]
+    }
+
     /// The head of the queue, which may be void.
     #[inline(always)]
     pub fn head(&self) -> Option<&Letter<M>> {
@@ -246,17 +252,22 @@ impl<M> Mailboxes<M> {
 
     /// Takes the letter of a pending entry out of its owner's mailbox, and gives its execution.
     pub fn withdraw_pending(&mut self, record: &mut Record, id: LetterId) -> ExecutionId {
-        if record.place == id {
-            return self.withdraw_first(record).execution;
-        }
-        let Letter { mail: Mail::Pending { previous, .. }, execution, .. } = self.letter(id).take()
-        else {
+        let Mail::Pending { previous, .. } = self.letter(id).mail else {
             unreachable!("a posted entry has a letter")
         };
+        self.withdraw(record, id, previous).execution
+    }
+
+    /// Takes a letter out of turn. It comes after `previous`, unless it is the first.
+    #[inline]
+    pub fn withdraw(&mut self, record: &mut Record, id: LetterId, previous: LetterId) -> Letter<M> {
+        if record.place == id {
+            return self.withdraw_first(record);
+        }
+        let (letter, next) = (self.letter(id).take(), self.free(id));
         self.withdrawn += 1;
-        let next = self.free(id);
         self.link(record, previous, next);
-        execution
+        letter
     }
 
     /// Each pending entry that has a letter, and that letter.

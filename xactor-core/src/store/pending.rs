@@ -57,18 +57,25 @@ pub enum Awaited<M> {
         message: Option<M>,
         execution: ExecutionId,
         arrival: u64,
+        is_queued: bool,
     },
     /// What it held has been taken.
     Nothing,
 }
 
 pub enum Asker<M> {
-    /// An actor. With `converts_answer` false, an answer is delivered as it is.
-    Actor {
-        convert: Conversion<M>,
-        converts_answer: bool,
-    },
+    Actor { convert: Conversion<M>, takes: Takes },
     Host(Callback<M>),
+}
+
+/// Which replies an actor takes as they are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Takes {
+    Any,
+    /// The variant with this index. Another is a wrong answer.
+    Only(u32),
+    /// None.
+    Converted,
 }
 
 pub enum Stage {

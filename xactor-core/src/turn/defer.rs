@@ -3,6 +3,7 @@
 use super::Turn;
 use super::cause::Held;
 use crate::store::NONE;
+use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::pending::{Awaited, Entry, EntryId};
 use crate::{Error, Result};
@@ -32,10 +33,34 @@ impl<M> Turn<M> {
     /// a dead letter.
     #[inline]
     pub fn defer(&mut self, message: Option<M>) -> Deferred {
+        self.put_off(message, false)
+    }
+
+    /// [`defer`](Self::defer), for work that only waits its turn. It counts for a host's
+    /// back-pressure, so it must not wait for later input.
+    pub fn queue(&mut self, message: M) -> Deferred {
+        self.put_off(Some(message), true)
+    }
+
+    /// Has a queued message count as any deferred one does, before it is taken.
+    #[inline]
+    pub(super) fn dequeue(&mut self, execution: ExecutionId, is_queued: bool) {
+        if is_queued {
+            self.executions.get_mut(execution).kept += 1;
+            self.queued -= 1;
+        }
+    }
+
+    #[inline(always)]
+    fn put_off(&mut self, message: Option<M>, is_queued: bool) -> Deferred {
         let Held { sender, execution } = self.hold_cause();
+        if is_queued {
+            self.executions.get_mut(execution).kept -= 1;
+            self.queued += 1;
+        }
         let next = self.pending.last_serial() + 1;
         let arrival = self.recalled().map_or(next, |recalled| recalled.arrival);
-        let awaited = || Awaited::Deferred { message, execution, arrival };
+        let awaited = || Awaited::Deferred { message, execution, arrival, is_queued };
         self.count_growth();
         let entry =
             self.pending.insert(&mut self.records, self.acting.slot, (None, None), sender, awaited);
@@ -58,11 +83,12 @@ impl<M> Turn<M> {
     ) -> Result<T, E> {
         let id = self.find_deferred(&deferred).ok_or(Error::ForeignCause)?;
         let sender = self.pending[id].sender;
-        let Awaited::Deferred { message, execution, arrival } =
+        let Awaited::Deferred { message, execution, arrival, is_queued } =
             self.pending.remove(&mut self.records, id)
         else {
             unreachable!("a serial number is never reused")
         };
+        self.dequeue(execution, is_queued);
         let payload_index = message.as_ref().map_or(NONE, |m| (self.catalogue.index)(m) as u32);
         let origin = if message.is_some() { sender } else { sender | OWN };
         let recalled =

@@ -36,6 +36,14 @@ impl<M> Turn<M> {
         }
     }
 
+    /// Whether this actor has a request or a job whose outcome it has yet to handle.
+    pub fn awaits_outcome(&self) -> bool {
+        self.pending.owned_by(&self.records[self.acting.slot]).any(|(_, entry)| {
+            use Awaited::{Job, Outcome, Request, Result};
+            matches!(entry.awaited, Request(..) | Outcome(..) | Job { .. } | Result(_))
+        })
+    }
+
     /// Adds an entry, in the current scope.
     #[inline(always)]
     pub(crate) fn add_entry(
@@ -123,7 +131,8 @@ impl<M> Turn<M> {
             Awaited::Result(message) => {
                 self.add_dead_letter(Some(to), from, message, Undelivered::Cancelled);
             }
-            Awaited::Deferred { message, execution, .. } => {
+            Awaited::Deferred { message, execution, is_queued, .. } => {
+                self.dequeue(execution, is_queued);
                 self.executions.get_mut(execution).kept -= 1;
                 match message {
                     Some(message) => self.leave(to, Loose { message, from, execution }),

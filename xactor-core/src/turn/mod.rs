@@ -1,6 +1,7 @@
 //! The turn. It is the whole of a scheduler but the logics, so a logic can borrow it mutably.
 
 mod cause;
+mod checked;
 mod dead_letter;
 mod defer;
 mod delivery;
@@ -13,6 +14,7 @@ mod memory;
 mod pace;
 mod post;
 mod prepaid;
+mod reply;
 mod request;
 mod spawn;
 mod succession;
@@ -34,6 +36,7 @@ pub use failure::FailureContext;
 pub use job::{Job, JobChange};
 pub use limits::Purpose;
 pub use prepaid::Prepaid;
+pub use reply::{Forwarded, Reply};
 pub use request::{NoAnswer, Requests};
 use slab::Slab;
 pub use spawn::MAX_START_DEPTH;
@@ -77,6 +80,10 @@ pub struct Turn<M> {
     memory: memory::Memory,
     pub(crate) open_asks: usize,
     pub(crate) open_jobs: usize,
+    pub(crate) open_requests: usize,
+    /// How many deferred messages are [queued](Self::queue).
+    pub(crate) queued: usize,
+    pub(crate) restarts: u64,
     last_job: u64,
     /// The jobs that have been started or cancelled since the host looked.
     job_changes: VecDeque<Job>,
@@ -155,6 +162,9 @@ impl<M> Turn<M> {
             memory: memory::Memory::default(),
             open_asks: 0,
             open_jobs: 0,
+            open_requests: 0,
+            queued: 0,
+            restarts: 0,
             last_job: 0,
             job_changes: VecDeque::new(),
             failed_proxies: Vec::new(),

@@ -37,9 +37,14 @@ impl<M> Turn<M> {
     /// the host has named, also if there is no sender.
     #[inline(always)]
     pub fn reply(&mut self, event: impl Into<M>) -> Result<()> {
-        match self.sender() {
-            Some(sender) => self.send_message(sender, event.into()),
-            None => self.reply_to_nobody(event.into()),
+        self.reply_to(self.sender(), event.into())
+    }
+
+    #[inline(always)]
+    pub(super) fn reply_to(&mut self, to: Option<ActorRef>, message: M) -> Result<()> {
+        match to {
+            Some(to) => self.send_message(to, message),
+            None => self.reply_to_nobody(message),
         }
     }
 
@@ -75,7 +80,7 @@ impl<M> Turn<M> {
     /// Any send, with every check.
     #[cold]
     #[inline(never)]
-    fn send_checked(&mut self, to: ActorRef, letter: Loose<M>) -> Result<()> {
+    pub(super) fn send_checked(&mut self, to: ActorRef, letter: Loose<M>) -> Result<()> {
         let admitted = self.locate(to).and_then(|slot| {
             let request = slot.filter(|&slot| self.records[slot].life == Life::Request);
             if request.is_none() {

@@ -10,11 +10,11 @@ use super::limits::Purpose;
 use super::{Turn, sender_at};
 use crate::store::directory::Life;
 use crate::store::executions::ExecutionId;
-use crate::store::mail::{Kept, Mail, OWN};
+use crate::store::mail::{Kept, Letter, LetterId, Mail, OWN};
 use crate::store::parked::Loose;
-use crate::store::pending::{Asker, Awaited, EntryId};
+use crate::store::pending::{Asker, Awaited, EntryId, Takes};
 use crate::store::{NONE, Slot};
-use crate::{ActorRef, Error, Handles, Notice, Recipient, Result, Status};
+use crate::{ActorRef, Error, Handles, Notice, Recipient, Result, Status, Undelivered};
 
 /// Why a request has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub enum NoAnswer {
     Refused(Error),
     /// Its target has no method or row for it.
     Unhandled,
+    /// Its target replied with another variant than the one that it declares.
+    WrongAnswer,
 }
 
 impl fmt::Display for NoAnswer {
@@ -37,6 +39,7 @@ impl fmt::Display for NoAnswer {
             Self::Timeout => "no answer came in time",
             Self::Ended(_) => "the actor ended without answering",
             Self::Unhandled => "the actor has no method or row for this message",
+            Self::WrongAnswer => "the actor replied with something other than the declared answer",
             Self::Refused(error) => return error.fmt(f),
         })
     }
@@ -88,16 +91,7 @@ impl<M: 'static> Requests<M> for Turn<M> {
         timeout: u64,
         unanswered: impl FnOnce(NoAnswer) -> F + 'static,
     ) -> Result<()> {
-        if let Err(error) = self.pay_for_request() {
-            return Err(self.refuse(to.mailbox(), self.acting.address, event.into(), error));
-        }
-        let asker = || {
-            let convert = |got: Result<M, NoAnswer>| got.unwrap_or_else(|no| unanswered(no).into());
-            Asker::Actor { convert: Box::new(convert), converts_answer: false }
-        };
-        let to = self.resolve(&to);
-        self.open_request(to, event.into(), timeout, asker);
-        Ok(())
+        self.request_answer(to, event, None, timeout, unanswered)
     }
 
     #[inline]
@@ -109,8 +103,10 @@ impl<M: 'static> Requests<M> for Turn<M> {
         outcome: impl FnOnce(Result<M, NoAnswer>) -> F + 'static,
     ) -> Result<()> {
         self.pay_for_request()?;
-        let asker =
-            || Asker::Actor { convert: Box::new(|got| outcome(got).into()), converts_answer: true };
+        let asker = || Asker::Actor {
+            convert: Box::new(|got| outcome(got).into()),
+            takes: Takes::Converted,
+        };
         let to = self.resolve(&to);
         self.open_request(to, event(self.next_address()).into(), timeout, asker);
         Ok(())
@@ -118,6 +114,32 @@ impl<M: 'static> Requests<M> for Turn<M> {
 }
 
 impl<M> Turn<M> {
+    /// [`Requests::request`], for an answer with this index alone, if there is one.
+    #[inline(always)]
+    pub(super) fn request_answer<P, F: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: impl Into<M>,
+        index: Option<usize>,
+        timeout: u64,
+        unanswered: impl FnOnce(NoAnswer) -> F + 'static,
+    ) -> Result<()>
+    where
+        M: 'static,
+    {
+        if let Err(error) = self.pay_for_request() {
+            return Err(self.refuse(to.mailbox(), self.acting.address, event.into(), error));
+        }
+        let asker = || {
+            let convert = |got: Result<M, NoAnswer>| got.unwrap_or_else(|no| unanswered(no).into());
+            let takes = index.map_or(Takes::Any, |index| Takes::Only(index as u32));
+            Asker::Actor { convert: Box::new(convert), takes }
+        };
+        let to = self.resolve(&to);
+        self.open_request(to, event.into(), timeout, asker);
+        Ok(())
+    }
+
     #[inline(always)]
     fn pay_for_request(&mut self) -> Result<()> {
         self.require_active()?;
@@ -150,6 +172,7 @@ impl<M> Turn<M> {
         let message = Kept::new(message);
         let target = to.ok().and_then(|to| self.records.find_active(to)).map(|(slot, _)| slot);
         let slot = self.records.create(Life::Request);
+        self.open_requests += 1;
         let (from, execution) = (self.records.last_address(), self.acting.execution);
         // The host has no record, so its ask belongs to the ask's own.
         let owner = if self.acting.slot == NONE { slot } else { self.acting.slot };
@@ -218,16 +241,25 @@ impl<M> Turn<M> {
         execution: ExecutionId,
         message: Kept<M>,
     ) {
-        let entry = &mut self.pending[id];
-        if let Awaited::Request(slot, Asker::Actor { converts_answer: false, .. }) = entry.awaited
+        let entry = &self.pending[id];
+        if let Awaited::Request(slot, Asker::Actor { takes, .. }) = entry.awaited
+            && takes != Takes::Converted
             && entry.scope.is_none()
         {
-            // Nothing can cancel it or needs to convert it, so its entry can go now.
             let (owner, sender) = (entry.owner(), entry.sender);
-            self.timers.disarm(&mut entry.stage);
+            let previous = self.records[owner].newest;
+            self.enqueue(owner, sender, execution, Mail::Message(Kept::into_inner(message)));
+            // It is looked at in its letter, since it is in memory there anyway.
+            if let Takes::Only(index) = takes
+                && let Mail::Message(message) = &self.mail.newest(&self.records[owner]).mail
+                && (self.catalogue.index)(message) != index as usize
+            {
+                return self.take_answer_back(id, from, previous);
+            }
+            // Nothing can cancel it or needs to convert it, so its entry can go now.
+            self.timers.disarm(&mut self.pending[id].stage);
             self.pending.vacate(&mut self.records, id);
             self.retire(slot);
-            self.enqueue(owner, sender, execution, Mail::Message(Kept::into_inner(message)));
             self.report_outcome(sender_at(from));
             // Only its closure is moved, and not all that an entry could hold.
             match mem::replace(&mut self.pending[id].awaited, Awaited::Nothing) {
@@ -240,9 +272,28 @@ impl<M> Turn<M> {
         self.answer_by_entry(id, Loose { message, from, execution });
     }
 
+    #[cold]
+    fn take_answer_back(&mut self, id: EntryId, from: u64, previous: LetterId) {
+        let record = &mut self.records[self.pending[id].owner()];
+        if let Letter { mail: Mail::Message(message), execution, .. } =
+            self.mail.withdraw(record, record.newest, previous)
+        {
+            self.answer_by_entry(id, Loose { message, from, execution });
+        }
+    }
+
     #[inline(never)]
     fn answer_by_entry(&mut self, id: EntryId, letter: Loose<M>) {
         let Loose { message, from, execution } = letter;
+        if let Awaited::Request(slot, Asker::Actor { takes: Takes::Only(index), .. }) =
+            self.pending[id].awaited
+            && (self.catalogue.index)(&message) != index as usize
+        {
+            let request = Some(self.records.actor(slot));
+            self.add_dead_letter(request, from, message, Undelivered::Unhandled);
+            self.give_up(id, NoAnswer::WrongAnswer, execution);
+            return self.executions.release(execution);
+        }
         if let Awaited::Request(_, Asker::Host(_)) = self.pending[id].awaited {
             let payload_index = (self.catalogue.index)(&message);
             self.notify(|_| Notice::Answered { by: sender_at(from), payload_index });
@@ -293,6 +344,7 @@ impl<M> Turn<M> {
     /// Frees a request's address. If that is watched, it ends as an actor does.
     #[inline(always)]
     pub(super) fn retire(&mut self, slot: Slot) {
+        self.open_requests -= 1;
         if self.pending.first_for_target(slot).is_none() {
             self.records.remove(slot);
         } else {

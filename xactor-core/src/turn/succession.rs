@@ -111,6 +111,8 @@ impl<M> Turn<M> {
 
     fn hand_over(&mut self, predecessor: ActorRef, successor: ActorRef) {
         let Some(mut mailbox) = self.parked.remove(predecessor) else { return };
+        // A name's first mailbox has had no actor.
+        self.restarts += u64::from(mailbox.status.is_some());
         let slot = self.records.find_active(successor).map(|(slot, _)| slot);
         // A supervisor that has started has claimed the names that it still uses.
         while let Some(kept) = self.parked.first_kept_by(predecessor) {

@@ -112,6 +112,25 @@ impl<M> Turn<M> {
         Ok(())
     }
 
+    /// Gives this actor's parent `timeout` as a [`Signal`] now, if it is active, for one unit of
+    /// fuel. So a library's actors can wake each other with no variant of the message enum.
+    ///
+    /// # Errors
+    /// This actor has ended, or the execution cannot pay.
+    pub fn signal_parent(&mut self, timeout: Timeout) -> Result<()> {
+        self.require_active()?;
+        self.spend(1)?;
+        let parent = self.families.parent(self.acting.slot);
+        if let Some(parent) = parent.filter(|&parent| self.records[parent].life.is_active()) {
+            let (from, signal) = (self.acting.address | OWN, Signal::Timeout(timeout));
+            self.count_growth();
+            let id = (self.pending)
+                .insert(&mut self.records, parent, (None, None), from, || Awaited::Signal(signal));
+            self.post_or_arm(id, false, self.acting.execution);
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn pay_for_entry(&mut self) -> Result<()> {
         self.require_active()?;

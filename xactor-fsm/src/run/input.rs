@@ -1,6 +1,8 @@
 //! What a row can be triggered by: a message, or the end of a watched actor.
 
-use xactor_core::{Ended, Event, Message};
+use core::marker::PhantomData;
+
+use xactor_core::{Ended, Event, Message, NoReply, Unchecked};
 
 pub enum Input<M> {
     Message(M),
@@ -21,7 +23,8 @@ impl<M> Input<M> {
     }
 }
 
-/// An event of `M`, or [`Ended`]. `Kind` only keeps the two impls apart, and is inferred.
+/// An event of `M`, or [`Ended`]. `Kind` is inferred. It keeps the two impls apart, and has what the event
+/// declares as its reply: an associated type would repeat the error about a type that is no event.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event of `{M}`",
     label = "not an event of `{M}`",
@@ -38,7 +41,7 @@ pub enum AsEvent {}
 pub enum AsSignal {}
 
 #[diagnostic::do_not_recommend]
-impl<M, E: Event<M>> Trigger<M, AsEvent> for E {
+impl<M, E: Event<M, Reply = Reply>, Reply> Trigger<M, (Reply, AsEvent)> for E {
     const INDEX: usize = <E as Event<M>>::INDEX;
 
     #[inline(always)]
@@ -56,7 +59,7 @@ impl<M, E: Event<M>> Trigger<M, AsEvent> for E {
 }
 
 #[diagnostic::do_not_recommend]
-impl<M: Message> Trigger<M, AsSignal> for Ended {
+impl<M: Message> Trigger<M, (NoReply, AsSignal)> for Ended {
     const INDEX: usize = Self::index::<M>();
 
     fn from_input(input: Input<M>) -> Result<Self, Input<M>> {
@@ -98,3 +101,27 @@ impl<E> SameEvent<E> for E {}
 
 #[inline(always)]
 pub const fn same_event<E: SameEvent<First>, First>() {}
+
+#[diagnostic::on_unimplemented(
+    message = "this event is a question, and nothing in its row answers it",
+    label = "has a `#[message(reply = …)]`",
+    note = "give the row an action that takes `xactor::Reply<Answer>`, or that returns what \
+            `turn.forward` gives",
+    note = "to leave it unanswered, write `/ ignore`"
+)]
+pub trait NoQuestion {}
+
+#[diagnostic::do_not_recommend]
+impl NoQuestion for NoReply {}
+#[diagnostic::do_not_recommend]
+impl NoQuestion for Unchecked {}
+
+#[inline(always)]
+pub const fn no_question<Declared: NoQuestion, As>(_: PhantomData<(Declared, As)>) {}
+
+/// What an event declares, as a value. An error about that can then point somewhere else than one
+/// about the event.
+#[inline(always)]
+pub const fn declared<E: Trigger<M, Kind>, M, Kind>() -> PhantomData<Kind> {
+    PhantomData
+}

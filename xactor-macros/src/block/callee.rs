@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::Type;
 use syn::spanned::Spanned;
 
 use super::Block;
@@ -30,10 +31,11 @@ impl<'a> Callee<'a> {
         Some(if name == "Ended" { squashed(event) } else { name })
     }
 
-    /// Allows one parameter in the role `main`, and one `me`.
+    /// Allows one parameter in the role `main`, and one `me`. A handler may take a `Reply` too.
     pub fn check(&self, main: Role, usage: &str, errors: &mut Errors) {
         self.method.check_callable(errors);
         let mut open = vec![main, Role::Me];
+        open.extend((main == Role::On).then_some(Role::Reply));
         for parameter in &self.parameters {
             let is_whole_turn = parameter.role == Role::Turn && parameter.access == Access::Owned;
             match open.iter().position(|role| *role == parameter.role) {
@@ -53,13 +55,18 @@ impl<'a> Callee<'a> {
                     quote!(__x::On { event: #borrow #event, turn: __turn })
                 }
                 Role::Me => {
-                    setup = quote!(let __me = __turn.me().assume(););
+                    setup.extend(quote!(let __me = __turn.me().assume();));
                     quote!(__me)
+                }
+                Role::Reply => {
+                    setup.extend(block.make_reply(parameter, self.event(block), &quote!(__turn)));
+                    quote!(__reply)
                 }
                 _ => quote!(__turn),
             }));
         let call = self.method.call(block, self.method.ident(), &arguments);
         let call = match self.method.output() {
+            _ if self.on().is_some() => self.answering(block, &call),
             Some(output) => {
                 quote_spanned! {generated_at(output.span())=>
                     { let __result = #call; __x::Fallible::<()>::result(__result)? }
@@ -68,5 +75,24 @@ impl<'a> Callee<'a> {
             None => call,
         };
         quote!(#setup #call; __x::Ok(()))
+    }
+
+    /// The one event that it handles.
+    fn event(&self, block: &Block) -> Option<&'a Type> {
+        let on = self.parameters.iter().find(|parameter| parameter.role == Role::On)?;
+        (!on.takes_whole_message(block)).then_some(on.subject)
+    }
+
+    /// Checks what a handler returns against what its event declares, and sends any answer.
+    fn answering(&self, block: &Block, call: &TokenStream) -> TokenStream {
+        let takes_reply = self.parameters.iter().any(|parameter| parameter.role == Role::Reply);
+        let declared = match self.event(block).filter(|_| !takes_reply) {
+            None => quote!(let __declared = __x::PhantomData::<(__x::NoReply, ())>;),
+            event => block.declare_reply(event),
+        };
+        let span = self.method.output().map_or(self.method.ident().span(), Spanned::span);
+        quote_spanned! {generated_at(span)=>
+            { #declared let __result = #call; __x::finish(__declared, __result, __turn)?? }
+        }
     }
 }

@@ -54,6 +54,15 @@ impl Scope {
         Self { self_type, message_borrows, parameters, predicates, loose }
     }
 
+    pub fn add_bound(&mut self, predicate: TokenStream) {
+        self.predicates.push(replace_self(predicate, &self.self_type));
+    }
+
+    /// Whether any type is an event only by a bound.
+    pub fn bounds_events(&self) -> bool {
+        self.predicates.iter().any(|bound| find_ident(bound, &|ident| ident == "Event").is_some())
+    }
+
     /// A parameter in `tokens` that the type itself does not have.
     pub fn loose_in(&self, tokens: impl ToTokens) -> Option<Ident> {
         find_ident(tokens, &|ident| self.loose.contains(ident))

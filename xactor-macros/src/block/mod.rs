@@ -9,16 +9,18 @@ pub mod options;
 pub mod parameter;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
 use syn::{Attribute, Generics, ImplItem, Token, Type};
 
 use self::cfg::Cfg;
 use self::generics::Scope;
 use self::method::Method;
 use self::options::{Macro, Options};
+use self::parameter::Parameter;
 use crate::errors::Errors;
-use crate::tokens::{is_punct, last_segment};
+use crate::tokens::{generated_at, is_punct, last_segment, squashed, type_name};
 
 /// Whether the library has its feature `alloc`.
 pub const HAS_ALLOC: bool = cfg!(any(feature = "alloc", test));
@@ -157,6 +159,45 @@ impl Block {
     pub fn message_bound(&self) -> Option<TokenStream> {
         let message = &self.options.message;
         self.scope.is_parameter(message).then(|| quote!(#message: __x::Message,))
+    }
+
+    /// Bounds the events that a library's actor handles, so that it need not list them.
+    pub fn bound_events(&mut self, events: Vec<Type>) {
+        let Options { message, library, .. } = &self.options;
+        if !self.scope.is_parameter(message) {
+            return;
+        }
+        // `Ended` may be the signal, and a bound cannot elide a lifetime.
+        let needs_bound = |event: &&Type| {
+            ![type_name(message), "Ended".into()].contains(&type_name(event))
+                && !squashed(event).contains("'_")
+        };
+        for event in events.iter().filter(needs_bound) {
+            self.scope.add_bound(quote!(#event: #library::__private::Event<#message>));
+        }
+    }
+
+    /// Puts what an event declares as its reply into `__declared`, unless a bound hides that from
+    /// rustc.
+    pub fn declare_reply(&self, event: Option<&Type>) -> TokenStream {
+        let message = &self.options.message;
+        match event.filter(|_| !self.scope.is_parameter(message) && !self.scope.bounds_events()) {
+            Some(event) => quote!(let __declared = __x::declared::<#event, #message, _>();),
+            None => quote!(let __declared = __x::PhantomData::<(__x::Unchecked, ())>;),
+        }
+    }
+
+    /// Makes the `Reply` that a parameter asks for, as `__reply`.
+    pub fn make_reply(
+        &self,
+        reply: &Parameter<'_>,
+        event: Option<&Type>,
+        turn: &TokenStream,
+    ) -> TokenStream {
+        let (declared, answer) = (self.declare_reply(event), reply.answer());
+        quote_spanned! {generated_at(reply.written.ty.span())=>
+            #declared let __reply = __x::reply::<#answer, _, _>(__declared, #turn);
+        }
     }
 
     /// The message for a stand-in impl, and its declaration if the options gave none.

@@ -30,6 +30,7 @@ pub enum Role {
     Event,
     Turn,
     Me,
+    Reply,
     Agenda,
     Context,
     /// The data of the state with this index.
@@ -62,12 +63,19 @@ impl<'a> Parameter<'a> {
         let role = match (type_name(subject).as_str(), arguments(subject).is_empty()) {
             _ if block.options.context.as_ref().is_some_and(is_context) => Role::Context,
             ("Turn", false) => Role::Turn,
+            ("Reply", false) if access == Access::Owned => Role::Reply,
             ("Agenda", false) => Role::Agenda,
             ("ActorRef", _) if access == Access::Owned && name == "me" => Role::Me,
             ("ActorRef", false) if type_name(arguments(subject)[0]) == "Self" => Role::Me,
             _ => Role::Event,
         };
         Self { written, name, subject, access, role }
+    }
+
+    /// The `A` of a `Reply<A>`.
+    pub fn answer(&self) -> Option<&'a Type> {
+        let arguments = last_segment(self.subject).map(type_arguments)?;
+        arguments.first().copied().filter(|_| self.role == Role::Reply)
     }
 
     pub fn takes_event(&self) -> bool {

@@ -41,7 +41,7 @@ impl<'a> Callee<'a> {
     }
 
     pub fn needs_actor(&self) -> bool {
-        self.has(Role::On) || self.has(Role::Turn) || self.has(Role::Me)
+        [Role::On, Role::Turn, Role::Me, Role::Reply].into_iter().any(|role| self.has(role))
     }
 }
 
@@ -50,6 +50,8 @@ pub struct Returns {
     pub can_fail: bool,
     /// The state whose data it gives.
     pub gives: Option<StateId>,
+    /// Whether it gives a `Forwarded`.
+    pub forwards: bool,
 }
 
 impl<'a> Calls<'a> {
@@ -99,6 +101,12 @@ impl<'a> Calls<'a> {
             _ if parameter.role == Role::On => {}
             Some(state) => parameter.role = Role::Data(state),
             None if is_event && parameter.role == Role::Context => parameter.role = Role::Event,
+            None if parameter.role == Role::Reply
+                && is_event
+                && !squashed(parameter.subject).contains("xactor::") =>
+            {
+                parameter.role = Role::Event;
+            }
             None => {}
         }
     }
@@ -171,7 +179,7 @@ fn interpret(output: &Type, open: &[StateId], tree: &Tree<'_>) -> Returns {
         open.iter().find(|state| data(state).is_some_and(|data| squashed(data) == squashed(ty)))
     };
     if let Some(&state) = written_as(output) {
-        return Returns { can_fail: false, gives: Some(state) };
+        return Returns { can_fail: false, gives: Some(state), forwards: false };
     }
     let name = type_name(output);
     let can_fail = name.ends_with("Result") || name == "Handled";
@@ -180,6 +188,9 @@ fn interpret(output: &Type, open: &[StateId], tree: &Tree<'_>) -> Returns {
     } else {
         Some(output)
     };
+    if value.is_some_and(|value| type_name(value) == "Forwarded" && written_as(value).is_none()) {
+        return Returns { can_fail, gives: None, forwards: true };
+    }
     let gives = value.filter(|value| !is_unit(value)).and_then(|value| {
         let same_name = || {
             open.iter()
@@ -187,5 +198,5 @@ fn interpret(output: &Type, open: &[StateId], tree: &Tree<'_>) -> Returns {
         };
         written_as(value).or_else(same_name).or(open.first().filter(|_| open.len() == 1)).copied()
     });
-    Returns { can_fail: can_fail || gives.is_none(), gives }
+    Returns { can_fail: can_fail || gives.is_none(), gives, forwards: false }
 }

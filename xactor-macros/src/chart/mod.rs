@@ -56,11 +56,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 
 fn expand_for(is_editor: bool, options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let block = match Block::read(Macro::StateMachine, options, item, &mut errors) {
+    let mut block = match Block::read(Macro::StateMachine, options, item, &mut errors) {
         Ok(block) => block,
         Err(instead) => return instead,
     };
     let syntax = parse::tables(&block, &mut errors);
+    block.bound_events(syntax.events().cloned().collect());
     let mentions = if is_editor { generate::mentions(&block, &syntax) } else { TokenStream::new() };
     // Checks of a table that did not parse would blame the rows that did.
     if errors.is_empty() {

@@ -162,3 +162,16 @@ impl Row {
         Vec::from_iter(self.columns().into_iter().filter(|column| !column.is_empty())).join(" ")
     }
 }
+
+impl Syntax {
+    /// The first spelling of each event.
+    pub fn events(&self) -> impl Iterator<Item = &Type> {
+        let mut seen = std::collections::HashSet::new();
+        self.rows.iter().flat_map(|row| &row.triggers).filter_map(move |trigger| {
+            match &trigger.kind {
+                TriggerKind::Event(event) if seen.insert(&trigger.text) => Some(&**event),
+                _ => None,
+            }
+        })
+    }
+}

@@ -1,5 +1,7 @@
 //! What the derive needs to know of an enum.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
@@ -11,6 +13,7 @@ use crate::block::generics::ident_of;
 use crate::errors::Errors;
 use crate::tokens::{
     generated_at, last_segment, mentions, name, peel, replace_self, snake_case, squashed, text,
+    type_name,
 };
 
 pub struct Model<'a> {
@@ -19,6 +22,8 @@ pub struct Model<'a> {
     pub module: Ident,
     pub derives: Vec<Path>,
     pub variants: Vec<(&'a Variant, EventType<'a>)>,
+    /// What each `reply` says, by its variant.
+    replies: HashMap<&'a Ident, TokenStream>,
 }
 
 pub enum EventType<'a> {
@@ -26,6 +31,8 @@ pub enum EventType<'a> {
     Field(&'a Type),
     /// A struct that the derive declares, with these of the enum's parameters.
     Declared(Vec<&'a GenericParam>),
+    /// Each event of this enum.
+    Included(&'a Type),
 }
 
 impl<'a> Model<'a> {
@@ -47,6 +54,7 @@ impl<'a> Model<'a> {
             module: input.ident.clone(),
             derives: Vec::new(),
             variants: Vec::new(),
+            replies: HashMap::new(),
         };
         let renamed = model.read_options(errors);
         for variant in &data.variants {
@@ -61,6 +69,17 @@ impl<'a> Model<'a> {
 
     pub fn declares_events(&self) -> bool {
         self.variants.iter().any(|(_, event)| matches!(event, EventType::Declared(_)))
+    }
+
+    pub fn includes(&self) -> impl Iterator<Item = &'a Type> {
+        self.variants.iter().filter_map(|(_, event)| match event {
+            EventType::Included(included) => Some(*included),
+            _ => None,
+        })
+    }
+
+    pub fn reply_of(&self, variant: &Variant) -> Option<&TokenStream> {
+        self.replies.get(&variant.ident)
     }
 
     /// The enum, with its parameters.
@@ -92,12 +111,35 @@ impl<'a> Model<'a> {
         renamed
     }
 
-    fn event_type(&self, variant: &'a Variant, errors: &mut Errors) -> EventType<'a> {
-        let mut marked = false;
+    fn event_type(&mut self, variant: &'a Variant, errors: &mut Errors) -> EventType<'a> {
+        let (mut marked, mut is_included) = (false, false);
         each_option(&variant.attrs, errors, |option| {
-            marked = option.path.is_ident("event");
-            if marked { Ok(()) } else { Err(option.error("a variant's only option is `event`")) }
+            if option.path.is_ident("event") {
+                marked = true;
+            } else if option.path.is_ident("include") {
+                is_included = true;
+            } else if option.path.is_ident("reply") {
+                let usage = "name the answer's variant: `#[message(reply = Answer)]`";
+                let value = option.value().map_err(|_| option.error(usage))?;
+                let name = Punctuated::<Ident, Token![.]>::parse_separated_nonempty(value)
+                    .ok()
+                    .filter(|_| value.is_empty() || value.peek(Token![,]))
+                    .ok_or_else(|| option.error(usage))?;
+                if self.replies.insert(&variant.ident, name.into_token_stream()).is_some() {
+                    return Err(option.error("a question has one answer; remove one `reply`"));
+                }
+            } else {
+                return Err(option
+                    .error("a variant's options are `event`, `reply = Variant` and `include`"));
+            }
+            Ok(())
         });
+        if is_included {
+            match self.included(variant, marked) {
+                Ok(included) => return EventType::Included(included),
+                Err(mistake) => errors.at(&variant.ident, mistake),
+            }
+        }
         let only_field = variant
             .fields
             .iter()
@@ -130,6 +172,31 @@ impl<'a> Model<'a> {
         )
     }
 
+    fn included(&self, variant: &'a Variant, is_event: bool) -> Result<&'a Type, &'static str> {
+        let ty = match &variant.fields {
+            Fields::Unnamed(fields) if fields.unnamed.len() == 1 => peel(&fields.unnamed[0].ty),
+            _ => return Err("`include` needs a variant whose one field is an enum: `Name(Enum)`"),
+        };
+        let is_plain = |path: &Path| path.segments.iter().all(|it| it.arguments.is_none());
+        match ty {
+            _ if is_event || self.reply_of(variant).is_some() => {
+                Err("`include` takes no other option; put that on the included enum's variants")
+            }
+            Type::Path(path) if type_name(ty) == "Message" && is_plain(&path.path) => {
+                Err("an enum called `Message` cannot be included, since the derive has that name; \
+                 rename the enum")
+            }
+            Type::Path(path)
+                if path.qself.is_none()
+                    && is_plain(&path.path)
+                    && self.parameters_of(&ty.to_token_stream()).is_empty() =>
+            {
+                Ok(ty)
+            }
+            _ => Err("only an enum with no generic parameters can be included, and not in a `Box`"),
+        }
+    }
+
     fn objection_to(&self, ty: &Type) -> Option<String> {
         let is_parameter =
             |ident: &Ident| self.input.generics.type_params().any(|own| own.ident == *ident);
@@ -147,7 +214,7 @@ impl<'a> Model<'a> {
         }
         let is_same = |event: &EventType<'_>| match event {
             EventType::Field(other) => squashed(other) == squashed(ty),
-            EventType::Declared(_) => false,
+            _ => false,
         };
         let (other, _) = self.variants.iter().find(|(_, event)| is_same(event))?;
         Some(format!(

@@ -26,7 +26,7 @@ pub fn declare(model: &Model<'_>) -> TokenStream {
     let structs =
         Vec::from_iter(model.variants.iter().filter_map(|(variant, event)| match event {
             EventType::Declared(parameters) => Some(module.event_struct(variant, parameters)),
-            EventType::Field(_) => None,
+            _ => None,
         }));
     let (visibility, name) = (&model.input.vis, &model.module);
     let doc = format!(
@@ -162,7 +162,7 @@ impl Module<'_> {
 /// The type of a variant's event, as it is written beside the enum.
 pub fn event_type(model: &Model<'_>, variant: &Variant, event: &EventType<'_>) -> TokenStream {
     match event {
-        EventType::Field(ty) => replace_self(ty, &model.own_type()),
+        EventType::Field(ty) | EventType::Included(ty) => replace_self(ty, &model.own_type()),
         EventType::Declared(parameters) => {
             let (module, ident) = (&model.module, &variant.ident);
             let arguments = parameters.iter().map(|parameter| argument(parameter));

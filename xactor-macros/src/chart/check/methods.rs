@@ -31,7 +31,9 @@ fn parameter_mistake(
 ) -> Option<String> {
     let repeats = |test: fn(&Parameter<'_>) -> bool| test(parameter) && earlier.iter().any(test);
     Some(match (parameter.role, parameter.access) {
-        (Role::On | Role::Turn | Role::Me, _) if chart.block.options.context.is_some() => {
+        (Role::On | Role::Turn | Role::Me | Role::Reply, _)
+            if chart.block.options.context.is_some() =>
+        {
             "a chart with a `context` runs alone, where there is no turn; take the event by \
              itself, or remove `context`"
                 .into()
@@ -74,7 +76,7 @@ fn what_methods_take(chart: &Chart<'_>) -> String {
     let context = if chart.block.options.context.is_some() {
         "the context"
     } else {
-        "`&mut Turn<…>`, `me: ActorRef<Self>`"
+        "`&mut Turn<…>`, `me: ActorRef<Self>`, `Reply<…>`"
     };
     format!("a method may also take {context}, `&mut Agenda<…>`{data}")
 }
@@ -96,6 +98,7 @@ pub fn guards_only_read(chart: &Chart<'_>, errors: &mut Errors) {
         for parameter in parameters {
             let remedy = match parameter.role {
                 Role::On => "take the event by `&`, and `&Turn<…>` if it needs the turn",
+                Role::Reply => "take the `Reply` in an action",
                 Role::Me | Role::Context => continue,
                 _ if parameter.access == Access::Shared => continue,
                 _ => "take this by `&`",

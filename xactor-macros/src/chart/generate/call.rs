@@ -1,7 +1,11 @@
 //! Calls of the user's methods and expressions.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+
+use syn::spanned::Spanned;
 
 use super::Generator;
 use super::storage::data_field;
@@ -75,7 +79,8 @@ impl Generator<'_> {
     fn act(&self, case: &Case<'_>, ident: &Ident, returns: Returns) -> TokenStream {
         let (span, mut value) = (generated_at(ident.span()), self.call(case, ident, false));
         if returns.can_fail {
-            let wanted = if returns.gives.is_some() { quote!(_) } else { quote!(()) };
+            let wanted =
+                if returns.gives.is_some() || returns.forwards { quote!(_) } else { quote!(()) };
             value = quote_spanned! {span=> {
                 let __result = #value;
                 match __x::Fallible::<#wanted>::result(__result) {
@@ -84,10 +89,38 @@ impl Generator<'_> {
                 }
             }};
         }
+        if returns.forwards {
+            let declared = self.block.declare_reply(self.event_of(case));
+            return quote_spanned!(span=> { #declared __x::forwarded(__declared, #value); });
+        }
         match returns.gives.map(|state| (given(state), self.tree[state].data())) {
             Some((given, ty)) => quote_spanned!(span=> #given = __x::Some::<#ty>(#value);),
             None => quote!(#value;),
         }
+    }
+
+    fn event_of(&self, case: &Case<'_>) -> Option<&syn::Type> {
+        if let On::Event(id) = case.on { Some(self.table.events[id].1) } else { None }
+    }
+
+    /// Has rustc check that no row leaves a question unanswered, at the first such row of each event.
+    pub(super) fn question_checks(&self) -> TokenStream {
+        let answers = |case: &Case<'_>| {
+            case.row.actions.iter().any(|it| matches!(it, Action::Defer(_) | Action::Ignore(_)))
+                || self.calls.returns(case).iter().any(|returns| returns.forwards)
+                || self.calls.actions(case).any(|(_, callee)| {
+                    callee.has(Role::Reply)
+                        || callee.event().is_some_and(|it| it.takes_whole_message(self.block))
+                })
+        };
+        let mut seen = HashSet::new();
+        let cases = self.table.cases.iter().filter(|case| !answers(case) && seen.insert(case.on));
+        let checks = cases.filter_map(|case| {
+            let span = generated_at(case.trigger.tokens.span());
+            let declared = self.block.declare_reply(Some(self.event_of(case)?));
+            Some(quote_spanned!(span=> #declared __x::no_question(__declared);))
+        });
+        checks.collect()
     }
 
     /// A state's `entry` or `exit` rows.
@@ -123,6 +156,9 @@ impl Generator<'_> {
         let mut setup = quote!(__frame.at::<#row>(););
         if callee.has(Role::Me) {
             setup.extend(quote!(let __me = __frame.host.me().assume();));
+        }
+        for reply in callee.parameters.iter().filter(|parameter| parameter.role == Role::Reply) {
+            setup.extend(self.block.make_reply(reply, self.event_of(case), &quote!(__frame.host)));
         }
         if is_guard && callee.has(Role::Turn) {
             setup.extend(quote!(__frame.inspected = true;));
@@ -161,7 +197,7 @@ impl Generator<'_> {
 }
 
 fn argument(parameter: &Parameter<'_>) -> TokenStream {
-    let span = generated_at(syn::spanned::Spanned::span(&parameter.written.ty));
+    let span = generated_at(parameter.written.ty.span());
     let event = if parameter.access == Access::Owned {
         quote_spanned!(span=> __event)
     } else {
@@ -172,6 +208,7 @@ fn argument(parameter: &Parameter<'_>) -> TokenStream {
         Role::Event => event,
         Role::Turn => quote_spanned!(span=> &mut *__frame.host),
         Role::Me => quote_spanned!(span=> __me),
+        Role::Reply => quote_spanned!(span=> __reply),
         Role::Agenda => quote_spanned!(span=> &mut __frame.agenda),
         Role::Context => quote_spanned!(span=> &mut *__frame.context),
         Role::Data(state) => {

@@ -52,9 +52,12 @@ impl Generator<'_> {
         // A pattern cannot name a generic message's indices. The optimiser makes a switch of these.
         let locals = (0..self.table.events.len()).map(index_local);
         let (events, search) = (self.table.events.iter().map(|(_, ty)| ty), self.search(false));
+        let questions = self.question_checks();
+        // Within one function, rustc reports a type that is no event only once.
         let event = quote! {
             let __index = __frame.index;
             #(let #locals = __x::index_of::<#events, #message, _>();)*
+            if false { #questions }
         };
         let mut methods = method(quote!(offer), TokenStream::new(), quote!(#event #search));
         if self.table.has(On::Always) {

@@ -1,0 +1,43 @@
+//! A stream as an actor's input.
+
+use std::pin::pin;
+
+use futures_lite::{FutureExt, Stream, StreamExt};
+
+use super::{Handle, SendError};
+use crate::host::inbox::{Request, Target};
+use crate::{Handles, Recipient};
+
+impl<M: 'static> Handle<M> {
+    /// Sends each item of a stream as [`send`](Self::send) does, so that the stream is read no
+    /// faster than the actor works. It returns when the stream or the actor has ended. A
+    /// [`Name`](crate::Name) is fed through its restarts.
+    ///
+    /// # Errors
+    /// The host has shut down. An item that it refused is handed back.
+    pub async fn feed<P: Handles<E>, E: Into<M>>(
+        &self,
+        to: impl Recipient<P>,
+        stream: impl Stream<Item = E>,
+    ) -> Result<(), SendError<M>> {
+        let (to, mut stream) = (Target::of(&to), pin!(stream));
+        let mut ended = pin!(self.end_of(&to));
+        // Only the wait for an item is cut short, so none is lost on its way in.
+        while let Some(item) = ended.as_mut().or(stream.next()).await {
+            self.send(to.clone(), item).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives `None` once an address or the host has ended.
+    async fn end_of<T>(&self, to: &Target) -> Option<T> {
+        if let Target::Address(actor) = *to {
+            let (follower, ended) = oneshot::channel::<()>();
+            self.exchange(Request::call(move |host| host.add_follower(actor, follower)), ended)
+                .await;
+        } else {
+            self.join().await;
+        }
+        None
+    }
+}

@@ -1,0 +1,158 @@
+//! Typed asks, streams, and pools and retries with jobs.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use futures_lite::future::block_on;
+use futures_lite::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use xactor::prelude::*;
+use xactor::{AskError, Host, HostBuilder, NoAnswer, Pool, Reply, Retry, SendError, WorkLost};
+
+use self::msg::*;
+
+const LONG: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Message, PartialEq, Serialize, Deserialize)]
+enum Msg {
+    #[message(reply = Sum)]
+    Total,
+    Sum(u64),
+    Add(u64),
+    /// Succeeds at this attempt, and panics for 0.
+    #[message(reply = Sum)]
+    Try(u32),
+    Tried(Result<u32, u32>),
+}
+
+/// Finishes once its sum is past this.
+struct Adder {
+    sum: u64,
+    most: u64,
+}
+
+#[actor(message = Msg)]
+impl Adder {
+    fn add(&mut self, on: On<Add>) -> xactor::Result<()> {
+        self.sum += on.event.0;
+        if self.sum > self.most { on.turn.finish(Sum(self.sum)) } else { Ok(()) }
+    }
+
+    fn total(&self, _: On<Total>) -> Sum {
+        Sum(self.sum)
+    }
+}
+
+struct Echo;
+
+#[actor(message = Msg)]
+impl Echo {
+    fn any(on: On<Msg>) -> xactor::Result<()> {
+        on.turn.reply(on.event)
+    }
+}
+
+struct Trier(Retry);
+
+#[actor(message = Msg)]
+impl Trier {
+    fn begin(&mut self, on: On<Try>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+        let (Try(needed), attempts) = (on.event, Arc::new(AtomicU32::new(1)));
+        let work = move || {
+            let attempt = attempts.fetch_add(1, Ordering::Relaxed);
+            assert_ne!(needed, 0, "as planned");
+            Tried(if attempt == needed { Ok(attempt) } else { Err(attempt) })
+        };
+        self.0.run_blocking(on.turn, me, work, |tried| tried.0.is_err())
+    }
+
+    fn tried(on: On<Tried>, reply: Reply<Sum>) -> xactor::Result<()> {
+        reply.send(on.turn, Sum(on.event.0.unwrap_or_else(|last| 100 + last).into()))
+    }
+}
+
+fn trier() -> Trier {
+    Trier(Retry::new(1).attempts(3).backoff(1, 4))
+}
+
+#[test]
+fn an_ask_gives_the_declared_answer_or_else_the_enum() {
+    let set_up = |host: &mut Host<Msg>| (host.spawn(Adder { sum: 3, most: 9 }), host.spawn(Echo));
+    let (handle, (adder, echo)) = Host::on_thread(set_up).unwrap();
+    assert!(matches!(handle.blocking_ask(adder, Total, LONG), Ok(Sum(3))));
+    assert_eq!(handle.blocking_ask_any(adder, Total, LONG), Ok(Msg::Sum(3)));
+    assert_eq!(handle.blocking_ask(echo, Add(1), LONG), Ok(Msg::Add(1)));
+    assert_eq!(handle.blocking_ask(echo, Msg::Total, LONG), Ok(Msg::Total));
+    let wrong = handle.blocking_ask(echo, Total, LONG).err();
+    assert_eq!(wrong, Some(AskError::NoAnswer(NoAnswer::WrongAnswer)));
+}
+
+#[test]
+fn an_endless_stream_is_read_no_faster_than_its_actor_works_and_only_while_that_lives() {
+    let (handle, adder) =
+        Host::on_thread(|host| host.spawn(Adder { sum: 0, most: 50_000 })).unwrap();
+    let mut read = 0;
+    block_on(handle.feed(adder, stream::repeat_with(|| Add(1)).inspect(|_| read += 1))).unwrap();
+    assert!((50_001..60_000).contains(&read), "{read}");
+    assert_eq!(handle.blocking_wait(adder).unwrap().output, Some(Msg::Sum(50_001)));
+}
+
+#[test]
+fn a_silent_stream_is_given_up_when_its_actor_or_the_host_ends() {
+    let set_up = |host: &mut Host<Msg>| [0, 0].map(|most| host.spawn(Adder { sum: 0, most }));
+    let (handle, [first, second]) = Host::on_thread(set_up).unwrap();
+    block_on(handle.feed(first, stream::once(Add(1)).chain(stream::pending()))).unwrap();
+    let shut_down = stream::once(Add(0)).inspect(|_| handle.shutdown());
+    let refused = block_on(handle.feed(second, shut_down));
+    assert_eq!(refused, Err(SendError::Closed(Msg::Add(0))));
+    block_on(handle.feed(second, stream::pending::<Add>())).unwrap();
+}
+
+#[test]
+fn an_outlet_is_a_stream() {
+    let (handle, outlet) = Host::<Msg>::on_thread(|host| host.outlet(8)).unwrap();
+    block_on(handle.feed(outlet.address(), stream::iter((0..3).map(Add)))).unwrap();
+    handle.shutdown();
+    assert_eq!(block_on(outlet.collect::<Vec<_>>()), [0, 1, 2].map(Msg::Add));
+}
+
+#[test]
+fn a_job_is_tried_again_until_it_succeeds_or_has_no_attempt_left() {
+    let (handle, trier) = Host::on_thread(|host| host.spawn(trier())).unwrap();
+    let sums = [1, 3, 4].map(|needed| handle.blocking_ask(trier, Try(needed), LONG).unwrap().0);
+    assert_eq!(sums, [1, 3, 103]);
+}
+
+#[test]
+fn a_retried_job_that_panics_fails_the_actor_that_began_it() {
+    let (handle, trier) = Host::on_thread(|host| host.spawn(trier())).unwrap();
+    handle.blocking_send(trier, Try(0)).unwrap();
+    assert!(handle.blocking_wait(trier).unwrap().error.unwrap().is::<WorkLost>());
+}
+
+#[test]
+fn a_pools_queue_holds_up_those_who_fill_it() {
+    struct Stuck(Option<mpsc::Receiver<()>>);
+
+    #[actor(message = Msg)]
+    impl Stuck {
+        fn add(&mut self, on: On<Add>, me: ActorRef<Self>) -> xactor::Result<()> {
+            let Some(gate) = self.0.take() else { return Ok(()) };
+            me.run_blocking(on.turn, move || Add(gate.iter().count() as u64))
+        }
+    }
+
+    let ((mut host, handle), (open, gate)) =
+        (HostBuilder::new().backlog(100).build(), mpsc::channel());
+    let mut gate = Some(gate);
+    let pool = host.spawn(Pool::<Msg, _>::when_idle(1, move || Stuck(gate.take())));
+    let accepted = (0..1000).take_while(|&now| {
+        while host.step(now, std::task::Waker::noop()) == xactor::Next::Now {}
+        handle.try_send(pool, Add(1)).is_ok()
+    });
+    assert_eq!(accepted.count(), 100);
+    drop(open);
+    handle.shutdown();
+    assert_eq!(host.run().dropped, []);
+}

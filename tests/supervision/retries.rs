@@ -1,0 +1,113 @@
+//! Requests that are made again.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use xactor::prelude::*;
+use xactor::{NoAnswer, Reply, Retry};
+
+use self::msg::*;
+use crate::Diary;
+
+#[derive(Message)]
+#[message(derive(Clone))]
+enum Msg {
+    #[message(reply = Pong)]
+    Ping,
+    Pong,
+    Go(ActorRef),
+    Cancel,
+    GaveUp(NoAnswer),
+}
+
+/// Answers only after this many pings.
+struct Deaf(usize, Rc<RefCell<Vec<u64>>>);
+
+#[actor(message = Msg)]
+impl Deaf {
+    fn ping(&self, on: On<Ping>, reply: Reply<Pong>) -> xactor::Result<()> {
+        self.1.borrow_mut().push(on.turn.now());
+        if self.1.borrow().len() > self.0 { reply.send(on.turn, Pong) } else { Ok(()) }
+    }
+}
+
+struct Client(Retry, Diary);
+
+#[actor(message = Msg)]
+impl Client {
+    fn go(&mut self, on: On<Go>, me: ActorRef<Self>) -> xactor::Result<()> {
+        on.turn.in_scope(0, |turn| self.0.request(turn, me, on.event.0, Ping, 10, GaveUp))
+    }
+
+    fn cancel(on: On<Cancel>) {
+        on.turn.close_scope(0);
+    }
+
+    fn pong(&self, on: On<Pong>) -> xactor::Result<()> {
+        self.1.write("pong");
+        on.turn.reply(Pong)
+    }
+
+    fn gave_up(&self, on: On<GaveUp>) {
+        self.1.write(on.event.0);
+    }
+}
+
+/// The times of the attempts, and what the client and its caller got.
+fn run(retry: Retry, failures: usize, cancel_at: u64) -> (Vec<u64>, Vec<String>) {
+    let (mut system, diary, times) = (Scheduler::<Msg>::default(), Diary::default(), Rc::default());
+    let server = system.spawn(Deaf(failures, Rc::clone(&times))).untyped();
+    let (client, caller) = (system.spawn(Client(retry, diary.clone())), diary.clone());
+    let receive = move |it: Result<Msg, _>| it.iter().for_each(|_| caller.write("caller"));
+    system.ask(client, |_| Go(server), 50_000, receive);
+    system.run_until(cancel_at);
+    system.send(client, Cancel).unwrap();
+    system.run_until(100_000);
+    assert_eq!(system.pending_timers(), 0);
+    (times.take(), diary.take())
+}
+
+#[test]
+fn it_waits_longer_each_time_and_the_answer_has_the_first_caller() {
+    let (times, got) = run(Retry::new(1).backoff(100, 300), 4, 10_000);
+    assert_eq!(got, ["pong", "caller"]);
+    assert_eq!(times.len(), 5);
+    for (pair, longest) in times.windows(2).zip([100, 200, 300, 300]) {
+        assert!((longest / 2..=longest).contains(&(pair[1] - pair[0] - 10)), "{times:?}");
+    }
+}
+
+#[test]
+fn the_seed_decides_the_jitter() {
+    let times = |seed| run(Retry::new(seed), 4, 10_000).0;
+    assert_eq!(times(1), times(1));
+    assert_ne!(times(1), times(2));
+}
+
+#[test]
+fn the_last_failure_is_the_one_outcome() {
+    let (times, got) = run(Retry::new(1).attempts(3), 9, 10_000);
+    assert_eq!((times.len(), got), (3, vec!["no answer came in time".into()]));
+}
+
+#[test]
+fn closing_its_scope_ends_it() {
+    assert_eq!(run(Retry::new(1), 9, 20), (vec![0], vec![]));
+}
+
+#[test]
+fn a_failure_that_cannot_pass_is_not_tried_again() {
+    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let client = system.spawn(Client(Retry::new(1), diary.clone()));
+    system.send(client, Go(client.untyped())).unwrap();
+    system.run_until_idle();
+    assert_eq!(diary.take(), [NoAnswer::Unhandled.to_string()]);
+}
+
+#[test]
+fn no_number_of_failures_overflows_the_wait() {
+    let mut retry = Retry::new(1).attempts(u32::MAX).backoff(3, u64::MAX);
+    assert!(retry.delay(u32::MAX - 1).is_some_and(|delay| delay >= u64::MAX / 2));
+    assert_eq!(retry.delay(u32::MAX), None);
+    assert_eq!(Retry::new(1).backoff(0, 0).delay(1), Some(0));
+}
