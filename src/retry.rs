@@ -110,7 +110,7 @@ impl Retry {
             last: None,
             refusal: refusal.clone(),
         };
-        turn.spawn_coupled(attempts)?;
+        turn.spawn_delegate(attempts)?;
         refusal.get().map_or(Ok(()), Err)
     }
 }
@@ -166,6 +166,10 @@ where
             Some(delay) if turn.signal_after(delay, Timeout(0)).is_ok() => Ok(()),
             _ => self.finish(turn),
         }
+    }
+
+    fn describe_type(&self) -> &'static str {
+        "xactor::Retry"
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, _: Signal) -> Handled {

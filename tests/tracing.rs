@@ -34,7 +34,10 @@ impl Server {
         me: ActorRef<Self>,
     ) -> xactor::Result<()> {
         tracing::info!("asked");
-        me.run_blocking(on.turn, || msg::Worked)
+        me.run_blocking(on.turn, || {
+            tracing::info!("working");
+            msg::Worked
+        })
     }
 
     fn worked(on: On<msg::Worked>, me: ActorRef<Self>) -> xactor::Result<()> {
@@ -45,6 +48,19 @@ impl Server {
 
     fn flip(_: On<msg::Flip>) {
         tracing::info!("flipped");
+    }
+}
+
+/// Runs jobs on the thread that has the subscriber.
+struct InPlace;
+
+impl xactor::Executor for InPlace {
+    fn spawn(&self, work: xactor::Work) {
+        futures_lite::future::block_on(work);
+    }
+
+    fn spawn_blocking(&self, work: Box<dyn FnOnce() + Send>) {
+        work();
     }
 }
 
@@ -89,6 +105,7 @@ fn a_host_emits_turns_and_transitions() {
 fn logged_at(level: Level) -> Vec<String> {
     let lines = lines_at(level, || {
         let (mut host, handle) = xactor::Host::new();
+        host.set_executor(InPlace);
         let server = host.spawn(Server);
         let client = async move {
             let ask = handle.ask(server, msg::Ping, Duration::from_secs(60));
@@ -109,6 +126,7 @@ fn the_turns_that_an_ask_causes_are_children_of_its_caller() {
     let turn = |event| format!(r#"turn{{actor=1 logic="tracing::Server" event="{event}"}}"#);
     let expected = [
         format!("caller:{}: asked", turn("Ping")),
+        format!("caller:{}: working", turn("Ping")),
         format!("caller:{}: worked", turn("Worked")),
         format!("caller:{}: flipped", turn("Flip")),
         format!("{}: flipped", turn("Flip")),
@@ -120,6 +138,6 @@ fn the_turns_that_an_ask_causes_are_children_of_its_caller() {
 fn and_run_in_its_span_where_their_own_are_filtered_out() {
     assert_eq!(
         logged_at(Level::INFO),
-        ["caller: asked", "caller: worked", "caller: flipped", "flipped"]
+        ["caller: asked", "caller: working", "caller: worked", "caller: flipped", "flipped"]
     );
 }

@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Host;
 use super::batch_queue::{Position, Receiver, Sender, bounded};
-use super::monitor::Caller;
-use crate::runtime::{Held, NOBODY, Returned};
+use crate::runtime::{Caller, Held, NOBODY, Returned};
 use crate::{ActorRef, Job, Name, NoAnswer, Open, Recipient};
 
 /// What waits in the bounded inbox.

@@ -175,6 +175,10 @@ impl<M, P, L: ActorLogic<M, P>> ActorLogic<M, P> for Worker<L> {
         Some(&self.logic)
     }
 
+    fn describe_type(&self) -> &'static str {
+        self.logic.describe_type()
+    }
+
     fn describe_states(&self) -> (Metadata, Vec<&'static str>) {
         self.logic.describe_states()
     }

@@ -61,7 +61,7 @@ impl<M: 'static, P: 'static> Pool<M, P> {
 
     /// Gives each worker one message at a time, and queues the rest in order.
     ///
-    /// A worker is busy while it has a job or a request of its own, and while the request or ask
+    /// A worker is busy while it has a job, a request or a retry of its own, and while the request or ask
     /// that it was given has no outcome.
     ///
     /// # Panics

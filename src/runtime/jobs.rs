@@ -4,11 +4,12 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
+use std::future::poll_fn;
 use std::marker::PhantomData;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::rc::Rc;
 
-use super::{Input, Output, Runtime};
+use super::{Caller, Input, Output, Runtime};
 use crate::{ActorRef, Job, JobChange, Result, Turn};
 
 /// A job's message. Its type is hidden so that a driver need not know that it is `Send`.
@@ -31,13 +32,19 @@ impl TaskKind {
     pub fn blocking<M: Send + 'static, E: Into<M>>(
         work: impl FnOnce() -> E + Send + 'static,
     ) -> Self {
-        Self::Blocking(Box::new(|| Box::new(work().into())))
+        let caller = Caller::current();
+        Self::Blocking(Box::new(move || Box::new(caller.run(work).into())))
     }
 
     pub fn future<M: Send + 'static, E: Into<M>>(
         work: impl Future<Output = E> + Send + 'static,
     ) -> Self {
-        Self::Future(Box::pin(async { Box::new(work.await.into()) as Returned }))
+        let caller = Caller::current();
+        Self::Future(Box::pin(async move {
+            let mut work = pin!(work);
+            let result = poll_fn(|context| caller.run(|| work.as_mut().poll(context))).await;
+            Box::new(result.into()) as Returned
+        }))
     }
 }
 

@@ -4,6 +4,7 @@
 //! [outputs](Runtime::next_output). A host takes its inputs from a clock, an inbox and a carrier, a
 //! replay from a recording, and a simulation from a seed.
 
+mod caller;
 mod checked_jobs;
 mod dead_letters;
 mod incident;
@@ -24,6 +25,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
+pub use self::caller::Caller;
 pub use self::checked_jobs::CheckedJobs;
 pub use self::incident::Incident;
 pub use self::input::{Input, NOBODY};

@@ -75,7 +75,7 @@ pub struct ShutdownReport {
     pub dropped: Vec<(ActorRef, &'static str)>,
     /// How many other calls from handles were accepted and never ran.
     pub dropped_calls: usize,
-    /// How many timers were still armed.
+    /// How many timers were still armed, not counting the timeouts of requests and asks.
     pub cancelled_timers: usize,
     /// How many pieces of offloaded work had not come back.
     pub cancelled_jobs: usize,
@@ -235,7 +235,8 @@ impl<M: 'static> Runtime<M> {
             return false;
         }
         self.replace_journal(None);
-        self.report.cancelled_timers = self.scheduler.pending_timers();
+        self.report.cancelled_timers =
+            self.scheduler.pending_timers().saturating_sub(self.scheduler.pending_requests());
         self.report.cancelled_jobs = self.scheduler.pending_jobs();
         while let Some(letter) = self.scheduler.next_dead_letter() {
             let earlier = self.count_dead_letter(letter);

@@ -110,6 +110,23 @@ fn a_silent_stream_is_given_up_when_its_actor_or_the_host_ends() {
 }
 
 #[test]
+fn an_open_ask_is_no_cancelled_timer() {
+    struct Silent;
+
+    #[actor(message = Msg)]
+    impl Silent {
+        fn total(_: On<Total>, _: Reply<Sum>) {}
+    }
+
+    let (mut host, handle) = Host::<Msg>::new();
+    let mut ask = std::pin::pin!(handle.ask(host.spawn(Silent), Total, LONG));
+    assert!(block_on(futures_lite::future::poll_once(&mut ask)).is_none());
+    assert!(matches!(host.step(0, std::task::Waker::noop()), xactor::Next::At(_)));
+    drop(host);
+    assert_eq!(handle.blocking_join().cancelled_timers, 0);
+}
+
+#[test]
 fn an_outlet_is_a_stream() {
     let (handle, outlet) = Host::<Msg>::on_thread(|host| host.outlet(8)).unwrap();
     block_on(handle.feed(outlet.address(), stream::iter((0..3).map(Add)))).unwrap();

@@ -47,6 +47,18 @@ mod billing {
         }
     }
 
+    pub struct Desk(pub ActorRef<Ledger>);
+
+    #[actor(message = M)]
+    impl<M> Desk
+    where
+        Invoice: xactor::Question<M, Answer = Total>,
+    {
+        fn invoice(&self, on: On<Invoice>) -> xactor::Result<xactor::Forwarded<Total>> {
+            on.turn.forward(self.0, on.event)
+        }
+    }
+
     pub struct Till;
 
     #[state_machine(message = M)]
@@ -117,7 +129,7 @@ fn a_library_names_only_the_events_that_it_sends() {
         (system.spawn(billing::Ledger(9)), system.spawn(Machine::new(billing::Till)));
     system.send(ledger, billing::Reset).unwrap();
     let (answers, received) = std::sync::mpsc::channel();
-    for actor in [ledger.untyped(), till.untyped()] {
+    for actor in [system.spawn(billing::Desk(ledger)).untyped(), till.untyped()] {
         let answers = answers.clone();
         system.ask(actor, |_| billing::Invoice(5), 1, move |answer| answers.send(answer).unwrap());
     }

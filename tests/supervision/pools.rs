@@ -4,12 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use xactor::prelude::*;
-use xactor::{Pool, Reply};
+use xactor::{Pool, Reply, Retry};
 
 use self::msg::*;
 use crate::Diary;
 
 #[derive(Message)]
+#[message(derive(Clone))]
 enum Msg {
     /// Takes this long. A worker fails on 0, and on 13 when it is due.
     #[message(reply = Done)]
@@ -19,6 +20,10 @@ enum Msg {
     /// Keeps a worker busy with a request that times out after this long.
     Wait(u64),
     Waited,
+    /// The same, twice.
+    Retried(u64),
+    #[message(reply = Waited)]
+    Echo,
 }
 
 struct Worker {
@@ -46,6 +51,13 @@ impl Worker {
         self.diary.write(format!("{} begins at {}", self.number, on.turn.now()));
         let silent = on.turn.spawn_coupled(Silent)?;
         on.turn.request(silent, Waited, on.event.0, |_| Waited)
+    }
+
+    fn retried(&self, on: On<Retried>, me: ActorRef<Self>) -> xactor::Result<()> {
+        self.diary.write(format!("{} begins at {}", self.number, on.turn.now()));
+        let (silent, mut retry) =
+            (on.turn.spawn_coupled(Silent)?, Retry::new(1).attempts(2).backoff(1, 1));
+        retry.request(on.turn, me, silent, Echo, on.event.0, |_| Waited)
     }
 
     fn waited(_: On<Waited>) {}
@@ -126,6 +138,17 @@ fn a_worker_is_busy_while_it_has_a_request_of_its_own() {
         diary.take(),
         ["0 begins at 0", "1 begins at 0", "1 begins at 10", "1 begins at 20"]
     );
+}
+
+#[test]
+fn or_a_retry_also_between_its_attempts() {
+    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let pool = system.spawn(Pool::when_idle(1, workers(&diary)));
+    (0..3).for_each(|_| system.send(pool, Retried(10)).unwrap());
+    system.run_until(100);
+    assert_eq!(diary.take(), ["0 begins at 0", "0 begins at 21", "0 begins at 42"]);
+    let worker = system.describe(ActorRef::from_address(pool.address() + 1)).unwrap();
+    assert_eq!(worker.logic, std::any::type_name::<Worker>());
 }
 
 #[test]

@@ -82,4 +82,13 @@ impl Deaf {
     fn failed(_: On<Failed>) {}
 }
 
+struct Library;
+
+#[actor(message = M)]
+impl<M> Library {
+    fn pay(_: On<Pay>) -> Receipt {
+        Receipt
+    }
+}
+
 fn main() {}

@@ -129,8 +129,9 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     }
 
     fn describe(&self, index: u32) -> Description {
-        let (table, states) = self.logics[index as usize].describe_states();
-        Description { logic: core::any::type_name::<L>(), table, states }
+        let logic = &self.logics[index as usize];
+        let (table, states) = logic.describe_states();
+        Description { logic: logic.describe_type(), table, states }
     }
 
     fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>) {

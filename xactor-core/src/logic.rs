@@ -82,6 +82,11 @@ pub trait ActorLogic<M, P = Open>: 'static {
         None
     }
 
+    /// What tools and failures call this logic.
+    fn describe_type(&self) -> &'static str {
+        core::any::type_name::<Self>()
+    }
+
     /// What tools and failures show of this logic: its structure, and its active states' names.
     fn describe_states(&self) -> (Metadata, Vec<&'static str>) {
         (Metadata::NONE, Vec::new())

@@ -18,7 +18,7 @@ pub trait Expects<R, M, Kind> {
 type Finished<E> = Result<xactor_core::Result<()>, E>;
 
 #[inline(always)]
-pub fn finish<Declared: Expects<R, M, Kind>, R, M, Kind>(
+pub fn finish<M, Declared: Expects<R, M, Kind>, R, Kind>(
     _: PhantomData<(Declared, impl Sized)>,
     returned: R,
     turn: &mut Turn<M>,

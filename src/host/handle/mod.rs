@@ -17,8 +17,8 @@ pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
 use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
-use super::monitor::Caller;
 use super::{Ending, Host};
+use crate::runtime::Caller;
 use crate::{
     ActorLogic, ActorRef, Handles, NoAnswer, Question, Recipient, ShutdownReport, milliseconds,
 };

@@ -7,21 +7,8 @@ mod spans;
 
 use std::time::Duration;
 
+use crate::runtime::Caller;
 use crate::{ActorRef, LogEntry, Message, Notice, Observer, Scheduler};
-
-/// Who makes an ask.
-#[derive(Debug)]
-pub struct Caller(#[cfg(feature = "tracing")] tracing::Span);
-
-impl Caller {
-    #[inline]
-    pub fn current() -> Self {
-        Self(
-            #[cfg(feature = "tracing")]
-            tracing::Span::current(),
-        )
-    }
-}
 
 pub trait Monitor<M>: Observer<M> {
     /// Whether it wants each turn by itself, between `begin` and `end`.

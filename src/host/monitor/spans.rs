@@ -6,7 +6,8 @@ use std::time::Duration;
 use tracing::span::EnteredSpan;
 use tracing::{Level, Span, debug_span, span_enabled};
 
-use super::{Caller, Monitor};
+use super::Monitor;
+use crate::runtime::Caller;
 use crate::{
     ActorRef, CorrelationId, LogEntry, Message, Notice, Observer, Scheduler, Tracing, payload_name,
 };

@@ -38,6 +38,8 @@ pub enum Awaited<M> {
     Couple,
     /// The closing of the scope, to stop the target.
     Child,
+    /// The end of the target, which works for the owner.
+    Delegate,
     /// An answer to the address in the slot.
     Request(Slot, Asker<M>),
     /// The failure of a request from elsewhere, for which the owner stands.

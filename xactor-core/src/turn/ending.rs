@@ -286,6 +286,7 @@ impl<M> Turn<M> {
             | Awaited::Watch
             | Awaited::Couple
             | Awaited::Child
+            | Awaited::Delegate
             | Awaited::RemoteRequest
             | Awaited::Nothing => {}
             _ => {

@@ -36,11 +36,11 @@ impl<M> Turn<M> {
         }
     }
 
-    /// Whether this actor has a request or a job whose outcome it has yet to handle.
+    /// Whether this actor has a request, a job or a [delegate](Self::spawn_delegate) whose outcome it has yet to handle.
     pub fn awaits_outcome(&self) -> bool {
         self.pending.owned_by(&self.records[self.acting.slot]).any(|(_, entry)| {
-            use Awaited::{Job, Outcome, Request, Result};
-            matches!(entry.awaited, Request(..) | Outcome(..) | Job { .. } | Result(_))
+            use Awaited::{Delegate, Job, Outcome, Request, Result};
+            matches!(entry.awaited, Request(..) | Outcome(..) | Job { .. } | Result(_) | Delegate)
         })
     }
 

@@ -60,6 +60,23 @@ impl<M> Turn<M> {
         Ok(child)
     }
 
+    /// [`spawn_coupled`](Self::spawn_coupled), for a child that does one piece of this actor's
+    /// work. This actor [awaits an outcome](Self::awaits_outcome) for as long as the child lives.
+    ///
+    /// # Errors
+    /// As `spawn_child`.
+    pub fn spawn_delegate<L: ActorLogic<M, P>, P: 'static>(
+        &mut self,
+        logic: L,
+    ) -> Result<ActorRef<P>> {
+        let child = self.spawn_coupled(logic)?;
+        if let Some((slot, _)) = self.records.find_active(child.untyped()) {
+            let id = self.add_entry(self.acting.slot, None, OWN, || Awaited::Delegate);
+            self.pending.set_target(id, slot);
+        }
+        Ok(child)
+    }
+
     fn follow(&mut self, leader: ActorRef, key: Key, awaited: Awaited<M>) -> Result<()> {
         let slot = self.locate(leader)?;
         self.pay_for_entry()?;

@@ -90,9 +90,10 @@ impl<'a> Callee<'a> {
             None => quote!(let __declared = __x::PhantomData::<(__x::NoReply, ())>;),
             event => block.declare_reply(event),
         };
+        let message = &block.options.message;
         let span = self.method.output().map_or(self.method.ident().span(), Spanned::span);
         quote_spanned! {generated_at(span)=>
-            { #declared let __result = #call; __x::finish(__declared, __result, __turn)?? }
+            { #declared let __result = #call; __x::finish::<#message, _, _, _>(__declared, __result, __turn)?? }
         }
     }
 }
