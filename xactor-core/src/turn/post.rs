@@ -37,14 +37,15 @@ impl<M> Turn<M> {
     /// the host has named, also if there is no sender.
     #[inline(always)]
     pub fn reply(&mut self, event: impl Into<M>) -> Result<()> {
-        self.reply_to(self.sender(), event.into())
+        self.reply_to(self.sender(), event)
     }
 
     #[inline(always)]
-    pub(super) fn reply_to(&mut self, to: Option<ActorRef>, message: M) -> Result<()> {
+    pub(super) fn reply_to(&mut self, to: Option<ActorRef>, event: impl Into<M>) -> Result<()> {
+        // A message that both arms shared would be built in memory, for the sake of the cold one.
         match to {
-            Some(to) => self.send_message(to, message),
-            None => self.reply_to_nobody(message),
+            Some(to) => self.send_message(to, event.into()),
+            None => self.reply_to_nobody(event.into()),
         }
     }
 

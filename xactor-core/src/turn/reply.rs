@@ -45,7 +45,7 @@ impl<A> Reply<A> {
     where
         A: Into<M>,
     {
-        turn.reply_to(self.to, answer.into())
+        turn.reply_to(self.to, answer)
     }
 
     /// Sends `event` as if whoever asked had, so that its receiver answers them.
