@@ -54,7 +54,7 @@
 //! | `tokio` | `host`, running on tokio |
 //! | `remote` | `host` and `serde`, and nodes whose actors reach each other between threads |
 //! | `nats` | `remote` and `tokio`, and nodes in other processes, over NATS JetStream |
-//! | `serde` | `Serialize` and `Deserialize` for addresses, statuses, signals and log entries |
+//! | `serde` | `Serialize` and `Deserialize` for machines, addresses, statuses, signals and log entries |
 //! | `tracing` | Turns as `tracing` spans, and transitions as events |
 //! | `metrics` | `host`, reporting to the recorder of the `metrics` crate |
 #![cfg_attr(not(feature = "std"), no_std)]
@@ -107,8 +107,8 @@ pub use xactor_core::{
 #[doc(hidden)]
 pub use xactor_fsm::__private;
 pub use xactor_fsm::{
-    Agenda, Chart, ChartInfo, Delay, Machine, RAISE_LIMIT, RowInfo, STEP_LIMIT, StateInfo,
-    StateKind, WithoutRegions, milliseconds,
+    Agenda, Chart, ChartInfo, Delay, Machine, RAISE_LIMIT, RowInfo, RunAsync, STEP_LIMIT,
+    StateInfo, StateKind, StatesError, WithoutRegions, milliseconds,
 };
 #[doc(hidden)]
 pub use xactor_macros::__included;
@@ -149,7 +149,9 @@ pub mod prelude {
         ActorLogic, Budgets, CorrelationId, Envelope, Handled, On, Requests as _, Scheduler, Turn,
         VirtualTime as _,
     };
-    pub use crate::{ActorRef, Chart as _, Machine, Message, Status, actor, state_machine};
+    pub use crate::{
+        ActorRef, Chart as _, Machine, Message, RunAsync as _, Status, actor, state_machine,
+    };
     #[cfg(feature = "host")]
     pub use crate::{CheckedJobs as _, Jobs as _};
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use xactor_fsm::__private::row_label;
+use xactor_fsm::__private::{row_label, target_label};
 
 use crate::{Chart, ChartInfo, Notice, Observer, RowInfo, Transition};
 
@@ -81,6 +81,11 @@ impl Coverage {
                 self.charts.len() - 1
             });
         self.addresses.push((chart, place));
+        chart
+            .states
+            .iter()
+            .filter_map(|state| state.chart)
+            .for_each(|inner| _ = self.counts(inner));
         place
     }
 }
@@ -119,7 +124,7 @@ impl fmt::Display for Row {
         let sources = Vec::from_iter(self.info.sources.iter().map(name)).join(" | ");
         let sources = if sources.is_empty() { "_" } else { &sources };
         write!(f, "{}:{}: {sources} + {}", self.chart.file, self.info.line, row_label(self.info))?;
-        self.info.target.iter().try_for_each(|target| write!(f, " => {}", name(target)))
+        f.write_str(&target_label(self.chart, self.info))
     }
 }
 

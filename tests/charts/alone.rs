@@ -83,12 +83,12 @@ fn a_context_is_lent_to_every_kind_of_row() {
 }
 
 #[test]
-fn an_error_type_needs_no_conversion_and_the_machine_still_refuses() {
+#[should_panic = "test `has_failed()` first"]
+fn a_failed_machine_whose_error_type_cannot_say_so_never_gives_ok() {
     let (mut machine, mut out) = (Machine::new(Evens), Vec::new());
     assert_eq!(machine.dispatch_with(&mut out, Job(1)), Err(Odd(1)));
-    assert_eq!(machine.dispatch_with(&mut out, Job(2)), Ok(false));
-    assert_eq!(machine.advance_with(&mut out, 5), Ok(()));
-    assert_eq!((machine.has_failed(), machine.next_deadline(), out), (true, None, vec![0]));
+    assert_eq!((machine.has_failed(), machine.next_deadline()), (true, None));
+    _ = machine.dispatch_with(&mut out, Job(2));
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

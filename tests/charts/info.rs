@@ -91,8 +91,6 @@ fn entry_exit_and_defer_rows_are_reported_apart_from_transitions() {
     let expected = [
         ("auxiliary", 0),
         ("auxiliary", 3),
-        // Settling offers the held message once more.
-        ("auxiliary", 3),
         ("transition", 4),
         ("auxiliary", 2),
         ("auxiliary", 7),

@@ -1,11 +1,17 @@
 //! What charts do when they run. This binary also runs on WebAssembly: no threads or files.
 
 mod alone;
+mod asynchronous;
 mod data;
 mod defer;
 mod diagrams;
+mod expressions;
 mod info;
+mod invoke;
 mod order;
 mod settling;
+mod sub_charts;
 mod support;
+mod targets;
 mod timeouts;
+mod values;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 pub use msg::*;
 pub use xactor::prelude::*;
 
-#[derive(Message)]
+#[derive(Message, Clone)]
 pub enum Msg {
     Go,
     Back,

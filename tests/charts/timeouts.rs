@@ -98,3 +98,53 @@ fn a_parents_timeout_outlives_its_childrens() {
     assert_eq!([4, 8, 12].map(|now| run.advance(now)), ["inner", "inner", "outer"]);
     assert_eq!(run.system.pending_timers(), 0);
 }
+
+chart!(Ticker {
+    states! { initial On, Off }
+    transitions! { On + every(100) / tick, On + Go => Off }
+} tick: "tick");
+
+#[test]
+fn every_does_not_drift_and_skips_the_ticks_that_it_missed() {
+    let (mut run, mut alone) = (Run::of(Ticker), Machine::new(Ticker(Calls::default())));
+    assert_eq!(alone.next_deadline(), Some(0));
+    for (now, calls, next) in
+        [(0, "", 100), (130, "tick", 200), (200, "tick", 300), (750, "tick", 800)]
+    {
+        alone.advance(now).unwrap();
+        assert_eq!((alone.data().0.take(), alone.next_deadline()), (calls.into(), Some(next)));
+        assert_eq!((run.advance(now), run.system.next_deadline()), (calls.into(), Some(next)));
+    }
+    run.send(Go);
+    assert_eq!(run.system.pending_timers(), 0);
+}
+
+#[test]
+fn an_actor_has_ticks_until_it_cancels_or_replaces_them() {
+    struct Subject(Calls);
+    #[actor(message = Msg)]
+    impl Subject {
+        fn go(on: On<Go>, me: ActorRef<Self>) -> xactor::Result<()> {
+            me.wake_every_keyed(on.turn, 100, Next, "tick")
+        }
+        fn job(on: On<Job>) -> xactor::Result<()> {
+            on.turn.wake_after_keyed(on.event.0.into(), Next, "tick")
+        }
+        fn back(on: On<Back>) {
+            on.turn.cancel_timer("tick");
+        }
+        fn next(&self, on: On<Next>) {
+            self.0.push(on.turn.now());
+        }
+    }
+    let mut run = Run::of(|_| Delays { patience: None });
+    run.actor = run.system.spawn(Subject(run.calls.clone())).untyped();
+    run.send(Go);
+    assert_eq!([130, 200, 750, 799].map(|now| run.advance(now)), ["130", "200", "750", ""]);
+    // A tick that waits in the mailbox is cancelled too.
+    run.system.send(run.actor, Back).unwrap();
+    assert_eq!((run.advance(800), run.system.pending_timers()), (String::new(), 0));
+    run.send(Go);
+    run.send(Job(5));
+    assert_eq!([805, 2000].map(|now| run.advance(now)), ["805", ""]);
+}

@@ -12,7 +12,7 @@ fn closing_a_scope_cancels_each_kind_of_entry_and_no_other_scopes() {
     let log = seen.clone();
     let owner = system.spawn(does(move |turn, message| {
         match message {
-            Msg::Job(scope) => turn.in_scope(scope, |turn| {
+            Msg::Job(scope) => turn.in_scope(scope.into(), |turn| {
                 turn.wake_after(10, Answer(scope))?;
                 turn.signal_after(10, Timeout(scope))?;
                 turn.request(silent, Go, 20, move |_| Answer(scope + 10))?;

@@ -165,7 +165,9 @@ fn a_job_whose_scope_is_closed_never_comes_back() {
     let ((mut rig, _handle), shelf) = (Rig::new(HostBuilder::new()), Shelf::default());
     rig.host.set_executor(shelf.clone());
     let start = |scope| {
-        order(move |turn| Ok(turn.in_scope(scope, |it| it.run_blocking(move || Number(scope)))?))
+        order(move |turn| {
+            Ok(turn.in_scope(scope.into(), |it| it.run_blocking(move || Number(scope)))?)
+        })
     };
     let close = order(|turn| {
         turn.close_scope(1);

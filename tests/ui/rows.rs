@@ -69,7 +69,7 @@ impl Combinations {
         A + Coin / ignore => B,
         A + always / defer,
         B + entry => A,
-        B + exit [in A] / ignore,
+        B + exit [else] / ignore,
     }
 }
 

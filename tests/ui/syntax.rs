@@ -17,7 +17,7 @@ impl Rows {
         A + Push -> B,
         A + Push => B / act,
         A + Coin { cents } => B,
-        A + Coin / act(1),
+        A + Coin / act(1 2),
         A + Coin [self.cents > 1],
         A + Coin [ready == true],
         A + after,

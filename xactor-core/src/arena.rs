@@ -30,7 +30,7 @@ pub trait Arena<M> {
     fn shrink(&mut self, slots: &Renumbering);
 
     /// The logic, and the value inside it.
-    fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>);
+    fn logic(&self, index: u32, now: u64) -> (&dyn Any, Option<&dyn Any>);
 
     fn describe(&self, index: u32) -> Description;
 }
@@ -134,8 +134,9 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
         Description { logic: logic.describe_type(), table, states }
     }
 
-    fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>) {
+    fn logic(&self, index: u32, now: u64) -> (&dyn Any, Option<&dyn Any>) {
         let logic = &self.logics[index as usize];
+        logic.note_time(now);
         (logic, logic.inner_value())
     }
 }

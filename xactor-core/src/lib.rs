@@ -14,6 +14,7 @@ mod question;
 mod serial;
 mod signal;
 mod status;
+mod ticks;
 mod transition;
 
 pub use address::{ActorRef, Handles, NoEvent, Only, Open};
@@ -23,6 +24,7 @@ pub use metadata::Metadata;
 pub use question::{Declared, NoReply, Question, Replies, Unchecked};
 pub use signal::{Ended, Signal, Timeout, payload_name};
 pub use status::Status;
+pub use ticks::next_tick;
 pub use transition::Transition;
 
 #[cfg(feature = "alloc")]

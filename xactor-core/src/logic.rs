@@ -82,6 +82,10 @@ pub trait ActorLogic<M, P = Open>: 'static {
         None
     }
 
+    /// Tells it the time, as [`Scheduler::logic`](crate::Scheduler::logic) is about to show it.
+    #[doc(hidden)]
+    fn note_time(&self, _now: u64) {}
+
     /// What tools and failures call this logic.
     fn describe_type(&self) -> &'static str {
         core::any::type_name::<Self>()

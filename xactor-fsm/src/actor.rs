@@ -1,16 +1,33 @@
 //! Running a chart as an actor.
 
+use alloc::vec::Vec;
+
 use xactor_core::{
     ActorLogic, ActorRef, BoxError, Deferred, Envelope, Error, Handled, Message, Metadata, Notice,
     Result, Signal, Timeout, Transition, Turn, Unopened, payload_name,
 };
 
-use crate::alone::Timeouts;
-use crate::chart::{Phase, Step, Tracking};
+use crate::chart::{Chart, Part};
+use crate::input::Input;
+use crate::machine::Machine;
 use crate::run::failure::{Failure, Stepped};
-use crate::run::frame::{Frame, Host, check_steps};
-use crate::run::input::Input;
-use crate::{Chart, Machine};
+use crate::run::frame::{Frame, open_frame};
+use crate::run::host::{Host, check_steps};
+use crate::run::settle::plain as settle;
+use crate::run::step::Step;
+use crate::store::clock::{Time, Timing};
+use crate::store::holding::Holding;
+use crate::store::phase::{Phase, Tracking};
+
+/// Keeps a machine's signals apart from the small numbers that a logic around it would use.
+const SIGNAL_MARK: u32 = 1 << 31;
+
+/// Each wait has a scope of its own, and a signal that is named after that. So several machines can
+/// share an actor.
+#[inline]
+fn scope_of(time: &Time, id: u32) -> u64 {
+    time.first_scope + u64::from(id)
+}
 
 impl<M> Host<M> for Turn<M> {
     #[inline]
@@ -23,16 +40,21 @@ impl<M> Host<M> for Turn<M> {
         Turn::is_active(self)
     }
 
-    fn arm(&mut self, _: &mut impl Timeouts, state: u32, id: u32, delay: u64) -> Result<()> {
+    fn wake(&mut self, time: &mut Time, id: u32, delay: u64) -> Result<()> {
         // An action may have ended the actor, and the rest of its step still runs.
         if !self.is_active() {
             return Ok(());
         }
-        self.in_scope(scope_of(state), |turn| turn.signal_after(delay, Timeout(id)))
+        let scope = scope_of(time, id);
+        self.signal_in_scope(scope, delay, Timeout(scope as u32 | SIGNAL_MARK))
     }
 
-    fn close(&mut self, _: &mut impl Timeouts, state: u32, _: &[u32]) {
-        self.close_scope(scope_of(state));
+    fn in_wait<R>(&mut self, time: Time, id: u32, work: impl FnOnce(&mut Self) -> R) -> R {
+        self.in_scope(scope_of(&time, id), work)
+    }
+
+    fn cancel(&mut self, time: &mut Time, id: u32) {
+        self.close_scope(scope_of(time, id));
     }
 
     #[inline(always)]
@@ -64,10 +86,11 @@ impl<M> Host<M> for Turn<M> {
         report_unhandled(self, index, input.take_message());
     }
 
+    const KEEPS_MAIL: bool = true;
+
     #[inline]
-    fn defer(&mut self, input: &mut Input<M>, raised: bool) -> Option<Deferred> {
-        // A raised event is the chart's own, and no mail.
-        Some(Turn::defer(self, if raised { None } else { input.take_message() }))
+    fn defer(&mut self, message: Option<M>) -> Option<Deferred> {
+        Some(Turn::defer(self, message))
     }
 
     #[inline]
@@ -76,10 +99,9 @@ impl<M> Host<M> for Turn<M> {
         deferred: Option<Deferred>,
         step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
     ) -> Result<R, E> {
-        match deferred {
-            Some(deferred) => Turn::recall(self, deferred, step),
-            None => step(self, None),
-        }
+        // What was held before the machine came here must not answer this turn's sender.
+        let deferred = deferred.unwrap_or_else(|| self.defer_stored(None));
+        Turn::recall(self, deferred, step)
     }
 }
 
@@ -114,27 +136,95 @@ fn boxed<E: Into<BoxError>>(failure: Failure<E>) -> BoxError {
 
 impl<T: Chart> Machine<T> {
     #[inline(always)]
-    fn run_turn<M, R, E: Into<BoxError>>(
+    fn is_running_in<M>(&self, turn: &Turn<M>) -> bool {
+        let is_here = |time: &Time| time.is_shared && time.owner == turn.me().address();
+        matches!(self.core.phase.get(), Phase::Running)
+            && self.core.clock.get().is_none_or(|clock| is_here(&clock.time))
+    }
+
+    #[inline(always)]
+    fn run_turn<M: Message, R, E: Into<BoxError>>(
         &mut self,
         turn: &mut Turn<M>,
         run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<R, E>,
     ) -> Handled
     where
-        T: Step<M, Turn<M>, ()>,
+        T: Step<M, Turn<M>, (), Error = E>,
     {
-        Frame::with(
-            &mut self.core,
-            turn,
-            &mut (),
+        let (mut context, now) = ((), turn.now());
+        open_frame!(frame = &mut self.core, turn, &mut context, T::RAISES);
+        let data = &mut self.data;
+        if let Err(failure) = settle::set_now(data, frame, now).and_then(
             #[inline(always)]
-            |frame| run(&mut self.data, frame),
-        )
-        .map_err(boxed)?;
-        if self.is_finished() && turn.is_active() {
-            turn.stop()?;
+            |()| run(data, frame),
+        ) {
+            frame.core.phase.set(Phase::Failed);
+            return Err(boxed(failure));
+        }
+        if matches!(frame.core.phase.get(), Phase::Finished) && frame.host.is_active() {
+            frame.host.stop()?;
         }
         Ok(())
     }
+
+    /// Starts the machine in this actor, or goes on there with one that has run elsewhere. Says
+    /// whether it is running.
+    #[cold]
+    fn arrive<M: Message>(&mut self, turn: &mut Turn<M>) -> Result<bool, BoxError>
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        self.run_turn(turn, |data, frame| match frame.core.phase.get() {
+            Phase::Failed => Err(Error::MachineFailed.into()),
+            Phase::Finished => Ok(()),
+            Phase::New => share_timers(frame).and_then(|()| settle::start(data, frame)),
+            Phase::Restored | Phase::Running => {
+                share_timers(frame).and_then(|()| settle::resume(data, frame))
+            }
+        })?;
+        Ok(!self.is_finished())
+    }
+
+    /// Gives the scheduler the messages that the machine has brought, so that none is lost if the
+    /// actor ends.
+    fn share_held<M>(&mut self, turn: &mut Turn<M>)
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
+        let (Some(held), memory) = (self.core.held.get_mut(), &mut self.core.memory) else {
+            return;
+        };
+        let mail = held.in_order_mut().into_iter().filter(|it| it.deferred.is_none() && !it.raised);
+        for ticket in mail {
+            let Some(mut input) = ticket.parked.map(|place| T::unpark(memory, place)) else {
+                continue;
+            };
+            ticket.parked = match input {
+                Input::Message(_) => T::park_copy(memory, &mut input),
+                _ => Some(T::park(memory, core::mem::replace(&mut input, Input::Taken))),
+            };
+            ticket.deferred = Some(turn.defer_stored(input.take_message()));
+        }
+    }
+}
+
+/// Takes scopes for the machine's waits, and has the scheduler wake it for those that are armed.
+fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<(), E> {
+    let mut timers = Vec::new();
+    frame.core.each_timer(0, &mut |id, timer| timers.push((timer.order, timer.deadline, id)));
+    timers.sort_unstable();
+    let (Some(clock), turn) = (frame.core.clock.get_mut(), &mut *frame.host) else { return Ok(()) };
+    let (time, count) = (&mut clock.time, const { T::INFO.id_count() });
+    if time.owner == turn.me().address() {
+        (0..count).for_each(|id| Host::cancel(turn, time, id));
+    }
+    (time.owner, time.first_scope) = (turn.me().address(), turn.fresh_scopes(count));
+    time.is_shared = true;
+    for (_, deadline, id) in timers {
+        let delay = deadline.saturating_sub(time.now);
+        turn.wake(time, id, delay)?;
+    }
+    Ok(())
 }
 
 #[diagnostic::do_not_recommend]
@@ -152,32 +242,34 @@ where
 
     #[inline]
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
+        if !self.is_running_in(turn) && !self.arrive(turn)? {
+            turn.unhandled(cause.payload);
+            return Ok(());
+        }
         self.run_turn(
             turn,
             #[inline(always)]
-            |data, frame| frame.receive(data, Input::Message(cause.payload)),
+            |data, frame| settle::receive(data, frame, Input::Message(cause.payload)),
         )
     }
 
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        // A machine that has run alone brings its timeouts along.
-        while let Some((deadline, id)) = self.core.clock.first(u64::MAX) {
-            self.core.clock.cancel(id);
-            let (state, delay) =
-                (self.core.clock.state_of(id), deadline.saturating_sub(turn.now()));
-            turn.in_scope(scope_of(state), |turn| turn.signal_after(delay, Timeout(id)))?;
-        }
-        self.run_turn(turn, |data, frame| match frame.core.phase.get() {
-            Phase::New => frame.start(data),
-            Phase::Failed => Err(Error::MachineFailed.into()),
-            Phase::Running | Phase::Finished => Ok(()),
-        })
+        self.share_held(turn);
+        if self.is_running_in(turn) { Ok(()) } else { self.arrive(turn).map(drop) }
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
-        self.run_turn(turn, |data, frame| match signal {
-            Signal::Timeout(Timeout(id)) => frame.time_out(data, id),
-            Signal::Ended(ended) => frame.receive(data, Input::Ended(ended)).map(drop),
+        if !self.is_running_in(turn) && !self.arrive(turn)? {
+            return Ok(());
+        }
+        self.run_turn(turn, |data, frame| match (signal, frame.core.clock.get()) {
+            (Signal::Timeout(Timeout(name)), Some(clock)) if name & SIGNAL_MARK != 0 => {
+                let id = name.wrapping_sub(clock.time.first_scope as u32) & !SIGNAL_MARK;
+                settle::time_out(data, frame, id)
+            }
+            (Signal::Ended(ended), _) => {
+                settle::receive(data, frame, Input::Ended(ended)).map(drop)
+            }
             _ => Ok(()),
         })
     }
@@ -186,17 +278,18 @@ where
         Some(&self.data)
     }
 
-    fn describe_states(&self) -> (Metadata, alloc::vec::Vec<&'static str>) {
-        let names = self.states().map(|state| T::INFO.states[T::index(state)].name);
-        (Metadata::new(T::INFO), names.collect())
+    fn note_time(&self, now: u64) {
+        self.core.clock.get().into_iter().for_each(|clock| clock.note_time(now));
+    }
+
+    fn describe_states(&self) -> (Metadata, Vec<&'static str>) {
+        let mut names = Vec::new();
+        self.core.each_leaf(&mut |name| names.push(name));
+        (Metadata::new(T::INFO), names)
     }
 
     fn on_stop(&mut self, turn: &mut Turn<M>) -> Handled {
-        Step::on_stop(&mut self.data, turn)
+        let inner = T::stop_sub_charts(&mut self.core.memory, turn);
+        inner.and(Step::on_stop(&mut self.data, turn))
     }
-}
-
-/// From the top down, away from the small numbers that users' own scopes have.
-const fn scope_of(state: u32) -> u32 {
-    u32::MAX - state
 }

@@ -30,7 +30,7 @@ pub fn raise<M>(agenda: &mut Agenda<M>, event: impl Raisable<M>) {
 pub(crate) enum Pending<M> {
     Event(M),
     /// The state is `None` once its `done` is void.
-    Done(Option<u16>),
+    Done(Option<u32>),
 }
 
 struct Waiting<M> {
@@ -59,13 +59,11 @@ impl<M> Agenda<M> {
         self.held
     }
 
-    #[doc(hidden)]
-    pub fn raise_done(&mut self, state: u16) {
+    pub(crate) fn raise_done(&mut self, state: u32) {
         self.push(Pending::Done(Some(state)));
     }
 
-    #[doc(hidden)]
-    pub fn void_done(&mut self, state: u16) {
+    pub(crate) fn void_done(&mut self, state: u32) {
         let Some(waiting) = &mut self.waiting else { return };
         let all = waiting.ring.iter_mut().flatten();
         #[cfg(feature = "alloc")]

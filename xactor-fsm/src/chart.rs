@@ -3,14 +3,11 @@
 use core::fmt::Debug;
 use core::hash::Hash;
 
-use xactor_core::Error;
-
-use crate::ChartInfo;
-use crate::alone::Timeouts;
-use crate::run::Holding;
-use crate::run::failure::Stepped;
-use crate::run::frame::Frame;
-use crate::run::input::Input;
+use crate::flags::Flag;
+use crate::info::ChartInfo;
+use crate::store::clock::{Timer, Timing};
+use crate::store::holding::Holding;
+use crate::store::phase::Tracking;
 
 /// A type whose `impl` has `#[state_machine]` on it.
 #[diagnostic::on_unimplemented(
@@ -29,25 +26,69 @@ pub trait Chart: Sized {
     /// For the whole chart and then each region: its active leaf, or the parallel state that it
     /// is in. A region that is not active has the first state, which lies in no region.
     #[doc(hidden)]
-    type Active: Copy + AsRef<[Self::State]> + AsMut<[Self::State]>;
-    /// State data, histories and the payloads of held messages.
+    type Active: Configuration<Self::State>;
+    /// State data and the payloads of held messages.
     #[doc(hidden)]
     type Memory;
-    // Each of these is `()` in a chart that has no use for it.
+    /// For each history, a goal that restores what it has saved.
+    #[doc(hidden)]
+    type Histories: Copy + AsRef<[Option<Self::Active>]> + AsMut<[Option<Self::Active>]>;
     #[doc(hidden)]
     type Phase: Tracking;
     #[doc(hidden)]
-    type Clock: Timeouts;
+    type Clock: Timing;
     #[doc(hidden)]
     type Held: Holding;
 
+    // What a chart around this one has to know of it.
+    #[doc(hidden)]
+    type IsAsync: Flag;
+    #[doc(hidden)]
+    type TakesContext: Flag;
+
+    #[doc(hidden)]
+    const STATES: &'static [Self::State];
     #[doc(hidden)]
     const INITIAL: Self::Active;
     #[doc(hidden)]
     const MEMORY: Self::Memory;
+    #[doc(hidden)]
+    const HISTORIES: Self::Histories;
 
     #[doc(hidden)]
     fn index(state: Self::State) -> usize;
+
+    /// Shows each active sub-chart, with its state and its first number.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn each_sub_chart(_: &Self::Memory, _visit: &mut dyn FnMut(usize, u32, &dyn Part)) {}
+
+    /// A state's data, under the option `debug`.
+    #[doc(hidden)]
+    fn debug_data(_: &Self::Memory, _state: usize) -> Option<&dyn Debug> {
+        None
+    }
+}
+
+/// A state for each region.
+pub trait Configuration<S>: Copy + AsRef<[S]> + AsMut<[S]> {
+    /// A row for each region.
+    type Rows: Copy + AsMut<[u32]>;
+    const NO_ROWS: Self::Rows;
+}
+
+impl<S: Copy, const R: usize> Configuration<S> for [S; R] {
+    type Rows = [u32; R];
+    const NO_ROWS: [u32; R] = [u32::MAX; R];
+}
+
+/// A chart and its sub-charts, whatever their types.
+pub trait Part {
+    /// Shows each armed timer and its number, counted from `first`.
+    fn each_timer(&self, first: u32, visit: &mut dyn FnMut(u32, Timer));
+
+    /// Shows the name of each active leaf. A sub-chart's follow that of its state.
+    fn each_leaf(&self, visit: &mut dyn FnMut(&'static str));
 }
 
 /// A chart with no parallel state, which is in exactly one leaf at a time.
@@ -57,115 +98,3 @@ pub trait Chart: Sized {
     note = "use `states()` or `is_in(…)`"
 )]
 pub trait WithoutRegions: Chart {}
-
-/// A chart's rows, for the messages `M`, run by the host `H` with the context `C`.
-#[diagnostic::on_unimplemented(
-    message = "the chart `{Self}` cannot be run this way",
-    note = "a chart whose methods take the turn or `me` runs only as an actor",
-    note = "a chart with `context = …` runs only alone, through `dispatch_with` and its like",
-    note = "either way, it takes only the messages named by its `message = …`"
-)]
-#[doc(hidden)]
-pub trait Step<M, H, C: ?Sized>: Chart {
-    type Error;
-
-    /// Whether anything can put an event on the agenda.
-    const RAISES: bool = false;
-    const HAS_ALWAYS: bool = false;
-    const FAILS_UNHANDLED: bool = false;
-
-    /// `None` if the chart's error type cannot hold it. Such a chart has no limit to pass.
-    fn convert(error: Error) -> Option<Self::Error>;
-
-    fn start(&mut self, frame: &mut Frame<'_, Self, M, H, C>) -> Stepped<(), Self::Error>;
-
-    /// Takes one step for the frame's input.
-    fn offer(&mut self, frame: &mut Frame<'_, Self, M, H, C>) -> Stepped<Offer, Self::Error>;
-
-    #[inline]
-    fn always(&mut self, _: &mut Frame<'_, Self, M, H, C>) -> Stepped<Offer, Self::Error> {
-        Ok(Offer::Unhandled)
-    }
-
-    fn done(
-        &mut self,
-        _: &mut Frame<'_, Self, M, H, C>,
-        _state: u16,
-    ) -> Stepped<Offer, Self::Error> {
-        Ok(Offer::Unhandled)
-    }
-
-    fn timeout(
-        &mut self,
-        _: &mut Frame<'_, Self, M, H, C>,
-        _id: u32,
-    ) -> Stepped<Offer, Self::Error> {
-        Ok(Offer::Unhandled)
-    }
-
-    /// The `#[stop]` method.
-    #[cfg(feature = "alloc")]
-    fn on_stop(&mut self, _: &mut xactor_core::Turn<M>) -> xactor_core::Handled {
-        Ok(())
-    }
-
-    /// Stores a deferred payload.
-    fn park(_: &mut Self::Memory, _: Input<M>) -> usize {
-        unreachable!("the chart has no `defer`")
-    }
-
-    fn unpark(_: &mut Self::Memory, _place: usize) -> Input<M> {
-        unreachable!("the chart has no `defer`")
-    }
-}
-
-/// What came of offering a trigger to the active states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
-pub enum Offer {
-    Fired,
-    Deferred,
-    Unhandled,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
-pub enum Phase {
-    New,
-    Running,
-    Finished,
-    Failed,
-}
-
-/// A [`Phase`], or `()` for a chart that has nothing to start and cannot end.
-pub trait Tracking: Copy {
-    const NEW: Self;
-    fn get(self) -> Phase;
-    fn set(&mut self, phase: Phase);
-}
-
-impl Tracking for Phase {
-    const NEW: Self = Self::New;
-
-    #[inline(always)]
-    fn get(self) -> Phase {
-        self
-    }
-
-    #[inline]
-    fn set(&mut self, phase: Phase) {
-        *self = phase;
-    }
-}
-
-impl Tracking for () {
-    const NEW: Self = ();
-
-    #[inline(always)]
-    fn get(self) -> Phase {
-        Phase::Running
-    }
-
-    #[inline]
-    fn set(&mut self, _: Phase) {}
-}

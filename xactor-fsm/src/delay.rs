@@ -1,10 +1,10 @@
 use core::time::Duration;
 
-/// What `after(…)` takes: a number in the host's unit, a `Duration`, or an `Option` of one.
+/// What `after(…)` and `every(…)` take: a number in the host's unit, a `Duration`, or an `Option` of one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a delay",
     label = "not a delay",
-    note = "`after` takes an integer, a `Duration`, or an `Option` of one"
+    note = "`after` and `every` take an integer, a `Duration`, or an `Option` of one"
 )]
 pub trait Delay {
     /// The delay in the host's unit; `None` for never.

@@ -1,3 +1,5 @@
+use xactor_core::Metadata;
+
 /// A chart's states and rows, as constant data: `<Type as Chart>::INFO`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -10,6 +12,30 @@ pub struct ChartInfo {
     pub states: &'static [StateInfo],
     /// The rows, in table order.
     pub rows: &'static [RowInfo],
+    pub(crate) waits: &'static [WaitInfo],
+    /// The events that its actions read, by their last segments; `_` for any.
+    pub(crate) reads: &'static [&'static str],
+    /// Those of them that an action takes by value.
+    pub(crate) owns: &'static [&'static str],
+}
+
+/// What a state waits for while it is active: an `after`, an `every` or an `invoke`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct WaitInfo {
+    /// `None` for the whole chart.
+    pub state: Option<usize>,
+    /// As it is written. With the state, this is its name in a snapshot.
+    pub text: &'static str,
+    pub kind: WaitKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum WaitKind {
+    After,
+    Every,
+    Invoke,
 }
 
 /// One state or history of a chart.
@@ -22,16 +48,20 @@ pub struct StateInfo {
     pub kind: StateKind,
     /// The state that it is in; `None` at the top level.
     pub parent: Option<usize>,
-    /// Whether it is marked `initial`.
+    /// Whether it is marked `initial`. An `initial` row is among the rows.
     pub initial: bool,
     /// The type of its data, as written.
     pub data: Option<&'static str>,
-    /// A history's default.
+    /// A history's default, unless a row gives that.
     pub default: Option<usize>,
     /// The last state inside it, or itself. States inside it have the indices up to this.
     pub last: usize,
     /// The innermost region that holds it, counted from 1; 0 outside any.
     pub region: usize,
+    /// The chart inside it, if it is a sub-chart.
+    pub chart: Option<&'static ChartInfo>,
+    /// Its earlier names, from `#[serde(alias = "…")]`.
+    pub aliases: &'static [&'static str],
 }
 
 /// The sorts of state.
@@ -50,6 +80,8 @@ pub enum StateKind {
     History,
     /// It stands for the leaves of its parent that were active last.
     DeepHistory,
+    /// Another chart runs inside it.
+    SubChart,
 }
 
 /// One row of a chart's table.
@@ -64,21 +96,55 @@ pub struct RowInfo {
     pub guard: Option<&'static str>,
     /// Its actions, as written.
     pub actions: &'static [&'static str],
-    /// Its target.
+    /// Its target; of a fork, the first.
     pub target: Option<usize>,
+    /// All of its targets.
+    pub targets: &'static [usize],
+    /// Whether it has `reenter`.
+    pub reenters: bool,
     /// Its line in [`ChartInfo::file`].
     pub line: u32,
 }
 
 impl ChartInfo {
+    /// The chart that a transition or an actor's description refers to, if any.
+    pub fn of(table: Metadata) -> Option<&'static Self> {
+        table.get()
+    }
+
     #[doc(hidden)]
     pub const fn new(
         name: &'static str,
         file: &'static str,
         states: &'static [StateInfo],
         rows: &'static [RowInfo],
+        waits: &'static [WaitInfo],
+        [reads, owns]: [&'static [&'static str]; 2],
     ) -> Self {
-        Self { name, file, states, rows }
+        Self { name, file, states, rows, waits, reads, owns }
+    }
+
+    /// Whether `inner` lies inside `outer`, and is not `outer` itself.
+    pub(crate) fn is_inside(&self, inner: usize, outer: usize) -> bool {
+        outer < inner && inner <= self.states[outer].last
+    }
+
+    /// States and waits are known by number in a whole machine: first the chart's own, then those
+    /// of each sub-chart. This is the first number of the sub-chart in `state`.
+    pub(crate) const fn first_id(&self, state: usize) -> u32 {
+        let (states, waits) = (self.states.len(), self.waits.len());
+        let (mut id, mut earlier) = (if states > waits { states } else { waits } as u32, 0);
+        while earlier < state {
+            if let Some(chart) = self.states[earlier].chart {
+                id += chart.id_count();
+            }
+            earlier += 1;
+        }
+        id
+    }
+
+    pub(crate) const fn id_count(&self) -> u32 {
+        self.first_id(self.states.len())
     }
 }
 
@@ -93,7 +159,21 @@ impl StateInfo {
         default: Option<usize>,
         [last, region]: [usize; 2],
     ) -> Self {
-        Self { name, kind, parent, initial, data, default, last, region }
+        Self { name, kind, parent, initial, data, default, last, region, chart: None, aliases: &[] }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_chart(self, chart: &'static ChartInfo) -> Self {
+        Self { chart: Some(chart), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    pub(crate) fn is_history(&self) -> bool {
+        matches!(self.kind, StateKind::History | StateKind::DeepHistory)
     }
 }
 
@@ -104,9 +184,15 @@ impl RowInfo {
         triggers: &'static [&'static str],
         guard: Option<&'static str>,
         actions: &'static [&'static str],
-        target: Option<usize>,
+        targets: &'static [usize],
         line: u32,
     ) -> Self {
-        Self { sources, triggers, guard, actions, target, line }
+        let target = targets.first().copied();
+        Self { sources, triggers, guard, actions, target, targets, reenters: false, line }
+    }
+
+    #[doc(hidden)]
+    pub const fn reentering(self) -> Self {
+        Self { reenters: true, ..self }
     }
 }

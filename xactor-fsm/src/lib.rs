@@ -15,33 +15,48 @@ mod alone;
 #[cfg(feature = "alloc")]
 #[doc(hidden)]
 mod answers;
+mod asynchronous;
 mod chart;
 mod delay;
 #[cfg(feature = "alloc")]
 mod diagram;
 #[doc(hidden)]
+mod flags;
+#[doc(hidden)]
 mod include;
 mod info;
+#[doc(hidden)]
+mod input;
 mod machine;
+mod machine_core;
 #[doc(hidden)]
 mod run;
-mod table;
+mod selection;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+mod snapshot;
+#[doc(hidden)]
+mod store;
 
 pub use agenda::{Agenda, RAISE_LIMIT};
-pub use alone::STEP_LIMIT;
+pub use asynchronous::RunAsync;
 pub use chart::{Chart, WithoutRegions};
 pub use delay::{Delay, milliseconds};
 pub use info::{ChartInfo, RowInfo, StateInfo, StateKind};
 pub use machine::Machine;
+pub use run::host::STEP_LIMIT;
+pub use selection::StatesError;
 #[cfg(feature = "alloc")]
-pub use run::held::HELD_LIMIT;
+pub use store::held::HELD_LIMIT;
 
 /// What generated code uses. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
     pub use core::clone::Clone;
     pub use core::convert::{From, Into};
+    pub use core::fmt::Debug;
     pub use core::marker::PhantomData;
+    pub use core::mem;
     pub use core::option::Option::{self, None, Some};
     pub use core::primitive::{bool, str, u16, u32, u64, usize};
     pub use core::result::Result::{self, Err, Ok};
@@ -49,23 +64,43 @@ pub mod __private {
     pub use xactor_core::*;
 
     pub use crate::agenda::raise;
-    pub use crate::alone::{Alone, Clock};
-    pub use crate::chart::{Offer, Phase, Step};
+    pub use crate::chart::Part;
+    pub use crate::flags::{Need, Needs, No, Yes};
     pub use crate::include::{Events, Left, Right, Same, Tree};
-    pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};
-    pub use crate::run::frame::{Frame, Host};
-    pub use crate::run::input::{
-        Input, Trigger, declared, extract, index_of, no_question, same_event,
+    pub use crate::info::{WaitInfo, WaitKind};
+    pub use crate::input::{Input, Trigger, declared, extract, index_of, no_question, same_event};
+    pub use crate::run::checks::{
+        Uses, check_finishes, check_holds_nothing, check_listed, check_order,
     };
-    pub use crate::run::regions::{DEFER, Offers, backward, remember};
-    pub use crate::run::values::{EnteredByDefault, Fallible, data, data_mut, fill, take};
+    pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};
+    pub use crate::run::frame::Frame;
+    pub use crate::run::host::{Alone, Host};
+    pub use crate::run::pass::{Choose, Fire, Offer, Pass};
+    pub use crate::run::regions::{DEFER, Offers, backward, recall, remember};
+    pub use crate::run::step::{AsyncStep, Call, Step};
+    pub use crate::run::sub_chart::{Choice, Nested, Search, SubChart, Visit, first_id};
+    pub use crate::run::values::{
+        EnteredByDefault, Fallible, act, data, data_mut, fill, read, take,
+    };
+    #[cfg(all(feature = "alloc", feature = "serde"))]
+    pub use crate::snapshot::parked::{LoadParked, SaveParked};
+    pub use crate::store::clock::{Clock, Wait};
+    pub use crate::store::phase::Phase;
     pub use crate::*;
     #[cfg(feature = "alloc")]
     pub use crate::{
         actor::unhandled,
         answers::{finish, forwarded, reply},
-        diagram::{label as row_label, mermaid::Text as MermaidText},
-        run::held::Held,
-        run::parking::{Either, Just, Parking, Whole},
+        diagram::{label as row_label, mermaid::Text as MermaidText, target_label},
+        store::held::Held,
+        store::parking::{Copier, Either, Just, NoCopy, Parking, Whole},
+    };
+    #[cfg(feature = "serde")]
+    pub use {
+        crate::snapshot::{
+            load::{Load, Loaded, next_sub_chart},
+            save::{Save, Saving},
+        },
+        serde,
     };
 }

@@ -1,9 +1,10 @@
 use core::fmt;
 
-use crate::alone::Timeouts;
-use crate::chart::{Phase, Tracking};
-use crate::run::Holding;
-use crate::{Chart, StateKind, WithoutRegions};
+use crate::chart::{Chart, WithoutRegions};
+use crate::machine_core::Core;
+use crate::selection::{Selection, StatesError};
+use crate::store::holding::Holding;
+use crate::store::phase::{Phase, Tracking};
 
 /// A chart's data and its active states. Spawn it as an actor, or run it alone with
 /// [`dispatch`](Self::dispatch).
@@ -14,26 +15,29 @@ pub struct Machine<T: Chart> {
     pub(crate) core: Core<T>,
 }
 
-/// All of a machine that is not the user's.
-pub struct Core<T: Chart> {
-    pub active: T::Active,
-    pub memory: T::Memory,
-    pub(crate) phase: T::Phase,
-    pub(crate) clock: T::Clock,
-    pub(crate) held: T::Held,
-}
-
 impl<T: Chart> Machine<T> {
     /// A machine that has not started.
     pub const fn new(data: T) -> Self {
-        let core = Core {
-            active: T::INITIAL,
-            memory: T::MEMORY,
-            phase: T::Phase::NEW,
-            clock: T::Clock::NEW,
-            held: T::Held::NEW,
-        };
-        Self { data, core }
+        Self { data, core: Core::new() }
+    }
+
+    /// A machine in these states, with no action run, for a state that is kept elsewhere.
+    ///
+    /// What they leave open, such as another region, is in its initial states. Their timeouts
+    /// count from the next `advance` or spawn, and their `invoke`s run when the machine next does.
+    ///
+    /// # Errors
+    /// The states cannot be active together, or an active one would have data.
+    pub fn at(data: T, states: impl IntoIterator<Item = T::State>) -> Result<Self, StatesError> {
+        let (mut machine, mut selection) = (Self::new(data), Selection::<T>::default());
+        states.into_iter().try_for_each(|state| selection.add(T::index(state)))?;
+        selection.complete();
+        machine.core.place(selection.states);
+        let mut states = T::INFO.states.iter().enumerate();
+        match states.find(|(state, info)| info.data.is_some() && machine.core.is_in(*state)) {
+            Some((_, info)) => Err(StatesError::HasData(info.name)),
+            None => Ok(machine),
+        }
     }
 
     /// Sets how many deferred messages it may hold, in place of [`HELD_LIMIT`](crate::HELD_LIMIT).
@@ -64,18 +68,18 @@ impl<T: Chart> Machine<T> {
 
     /// Whether a state is active, as a leaf or around one.
     pub fn is_in(&self, state: T::State) -> bool {
-        let first = T::index(state);
-        let info = &T::INFO.states[first];
-        (first..=info.last).contains(&T::index(self.core.active.as_ref()[info.region]))
+        self.core.is_in(T::index(state))
     }
 
     /// The active leaves, in declaration order.
     pub fn states(&self) -> impl Iterator<Item = T::State> {
-        let regions = self.core.active.as_ref().iter().enumerate();
-        regions.filter_map(|(region, &state)| {
-            let info = &T::INFO.states[T::index(state)];
-            (info.region == region && info.kind != StateKind::Parallel).then_some(state)
-        })
+        self.core.leaves()
+    }
+
+    /// The data of the states. It has a method for each that has data, named after the state in
+    /// snake case, which gives `None` unless that is active. A sub-chart's gives its `Machine`.
+    pub fn state_data(&self) -> &T::Memory {
+        &self.core.memory
     }
 
     /// The active leaf of a chart with no regions.
@@ -91,7 +95,7 @@ impl<T: Chart> Machine<T> {
         self.core.phase.get() == Phase::Finished
     }
 
-    /// Whether a step has failed while it ran alone, so that it takes no more events.
+    /// Whether a step has failed, so that it takes no more events.
     pub fn has_failed(&self) -> bool {
         self.core.phase.get() == Phase::Failed
     }
@@ -108,18 +112,29 @@ impl<T: Chart + Default> Default for Machine<T> {
     }
 }
 
-/// A chart can be cloned if its state data can, and it has no `defer`.
-impl<T: Chart<Memory: Clone, Held = ()> + Clone> Clone for Machine<T> {
+/// A machine can be cloned if its state data can, and its messages if it holds any.
+impl<T: Chart<Memory: Clone> + Clone> Clone for Machine<T> {
     fn clone(&self) -> Self {
-        let core = Core { memory: self.core.memory.clone(), ..self.core };
-        Self { data: self.data.clone(), core }
+        Self { data: self.data.clone(), core: self.core.clone() }
     }
 }
 
 impl<T: Chart + fmt::Debug> fmt::Debug for Machine<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Machine ")?;
-        f.debug_list().entries(self.states()).finish()?;
+        let mut list = f.debug_list();
+        for (state, info) in T::INFO.states[..T::STATES.len()].iter().enumerate() {
+            match T::debug_data(&self.core.memory, state) {
+                Some(data) => {
+                    list.entry(&fmt::from_fn(|f| f.debug_tuple(info.name).field(data).finish()));
+                }
+                None if info.last == state && self.core.is_in(state) => {
+                    list.entry(&T::STATES[state]);
+                }
+                None => {}
+            }
+        }
+        list.finish()?;
         write!(f, " ")?;
         self.data.fmt(f)
     }

@@ -17,7 +17,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         Ok(block) => block,
         Err(instead) => return instead,
     };
-    block.bound_events(handled_events(&block));
+    block.bound_events(handled_events(&block).iter());
     let actor = Actor::read(&block, &mut errors);
     let impls = if !HAS_ALLOC {
         errors.at(&block.name, "actors need xactor's feature `alloc`");
@@ -87,11 +87,8 @@ impl<'a> Actor<'a> {
                 "a handler owns its event; take `mut on: On<Event>` to change it",
             );
         }
-        if let Some(first) = self
-            .handlers
-            .iter()
-            .chain(&self.fallback)
-            .find(|first| first.event_name() == callee.event_name())
+        if let Some(first) =
+            self.handlers.iter().chain(&self.fallback).find(|first| first.has_event_of(&callee))
         {
             let (event, first) = (type_name(on.subject), first.method.ident());
             errors.at(

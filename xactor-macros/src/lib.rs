@@ -6,6 +6,7 @@ mod block;
 mod chart;
 mod errors;
 mod message;
+mod spelling;
 mod tokens;
 
 use proc_macro::TokenStream;

@@ -174,9 +174,9 @@ impl<const KIND: bool> Player<KIND> {
                 }
             }
             Op::InScope(scope, seed) => {
-                turn.in_scope(scope, |turn| self.perform(turn, seed, depth + 1))?;
+                turn.in_scope(scope.into(), |turn| self.perform(turn, seed, depth + 1))?;
             }
-            Op::CloseScope(scope) => turn.close_scope(scope),
+            Op::CloseScope(scope) => turn.close_scope(scope.into()),
             Op::Supervise { start, rank } => {
                 let logic = Player::<false>::new(shared, start, depth + 1);
                 let child = turn.spawn_supervised(logic, rank, self.last_supervised)?;

@@ -198,7 +198,7 @@ impl<M> Scheduler<M> {
     /// `T` for its data alone.
     pub fn logic<L: 'static>(&self, actor: ActorRef<impl Sized>) -> Option<&L> {
         let (arena, logic) = self.active_logic(actor.untyped())?;
-        let (logic, data) = arena.logic(logic);
+        let (logic, data) = arena.logic(logic, self.now());
         logic.downcast_ref().or_else(|| data?.downcast_ref())
     }
 

@@ -31,6 +31,13 @@ pub type Callback<M> = Box<dyn FnOnce(Result<M, NoAnswer>)>;
 pub enum Awaited<M> {
     /// A timer's message.
     Message(M),
+    /// A timer that is armed again as each of its messages is handled.
+    Tick {
+        make: Box<dyn Fn() -> M>,
+        period: u64,
+        /// When it was last due.
+        due: u64,
+    },
     Signal(Signal),
     /// The target's end, to signal the owner.
     Watch,
@@ -95,7 +102,7 @@ pub struct Entry<M> {
     pub filed: Cell<Option<Due>>,
     /// The `from` of its letter.
     pub sender: u64,
-    pub scope: Option<u32>,
+    pub scope: Option<u64>,
     /// Counts entries from 1, and is never reused. It is 0 in a vacant place.
     pub serial: u64,
     key: Option<Key>,
@@ -161,7 +168,7 @@ pub struct Pending<M> {
     /// Each target's oldest entry. It reaches only as far as the last slot that has had one.
     by_target: Vec<EntryId>,
     by_key: HashTable<EntryId>,
-    by_scope: BTreeMap<(Slot, u32, u64), EntryId>,
+    by_scope: BTreeMap<(Slot, u64, u64), EntryId>,
     last_serial: u64,
 }
 
@@ -203,7 +210,7 @@ impl<M> Pending<M> {
         &mut self,
         records: &mut Directory,
         owner: Slot,
-        (key, scope): (Option<Key>, Option<u32>),
+        (key, scope): (Option<Key>, Option<u64>),
         sender: u64,
         awaited: impl FnOnce() -> Awaited<M>,
     ) -> EntryId {
@@ -334,7 +341,7 @@ impl<M> Pending<M> {
 
     /// The newest of the actor's entries in `scope`.
     #[inline]
-    pub fn find_in_scope(&self, record: &Record, owner: Slot, scope: u32) -> Option<EntryId> {
+    pub fn find_in_scope(&self, record: &Record, owner: Slot, scope: u64) -> Option<EntryId> {
         let at_hand = self.at_hand(record).find(|(_, entry)| entry.scope == Some(scope));
         let at_hand = at_hand.map(|(id, _)| id);
         if self.by_scope.is_empty() {

@@ -15,7 +15,8 @@ const ENTRY: u32 = 1 << 31;
 /// What a deadline that has passed belonged to.
 pub enum Fired<M> {
     Plain(Slot, M),
-    Entry(EntryId),
+    /// With its deadline.
+    Entry(EntryId, u64),
 }
 
 /// Every deadline: those of pending entries, and those of timers that nothing can cancel.
@@ -147,7 +148,7 @@ impl<M> Timers<M> {
             *present = now;
             *since
         });
-        let Deadline { timer, .. } = self.first_by(pending, until)?;
+        let Deadline { timer, due } = self.first_by(pending, until)?;
         self.queue.get_mut().pop(|soon| self.plain.warm(soon.iter().map(|next| next.0.timer)));
         self.armed -= 1;
         if timer & ENTRY == 0 {
@@ -156,7 +157,7 @@ impl<M> Timers<M> {
         let entry = &mut pending[timer & !ENTRY];
         entry.stage = Stage::Waiting;
         entry.filed.set(None);
-        Some(Fired::Entry(timer & !ENTRY))
+        Some(Fired::Entry(timer & !ENTRY, due.deadline))
     }
 
     /// Removes one of an ended actor's plain timers.

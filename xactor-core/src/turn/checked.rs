@@ -57,6 +57,30 @@ impl<P> ActorRef<P> {
         turn.require_me(self)?.wake_after_keyed(delay, event, key)
     }
 
+    /// [`Turn::wake_every`].
+    pub fn wake_every<M, E>(self, turn: &mut Turn<M>, period: u64, event: E) -> Result<()>
+    where
+        P: Handles<E>,
+        E: Into<M> + Clone + 'static,
+    {
+        turn.require_me(self)?.wake_every(period, event)
+    }
+
+    /// [`Turn::wake_every_keyed`].
+    pub fn wake_every_keyed<M, E>(
+        self,
+        turn: &mut Turn<M>,
+        period: u64,
+        event: E,
+        key: impl Into<TimerKey>,
+    ) -> Result<()>
+    where
+        P: Handles<E>,
+        E: Into<M> + Clone + 'static,
+    {
+        turn.require_me(self)?.wake_every_keyed(period, event, key)
+    }
+
     /// [`Requests::request`]. A reply other than the declared answer is [`NoAnswer::WrongAnswer`].
     #[inline]
     pub fn request<M: 'static, Q: Handles<E>, E: Question<M>, F: Into<M>>(

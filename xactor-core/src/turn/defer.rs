@@ -36,6 +36,14 @@ impl<M> Turn<M> {
         self.put_off(message, false)
     }
 
+    /// [`defer`](Self::defer), for a message that did not come in this turn. It has no sender.
+    pub fn defer_stored(&mut self, message: Option<M>) -> Deferred {
+        let sender = core::mem::take(&mut self.acting.sender);
+        let deferred = self.defer(message);
+        self.acting.sender = sender;
+        deferred
+    }
+
     /// [`defer`](Self::defer), for work that only waits its turn. It counts for a host's
     /// back-pressure, so it must not wait for later input.
     pub fn queue(&mut self, message: M) -> Deferred {

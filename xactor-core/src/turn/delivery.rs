@@ -12,7 +12,7 @@ use crate::{Envelope, LogEntry, Signal, Unopened};
 pub enum Next {
     Message(Slot),
     Signal(Slot, Signal),
-    /// A request's outcome, which its asker has yet to turn into a message.
+    /// A request's outcome or a tick, which its owner has yet to turn into a message.
     Outcome(EntryId),
 }
 
@@ -31,7 +31,7 @@ impl<M> Turn<M> {
         };
         match self.pending[id].awaited {
             Awaited::Signal(signal) => return Some(Next::Signal(slot, signal)),
-            Awaited::Outcome(..) => return Some(Next::Outcome(id)),
+            Awaited::Outcome(..) | Awaited::Tick { .. } => return Some(Next::Outcome(id)),
             _ => {}
         }
         if let Awaited::Message(message) | Awaited::Result(message) =
@@ -49,7 +49,9 @@ impl<M> Turn<M> {
         let execution = self.mail.head().expect("an outcome is at the head").execution;
         self.executions.get_mut(execution).hold();
         self.acting = Acting::outside_turn(owner, self.records[owner].address, execution);
-        if let Awaited::Outcome(convert, result) =
+        if let Awaited::Tick { .. } = self.pending[id].awaited {
+            self.convert_tick(id);
+        } else if let Awaited::Outcome(convert, result) =
             mem::replace(&mut self.pending[id].awaited, Awaited::Nothing)
         {
             self.pending[id].awaited = Awaited::Result(convert(result));

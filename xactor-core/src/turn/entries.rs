@@ -13,20 +13,28 @@ use crate::timer_key::Key;
 
 impl<M> Turn<M> {
     /// Runs `act`, and puts all that it makes this actor wait for into `scope`: timers, requests,
-    /// jobs, watches, couples and coupled children.
+    /// jobs, watches, couples and children.
     ///
-    /// A scope is any number of the actor's choosing. A chart uses those of its states.
+    /// A scope is a number of the actor's choosing below 2⁶³, or a [fresh](Self::fresh_scopes) one.
     #[inline]
-    pub fn in_scope<T>(&mut self, scope: u32, act: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_scope<T>(&mut self, scope: u64, act: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.replace(scope);
         let scoped = Scoped { turn: self, outer };
         act(scoped.turn)
     }
 
+    /// Gives the first of `count` consecutive scopes that nothing has used, for a part of an actor
+    /// that cannot know what the rest uses.
+    pub fn fresh_scopes(&mut self, count: u32) -> u64 {
+        let first = self.next_fresh_scope;
+        self.next_fresh_scope += u64::from(count);
+        first
+    }
+
     /// Cancels all that is in `scope`, newest first, even an outcome that is already in the
-    /// mailbox, and stops its coupled children. The scope can be used again.
+    /// mailbox, and stops its children. The scope can be used again.
     #[inline]
-    pub fn close_scope(&mut self, scope: u32) {
+    pub fn close_scope(&mut self, scope: u64) {
         let owner = self.acting.slot;
         while let Some(id) = self.pending.find_in_scope(&self.records[owner], owner, scope) {
             let child = self.pending[id].target();
@@ -148,7 +156,7 @@ impl<M> Turn<M> {
 /// Puts the outer scope back, even after a panic.
 struct Scoped<'a, M> {
     turn: &'a mut Turn<M>,
-    outer: Option<u32>,
+    outer: Option<u64>,
 }
 
 impl<M> Drop for Scoped<'_, M> {

@@ -16,7 +16,8 @@ pub const MAX_START_DEPTH: u32 = 64;
 impl<M> Turn<M> {
     /// Runs a logic as a child of this actor. Its `start` runs now, in this execution.
     ///
-    /// A child whose `start` fails has ended by the time this returns its address.
+    /// A child whose `start` fails has ended by the time this returns its address. Inside a
+    /// [scope](Self::in_scope), the child is [coupled](Self::spawn_coupled).
     ///
     /// # Errors
     /// This actor has ended, its family has filled the limit on live actors, or starts are nested
@@ -28,7 +29,11 @@ impl<M> Turn<M> {
     ) -> Result<ActorRef<P>> {
         self.check_start()?;
         self.check_spawn()?;
-        Ok(self.spawn(logic, Some(self.acting.slot), None))
+        let child = self.spawn(logic, Some(self.acting.slot), None);
+        if self.scope.is_some() {
+            self.couple_child(child.untyped());
+        }
+        Ok(child)
     }
 
     #[inline]
@@ -98,7 +103,7 @@ impl<M> Turn<M> {
 /// panicked: a `Drop` that panicked too would abort.
 struct Start<'a, M, L: ActorLogic<M, P>, P: 'static> {
     turn: &'a mut Turn<M>,
-    spawner: (Acting, Option<u32>),
+    spawner: (Acting, Option<u64>),
     protocol: PhantomData<P>,
     logic: Option<L>,
     result: Option<Handled>,

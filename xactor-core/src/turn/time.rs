@@ -1,12 +1,14 @@
 //! Arming, cancelling and releasing timers.
 
+use alloc::boxed::Box;
+
 use super::Turn;
 use super::limits::Purpose;
 use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::pending::{Awaited, EntryId, Stage};
 use crate::store::timers::Fired;
 use crate::timer_key::Key;
-use crate::{CorrelationId, NoAnswer, Result, Signal, Timeout, TimerKey};
+use crate::{CorrelationId, NoAnswer, Result, Signal, Timeout, TimerKey, next_tick};
 
 impl<M> Turn<M> {
     /// The time that the host brought last; 0 before any.
@@ -56,7 +58,7 @@ impl<M> Turn<M> {
         let (key, message) = (key.into().0, Kept::new(event.into()));
         match self.move_keyed(&key, deadline) {
             Ok(Awaited::Message(old)) => *old = Kept::into_inner(message),
-            Ok(_) => unreachable!("a user's key is that of a message"),
+            Ok(tick) => replace_tick(tick, Kept::into_inner(message)),
             // Moving it into a new value keeps `key` itself in registers.
             Err(old) => self
                 .arm_anew(old, deadline, Some(key), || Awaited::Message(Kept::into_inner(message))),
@@ -91,6 +93,53 @@ impl<M> Turn<M> {
         Ok(())
     }
 
+    /// Has a copy of the event come back at each multiple of `period` from now, with no drift.
+    /// Ticks that pass while one is late or waits in the mailbox are skipped. A period of 0 is 1.
+    ///
+    /// # Errors
+    /// As `wake_at`.
+    pub fn wake_every(&mut self, period: u64, event: impl Into<M> + Clone + 'static) -> Result<()> {
+        self.arm_ticks(period, event, None)
+    }
+
+    /// [`wake_every`](Self::wake_every), replacing this actor's timer under `key`.
+    ///
+    /// # Errors
+    /// As `wake_at_keyed`.
+    pub fn wake_every_keyed(
+        &mut self,
+        period: u64,
+        event: impl Into<M> + Clone + 'static,
+        key: impl Into<TimerKey>,
+    ) -> Result<()> {
+        self.arm_ticks(period, event, Some(key.into().0))
+    }
+
+    fn arm_ticks(
+        &mut self,
+        period: u64,
+        event: impl Into<M> + Clone + 'static,
+        key: Option<Key>,
+    ) -> Result<()> {
+        self.pay_for_entry()?;
+        let (old, period) = (key.as_ref().and_then(|key| self.find_entry(key)), period.max(1));
+        let (make, due) = (Box::new(move || event.clone().into()), self.now);
+        self.arm_anew(old, due.saturating_add(period), key, || Awaited::Tick { make, period, due });
+        self.timers.note_delay(period);
+        Ok(())
+    }
+
+    /// Turns the tick at the head of the queue into a message, and arms the next.
+    pub(super) fn convert_tick(&mut self, id: EntryId) {
+        let Awaited::Tick { ref make, period, due } = self.pending[id].awaited else { return };
+        let message = make();
+        self.mail.front().expect("a tick is at the head").mail = Mail::Message(message);
+        self.pending[id].stage = Stage::Waiting;
+        if let Some(next) = next_tick(due, period, self.now) {
+            self.timers.arm(&mut self.pending, id, next);
+        }
+    }
+
     /// Removes this actor's timer under `key`, if it has one.
     pub fn cancel_timer(&mut self, key: impl Into<TimerKey>) {
         self.cancel_under(&key.into().0);
@@ -108,6 +157,21 @@ impl<M> Turn<M> {
         if let Err(old) = self.move_keyed(&key, deadline) {
             self.arm_anew(old, deadline, Some(key), || Awaited::Signal(Signal::Timeout(timeout)));
         }
+        self.timers.note_delay(delay);
+        Ok(())
+    }
+
+    /// [`signal_after`](Self::signal_after), in a scope. It replaces nothing.
+    ///
+    /// # Errors
+    /// As `signal_after`.
+    #[inline]
+    pub fn signal_in_scope(&mut self, scope: u64, delay: u64, timeout: Timeout) -> Result<()> {
+        self.pay_for_entry()?;
+        let (deadline, signal) = (self.now.saturating_add(delay), Signal::Timeout(timeout));
+        self.in_scope(scope, |turn| {
+            turn.arm_anew(None, deadline, None, || Awaited::Signal(signal))
+        });
         self.timers.note_delay(delay);
         Ok(())
     }
@@ -184,16 +248,20 @@ impl<M> Turn<M> {
             None => self.executions.hold_fresh(),
         };
         self.executions.get_mut(execution).origin = self.fixed_origin;
-        let id = match fired {
-            Fired::Entry(id) => id,
+        let (id, deadline) = match fired {
+            Fired::Entry(id, deadline) => (id, deadline),
             Fired::Plain(owner, message) => {
                 let from = self.records[owner].address | OWN;
                 self.enqueue(owner, from, execution, Mail::Message(message));
                 return true;
             }
         };
-        let entry = &self.pending[id];
+        let entry = &mut self.pending[id];
         match entry.awaited {
+            Awaited::Tick { ref mut due, .. } => {
+                *due = deadline;
+                self.post_entry(id, execution);
+            }
             // A keyed timer that `clock_tick` or `release_next` releases can no longer be cancelled.
             Awaited::Message(_) if named.is_some() && entry.scope.is_none() => {
                 let (owner, from) = (entry.owner(), entry.sender);
@@ -212,4 +280,9 @@ impl<M> Turn<M> {
         }
         true
     }
+}
+
+#[cold]
+fn replace_tick<M>(tick: &mut Awaited<M>, message: M) {
+    let _dropped_last = core::mem::replace(tick, Awaited::Message(message));
 }

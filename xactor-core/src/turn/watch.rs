@@ -46,8 +46,16 @@ impl<M> Turn<M> {
         logic: L,
     ) -> Result<ActorRef<P>> {
         let child = self.spawn_child(logic)?;
+        if self.scope.is_none() {
+            self.couple_child(child.untyped());
+        }
+        Ok(child)
+    }
+
+    #[inline(never)]
+    pub(super) fn couple_child(&mut self, child: ActorRef) {
         let parent = self.acting.slot;
-        if let Some((slot, _)) = self.records.find_active(child.untyped()) {
+        if let Some((slot, _)) = self.records.find_active(child) {
             self.count_growth();
             let id =
                 self.pending.insert(&mut self.records, slot, (None, None), OWN, || Awaited::Couple);
@@ -57,7 +65,6 @@ impl<M> Turn<M> {
                 self.pending.set_target(id, slot);
             }
         }
-        Ok(child)
     }
 
     /// [`spawn_coupled`](Self::spawn_coupled), for a child that does one piece of this actor's

@@ -1,7 +1,7 @@
 use core::fmt::{self, Display, Formatter, Write};
 
 use super::{Drawing, Node};
-use crate::StateKind;
+use crate::info::StateKind;
 
 pub struct Graphviz<'a>(pub(super) &'a Drawing);
 

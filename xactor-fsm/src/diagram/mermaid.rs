@@ -1,7 +1,7 @@
 use core::fmt::{self, Display, Formatter, Write};
 
 use super::Drawing;
-use crate::StateKind;
+use crate::info::StateKind;
 
 pub struct Mermaid<'a>(pub(super) &'a Drawing);
 
@@ -17,8 +17,8 @@ impl Display for Mermaid<'_> {
             }
             writeln!(f)?;
         }
-        let mut proxies = drawing.root + 1..drawing.nodes.len();
-        if !proxies.is_empty() {
+        let mut proxies = (0..drawing.nodes.len()).filter(|&at| drawing.nodes[at].kind.is_none());
+        if proxies.clone().next().is_some() {
             writeln!(f, "  classDef proxy stroke-dasharray:3")?;
         }
         proxies.try_for_each(|proxy| writeln!(f, "  class s{proxy} proxy"))

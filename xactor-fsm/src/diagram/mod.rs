@@ -8,7 +8,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use crate::{ChartInfo, RowInfo, StateInfo, StateKind};
+use crate::info::{ChartInfo, RowInfo, StateInfo, StateKind};
 
 impl ChartInfo {
     /// The chart as a Mermaid `stateDiagram-v2`.
@@ -22,8 +22,8 @@ impl ChartInfo {
     }
 }
 
-/// What both formats show. Nodes have the indices of the states; then come the chart itself, and
-/// the proxies.
+/// What both formats show. Nodes have the indices of the states; then come the chart itself, the
+/// states of its sub-charts, and the proxies.
 struct Drawing {
     name: &'static str,
     root: usize,
@@ -53,37 +53,54 @@ impl Node {
 impl Drawing {
     fn of(chart: &ChartInfo) -> Self {
         let root = chart.states.len();
-        let states = chart.states.iter().map(|state| {
-            Node::new(title(state), Some(state.kind), Some(state.parent.unwrap_or(root)))
-        });
-        let whole = Node::new("any state".into(), Some(StateKind::Compound), None);
-        let nodes = states.chain([whole]).collect();
-        let mut drawing = Self { name: chart.name, root, nodes, edges: BTreeMap::new() };
-        for (index, state) in chart.states.iter().enumerate() {
-            let parent = &mut drawing.nodes[state.parent.unwrap_or(root)];
-            parent.children.push(index);
-            parent.initial = parent.initial.or(state.initial.then_some(index));
-            drawing.edges.extend(state.default.map(|to| ((index, to), vec!["default".into()])));
-        }
-        for row in chart.rows {
-            let sources = if row.sources.is_empty() { &[root] } else { row.sources };
-            sources.iter().for_each(|&source| drawing.add(source, row));
-        }
+        let mut drawing = Self { name: chart.name, root, nodes: vec![], edges: BTreeMap::new() };
+        drawing.add_states(chart, root);
+        drawing.nodes.push(Node::new("any state".into(), Some(StateKind::Compound), None));
+        drawing.connect(chart, 0, root);
         drawing
     }
 
-    fn add(&mut self, source: usize, row: &RowInfo) {
-        let rows = match row.target {
-            Some(target) => {
-                let ends = (self.end(source, target), self.end(target, source));
-                self.edges.entry(ends).or_default()
+    fn add_states(&mut self, chart: &ChartInfo, around: usize) {
+        let first = self.nodes.len();
+        self.nodes.extend(chart.states.iter().map(|state| {
+            let parent = state.parent.map_or(around, |parent| first + parent);
+            Node::new(title(state), Some(state.kind), Some(parent))
+        }));
+    }
+
+    /// Adds the nesting and the rows of a chart whose states have the nodes from `first`.
+    fn connect(&mut self, chart: &ChartInfo, first: usize, around: usize) {
+        for (state, node) in chart.states.iter().zip(first..) {
+            let parent = &mut self.nodes[state.parent.map_or(around, |parent| first + parent)];
+            parent.children.push(node);
+            parent.initial = parent.initial.or(state.initial.then_some(node));
+            self.edges.extend(state.default.map(|to| ((node, first + to), vec!["default".into()])));
+            if let Some(inner) = state.chart {
+                let first = self.nodes.len();
+                self.add_states(inner, node);
+                self.connect(inner, first, node);
             }
-            None => {
-                let node = self.end(source, source);
-                &mut self.nodes[node].inner_rows
+        }
+        for row in chart.rows {
+            let sources = row.sources.iter().map(|source| first + source);
+            for source in sources.chain(row.sources.is_empty().then_some(around)) {
+                self.add(chart, row, source, first);
             }
-        };
-        rows.push(label(row));
+        }
+    }
+
+    /// A fork has an arrow to each of its targets.
+    fn add(&mut self, chart: &ChartInfo, row: &RowInfo, source: usize, first: usize) {
+        if row.targets.is_empty() {
+            let node = self.end(source, source);
+            return self.nodes[node].inner_rows.push(label(row));
+        }
+        let says_more = row.reenters || row.targets.len() > 1;
+        let label = label(row) + &if says_more { target_label(chart, row) } else { String::new() };
+        for target in row.targets.iter().map(|target| first + target) {
+            let ends = (self.end(source, target), self.end(target, source));
+            self.edges.entry(ends).or_default().push(label.clone());
+        }
     }
 
     /// The node for `state`, in a row whose other end is `other`.
@@ -118,4 +135,11 @@ pub fn label(row: &RowInfo) -> String {
     label.extend(row.guard.map(|guard| format!(" [{guard}]")));
     label.extend(row.actions.iter().map(|action| format!(" / {action}")));
     label
+}
+
+/// A row's arrow and what follows it, as written; nothing if it has no target.
+pub fn target_label(chart: &ChartInfo, row: &RowInfo) -> String {
+    let names = Vec::from_iter(row.targets.iter().map(|&target| chart.states[target].name));
+    let reenter = if row.reenters { "reenter " } else { "" };
+    if names.is_empty() { String::new() } else { format!(" => {reenter}{}", names.join(" & ")) }
 }

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use xactor_core::Error;
 
-/// Why a step failed. The two are kept apart so that `E` need not hold an [`Error`].
+/// Why a step failed. They are kept apart so that `E` need not hold an [`Error`].
 pub enum Failure<E> {
     Action(E),
     Runtime(Error),
@@ -45,7 +45,7 @@ pub fn failure<Cause: IntoChartError<E>, E>(cause: Cause) -> Failure<E> {
 #[diagnostic::on_unimplemented(
     message = "this chart can fail by itself, and `{Self}` has no way to say so",
     label = "needs `From<xactor::Error>`",
-    note = "`always`, `done`, `raise` and `defer` have limits, and `unhandled = fail` is an error",
+    note = "`always`, `done`, `raise`, `defer` and sub-charts have limits, and `unhandled = fail` is an error",
     note = "implement `From<xactor::Error>` for `{Self}`"
 )]
 pub trait FromRuntimeError: Sized {

@@ -1,51 +1,46 @@
 //! What generated code works on during a step.
 
-use core::mem::{self, ManuallyDrop};
+use core::mem;
 
-#[cfg(feature = "alloc")]
-use xactor_core::Deferred;
-use xactor_core::{ActorRef, Error, Message, Metadata, Result, Transition, payload_name};
+use xactor_core::{ActorRef, Message, Metadata, Result, Transition, payload_name};
 
-use super::Holding;
-use super::input::{Input, Trigger, extract};
-use crate::alone::Timeouts;
-use crate::chart::{Offer, Phase, Step, Tracking};
-use crate::machine::Core;
-use crate::{Agenda, Chart, STEP_LIMIT};
+use super::host::Host;
+use super::pass::{Offer, Pass};
+use crate::agenda::Agenda;
+use crate::chart::Chart;
+use crate::input::{Input, Trigger, extract};
+use crate::machine_core::Core;
+use crate::store::phase::{Phase, Tracking};
 
-/// What runs a chart: a `Turn`, or `Alone`.
-pub trait Host<M> {
-    /// Pays for the step that is this many into one input's run.
-    fn pay_step(&mut self, steps: u32) -> Result<()>;
-    fn is_active(&self) -> bool;
-    fn arm(&mut self, clock: &mut impl Timeouts, state: u32, id: u32, delay: u64) -> Result<()>;
-    /// Cancels what a state waits for. `timeouts` has the ids of its `after`s.
-    fn close(&mut self, clock: &mut impl Timeouts, state: u32, timeouts: &[u32]);
-    fn is_observed(&self) -> bool;
-    fn mark_row(&mut self, row: &'static (&'static str, u32));
-    fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition);
-    fn report_auxiliary<T: Chart>(&mut self, row: usize);
-    fn report_unhandled(&mut self, index: usize, input: &mut Input<M>);
-
-    /// Keeps the cause of a deferred input. It takes a message too, so that none is lost if the
-    /// actor ends.
-    #[cfg(feature = "alloc")]
-    fn defer(&mut self, input: &mut Input<M>, raised: bool) -> Option<Deferred>;
-
-    /// Runs the step of a held input, under its own cause.
-    #[cfg(feature = "alloc")]
-    fn recall<R, E: From<Error>>(
-        &mut self,
-        deferred: Option<Deferred>,
-        step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
-    ) -> Result<R, E>;
+/// Declares a frame for one input, and what it borrows. A closure would not do for async charts.
+macro_rules! open_frame {
+    ($frame:ident = $core:expr, $host:expr, $context:expr, $raises:expr) => {
+        // An agenda that stays empty needs no drop, and then takes no time.
+        let (core, mut used, mut unused);
+        core = $core;
+        let agenda = if $raises {
+            used = $crate::agenda::Agenda::new($crate::store::holding::Holding::count(&core.held));
+            &mut used
+        } else {
+            unused = const { ::core::mem::ManuallyDrop::new($crate::agenda::Agenda::new(0)) };
+            &mut *unused
+        };
+        let (host, context, input) = ($host, $context, &mut $crate::input::Input::Taken);
+        let (index, inspected, steps, first_id) = (0, false, 0, 0);
+        let $frame = &mut $crate::run::frame::Frame {
+            core,
+            host,
+            context,
+            agenda,
+            index,
+            inspected,
+            steps,
+            first_id,
+            input,
+        };
+    };
 }
-
-/// The limit on one input's steps, where fuel sets none.
-#[inline]
-pub(crate) fn check_steps(steps: u32) -> Result<()> {
-    if steps > STEP_LIMIT { Err(Error::StepLimit(STEP_LIMIT)) } else { Ok(()) }
-}
+pub(crate) use open_frame;
 
 /// Everything that a step can touch, but the user's data. It owns nothing, because a value with a
 /// destructor is kept in memory, and this should be in registers.
@@ -59,34 +54,13 @@ pub struct Frame<'a, T: Chart, M, H, C: ?Sized> {
     /// Whether a method has looked at the input or its turn. If none did, any other message of
     /// the same variant would have met the same row.
     pub inspected: bool,
-    pub(super) steps: u32,
-    pub(super) input: &'a mut Input<M>,
+    pub(crate) steps: u32,
+    /// The number, in the whole machine, of this chart's first state and of its first wait.
+    pub(crate) first_id: u32,
+    pub(crate) input: &'a mut Input<M>,
 }
 
 impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
-    #[inline(always)]
-    pub(crate) fn with<R>(
-        core: &mut Core<T>,
-        host: &mut H,
-        context: &mut C,
-        run: impl FnOnce(&mut Frame<'_, T, M, H, C>) -> R,
-    ) -> R
-    where
-        T: Step<M, H, C>,
-    {
-        // An agenda that stays empty needs no drop, and then takes no time.
-        let (mut used, mut unused);
-        let agenda = if T::RAISES {
-            used = Agenda::new(core.held.count());
-            &mut used
-        } else {
-            unused = const { ManuallyDrop::new(Agenda::new(0)) };
-            &mut *unused
-        };
-        let input = &mut Input::Taken;
-        run(&mut Frame { core, host, context, agenda, index: 0, inspected: false, steps: 0, input })
-    }
-
     #[inline(always)]
     pub(super) fn take_input(&mut self) -> Input<M> {
         self.inspected = true;
@@ -123,13 +97,18 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     }
 
     #[inline]
-    pub fn arm(&mut self, state: u32, id: u32, delay: Option<u64>) -> Result<()> {
-        delay.map_or(Ok(()), |delay| self.host.arm(&mut self.core.clock, state, id, delay))
+    pub fn raise_done(&mut self, state: u32) {
+        self.agenda.raise_done(self.first_id + state);
     }
 
     #[inline]
-    pub fn close(&mut self, state: u32, timeouts: &[u32]) {
-        self.host.close(&mut self.core.clock, state, timeouts);
+    pub fn void_done(&mut self, state: u32) {
+        self.agenda.void_done(self.first_id + state);
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_running(&self) -> bool {
+        matches!(self.core.phase.get(), Phase::Running) && self.host.is_active()
     }
 
     /// Says that the user's code in this row is about to run, for a failure to name.
@@ -169,10 +148,13 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     /// Fires a row that only changes the active leaf, if there is one: its row, source and target.
     /// With no branch around the store, the optimiser can turn a search of such rows into a lookup.
     #[inline]
-    pub fn make_move(&mut self, found: Option<(usize, usize, T::State)>) -> Offer
+    pub fn make_move<P: Pass>(&mut self, found: Option<(usize, usize, T::State)>) -> Offer
     where
         M: Message,
     {
+        if P::CHOOSES {
+            return if found.is_some() { Offer::Fired } else { Offer::Unhandled };
+        }
         if let Some((row, source, _)) = found {
             self.fires(row, source);
         }

@@ -2,6 +2,8 @@
 
 use core::ops::Range;
 
+use super::pass::Offer;
+
 /// What a region offers when its row is `defer`.
 pub const DEFER: u32 = u32::MAX - 1;
 const NOTHING: u32 = u32::MAX;
@@ -15,6 +17,26 @@ impl<const R: usize> Offers<R> {
     #[inline]
     pub fn any(&self, regions: Range<usize>) -> bool {
         self.0[regions].iter().any(|&row| row != NOTHING)
+    }
+
+    /// What firing the offers would come to.
+    #[inline]
+    pub fn choice(&mut self, exits: &[(u16, u16)]) -> Offer {
+        let moves = |&row: &u32| exits[row as usize].0 < exits[row as usize].1;
+        self.resolve(exits).map_or(Offer::Deferred, |rows| Offer::chosen(rows.iter().any(moves)))
+    }
+
+    /// Offers what the sub-chart in a region has chosen, as the row `staying` or the one after it.
+    /// Says whether it has chosen anything.
+    #[inline]
+    pub fn add_sub_chart(&mut self, region: usize, choice: Offer, staying: u32) -> bool {
+        self.0[region] = match choice {
+            Offer::Unhandled => return false,
+            Offer::Deferred => DEFER,
+            Offer::Stays => staying,
+            Offer::Fired => staying + 1,
+        };
+        true
     }
 
     /// The rows that fire, in region order; `None` if the message is deferred.
@@ -54,6 +76,18 @@ pub fn remember<S: Copy, const R: usize>(
     inner: Range<usize>,
 ) -> [S; R] {
     core::array::from_fn(|at| if at == region || inner.contains(&at) { active[at] } else { owner })
+}
+
+/// Aims a goal at what a history has saved: the place of its owner's region, and those inside.
+#[inline]
+pub fn recall<S: Copy, const R: usize>(
+    goal: &mut [S; R],
+    saved: &[S; R],
+    region: usize,
+    inner: Range<usize>,
+) {
+    goal[region] = saved[region];
+    goal[inner.clone()].copy_from_slice(&saved[inner]);
 }
 
 /// Rows exit last first.

@@ -42,6 +42,18 @@ impl<T: Default> EnteredByDefault for T {
     }
 }
 
+/// Runs an expression that may only read. In a closure, `?` and `return` cannot leave the step.
+#[inline(always)]
+pub fn read<R>(expression: impl Fn() -> R) -> R {
+    expression()
+}
+
+/// Runs an expression of an action.
+#[inline(always)]
+pub fn act<R>(expression: impl FnOnce() -> R) -> R {
+    expression()
+}
+
 const ACTIVE: &str = "an active state has its data";
 
 #[inline]

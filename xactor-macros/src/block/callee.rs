@@ -9,6 +9,7 @@ use super::Block;
 use super::method::Method;
 use super::parameter::{Access, Parameter, Role};
 use crate::errors::Errors;
+use crate::spelling::is_same_type;
 use crate::tokens::{generated_at, squashed, type_name};
 
 pub struct Callee<'a> {
@@ -25,15 +26,28 @@ impl<'a> Callee<'a> {
         self.parameters.iter().find(|parameter| parameter.role == Role::On)
     }
 
-    /// What tells its event from others. `xactor::Ended` may stand beside a variant of that name.
-    pub fn event_name(&self) -> Option<String> {
-        let (event, name) = self.on().map(|on| (on.subject, type_name(on.subject)))?;
-        Some(if name == "Ended" { squashed(event) } else { name })
+    /// Whether it handles the event that `other` does. `xactor::Ended` may stand beside a variant
+    /// of that name.
+    pub fn has_event_of(&self, other: &Self) -> bool {
+        self.on().zip(other.on()).is_some_and(|(a, b)| match type_name(a.subject).as_str() {
+            "Ended" => squashed(a.subject) == squashed(b.subject),
+            _ => is_same_type(a.subject, b.subject),
+        })
     }
 
     /// Allows one parameter in the role `main`, and one `me`. A handler may take a `Reply` too.
     pub fn check(&self, main: Role, usage: &str, errors: &mut Errors) {
         self.method.check_callable(errors);
+        if let Some(keyword) = &self.method.signature.asyncness {
+            let ident = self.method.ident();
+            errors.at(
+                keyword,
+                format!(
+                    "a turn never waits, so `{ident}` cannot be `async`; have the result of slow \
+                     work come back as a message"
+                ),
+            );
+        }
         let mut open = vec![main, Role::Me];
         open.extend((main == Role::On).then_some(Role::Reply));
         for parameter in &self.parameters {

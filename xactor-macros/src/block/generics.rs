@@ -97,6 +97,24 @@ impl Scope {
         self.header(|parameter| needed.contains(&ident_of(parameter)), extra, None)
     }
 
+    /// For an impl that mentions the type and a lifetime of its own.
+    pub fn of_impl_with(&self, lifetime: &TokenStream) -> Header {
+        let own =
+            self.parameters.iter().filter(|it| !self.loose.contains(ident_of(it))).map(unbounded);
+        (quote!(<#lifetime, #(#own),*>), self.of_impl_for(&TokenStream::new(), None).1)
+    }
+
+    /// Whether the type has parameters.
+    pub fn is_generic(&self) -> bool {
+        self.parameters.len() > self.loose.len()
+    }
+
+    pub fn has_parameter_in(&self, tokens: impl ToTokens) -> bool {
+        let is_parameter = |ident: &Ident| self.parameters.iter().any(|it| ident_of(it) == ident);
+        find_ident(tokens, &|ident| is_parameter(ident) || ident == "Self" && self.is_generic())
+            .is_some()
+    }
+
     /// For an impl that has every parameter.
     pub fn of_full_impl(&self, extra: Option<TokenStream>, extra_bounds: TokenStream) -> Header {
         self.header(|_| true, extra, Some(extra_bounds))

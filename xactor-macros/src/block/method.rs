@@ -76,16 +76,7 @@ impl Method {
 
     /// Reports what would keep generated code from calling it.
     pub fn check_callable(&self, errors: &mut Errors) {
-        let Signature { asyncness, safety, ident, .. } = &self.signature;
-        if let Some(keyword) = asyncness {
-            errors.at(
-                keyword,
-                format!(
-                    "a turn never waits, so `{ident}` cannot be `async`; have the result of slow \
-                     work come back as a message"
-                ),
-            );
-        }
+        let Signature { safety, ident, .. } = &self.signature;
         if matches!(safety, syn::Safety::Unsafe(_)) {
             errors.at(
                 ident,

@@ -25,6 +25,9 @@ use crate::tokens::{generated_at, is_punct, last_segment, squashed, type_name};
 /// Whether the library has its feature `alloc`.
 pub const HAS_ALLOC: bool = cfg!(any(feature = "alloc", test));
 
+/// Whether it has its feature `serde`.
+pub const HAS_SERDE: bool = cfg!(any(feature = "serde", test));
+
 /// The last two are slips, taken here so that they give one error.
 const TABLES: [&str; 4] = ["states", "transitions", "state", "transition"];
 
@@ -162,7 +165,7 @@ impl Block {
     }
 
     /// Bounds the events that a library's actor handles, so that it need not list them.
-    pub fn bound_events(&mut self, events: Vec<Type>) {
+    pub fn bound_events<'e>(&mut self, events: impl Iterator<Item = &'e Type>) {
         let Options { message, library, .. } = &self.options;
         if !self.scope.is_parameter(message) {
             return;
@@ -172,7 +175,7 @@ impl Block {
             ![type_name(message), "Ended".into()].contains(&type_name(event))
                 && !squashed(event).contains("'_")
         };
-        for event in events.iter().filter(needs_bound) {
+        for event in events.filter(needs_bound) {
             self.scope.add_bound(quote!(#event: #library::__private::Event<#message>));
         }
     }

@@ -32,6 +32,10 @@ pub struct Options {
     pub context: Option<Type>,
     pub exhaustive: Option<Ident>,
     pub visibility: Visibility,
+    /// For the state enum.
+    pub derives: Vec<Path>,
+    pub serde: Option<Ident>,
+    pub debug: Option<Ident>,
 }
 
 impl Options {
@@ -45,6 +49,9 @@ impl Options {
             context: None,
             exhaustive: None,
             visibility: parse_quote!(pub),
+            derives: Vec::new(),
+            serde: None,
+            debug: None,
         };
         let mut seen = Vec::new();
         let parser = syn::meta::parser(|option| {
@@ -85,13 +92,18 @@ impl Options {
             ("context", Macro::StateMachine) => {
                 self.context = Some(lendable(option.value()?.parse()?))
             }
-            ("exhaustive", Macro::StateMachine) => {
-                if option.input.peek(syn::Token![=]) {
+            ("exhaustive", Macro::StateMachine) => self.exhaustive = flag(key, option)?,
+            ("serde", Macro::StateMachine) => self.serde = flag(key, option)?,
+            ("debug", Macro::StateMachine) => self.debug = flag(key, option)?,
+            ("derive", Macro::StateMachine) => {
+                if !option.input.peek(syn::token::Paren) {
                     return Err(
-                        option.error("`exhaustive` takes no value; write it or leave it out")
+                        option.error("list the state enum's derives: `derive(PartialOrd, Ord)`")
                     );
                 }
-                self.exhaustive = option.path.get_ident().cloned();
+                let list;
+                syn::parenthesized!(list in option.input);
+                self.derives.extend(list.parse_terminated(Path::parse_mod_style, syn::Token![,])?);
             }
             ("visibility", Macro::StateMachine) => self.visibility = option.value()?.parse()?,
             (_, Macro::Actor) => {
@@ -102,12 +114,20 @@ impl Options {
             (_, Macro::StateMachine) => {
                 return Err(option.error(
                     "the options are `message = Enum`, `exhaustive`, `unhandled = fail`, `error = \
-                     Type`, `context = Type`, `visibility = pub(…)` and `crate = path`",
+                     Type`, `context = Type`, `serde`, `debug`, `derive(…)`, `visibility = pub(…)` and \
+                     `crate = path`",
                 ));
             }
         }
         Ok(())
     }
+}
+
+fn flag(key: &str, option: &ParseNestedMeta<'_>) -> syn::Result<Option<Ident>> {
+    if option.input.peek(syn::Token![=]) {
+        return Err(option.error(format!("`{key}` takes no value; write it or leave it out")));
+    }
+    Ok(option.path.get_ident().cloned())
 }
 
 /// A bare `dyn Trait` would be `'static`, though a context is only lent.

@@ -35,6 +35,8 @@ pub enum Role {
     Context,
     /// The data of the state with this index.
     Data(usize),
+    /// The argument that its row gives at this place.
+    Argument(usize),
 }
 
 impl<'a> Parameter<'a> {

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::Ident;
 use syn::Type;
 
-use super::syntax::{Action, Guard, Row};
+use super::syntax::{Action, Call};
 use super::table::{Case, Table};
 use super::tree::{StateId, Tree};
 use crate::block::Block;
@@ -17,8 +16,8 @@ use crate::tokens::{is_unit, last_segment, name, snake_case, squashed, type_argu
 #[derive(Default)]
 pub struct Calls<'a> {
     callees: Vec<Callee<'a>>,
-    /// Each callee's place, by its name.
-    places: BTreeMap<String, usize>,
+    /// Each callee's place, by its name and how many arguments a row gives it.
+    places: BTreeMap<(String, usize), usize>,
     /// For each case, what each of its actions returns.
     returns: Vec<Vec<Returns>>,
     /// The states with data, by the name that a parameter would have.
@@ -38,6 +37,10 @@ impl<'a> Callee<'a> {
 
     pub fn has(&self, role: Role) -> bool {
         self.parameters.iter().any(|parameter| parameter.role == role)
+    }
+
+    pub fn is_async(&self) -> bool {
+        self.method.signature.asyncness.is_some()
     }
 
     pub fn needs_actor(&self) -> bool {
@@ -62,8 +65,8 @@ impl<'a> Calls<'a> {
         let (live, mut methods) = (Vec::from_iter(block.live_methods()), BTreeMap::new());
         methods.extend(live.iter().map(|method| method.name()).zip(0_usize..));
         for row in table.rows {
-            for ident in guard_methods(row).chain(action_methods(row)) {
-                let name = name(ident);
+            for call in row.guard_calls().chain(row.actions.iter().filter_map(Action::call)) {
+                let (ident, name) = (&call.ident, name(&call.ident));
                 let Some(method) = methods.get(&name).map(|&place| live[place]) else {
                     let remedy = match nearest(&name, methods.keys().map(String::as_str)) {
                         Some(guess) => format!("did you mean `{guess}`?"),
@@ -75,14 +78,27 @@ impl<'a> Calls<'a> {
                     );
                     continue;
                 };
-                if !calls.places.contains_key(&name) {
-                    let mut parameters = Parameter::all_of(method, block);
-                    parameters
-                        .iter_mut()
-                        .for_each(|parameter| calls.recognise(parameter, tree, table));
-                    calls.places.insert(name, calls.callees.len());
-                    calls.callees.push(Callee { method, parameters });
+                let key = (name, call.arguments.len());
+                if calls.places.contains_key(&key) {
+                    continue;
                 }
+                let mut parameters = Parameter::all_of(method, block);
+                let Some(found) = parameters.len().checked_sub(key.1) else {
+                    let (given, taken) = (key.1, parameters.len());
+                    errors.at(
+                        &call.parentheses,
+                        format!("this gives `{ident}` more arguments than it has parameters: {given} for {taken}"),
+                    );
+                    continue;
+                };
+                for (place, parameter) in parameters.iter_mut().enumerate() {
+                    match place.checked_sub(found) {
+                        Some(argument) => parameter.role = Role::Argument(argument),
+                        None => calls.recognise(parameter, tree, table),
+                    }
+                }
+                calls.places.insert(key, calls.callees.len());
+                calls.callees.push(Callee { method, parameters });
             }
         }
         calls.returns = table.cases.iter().map(|case| calls.returns_of(case, tree)).collect();
@@ -113,18 +129,20 @@ impl<'a> Calls<'a> {
 
     fn returns_of(&self, case: &Case<'_>, tree: &Tree<'_>) -> Vec<Returns> {
         let mut open = Vec::new();
-        if let Some(route) = case.route.filter(|_| !self.data_names.is_empty()) {
+        if let Some(route) = case.route.as_ref().filter(|_| !self.data_names.is_empty()) {
             open.extend(
                 route.entered(tree).into_iter().filter(|&state| tree[state].data().is_some()),
             );
-            // Of several states with one type of data, the target comes first, then the outermost.
-            if let Some(place) = open.iter().position(|&state| state == route.target) {
-                open[..=place].rotate_right(1);
-            }
+            // Of several states with one type of data, the targets come first, then the outermost.
+            open.sort_by_key(|state| {
+                route.targets.iter().position(|it| it == state).unwrap_or(usize::MAX)
+            });
         }
         let returns = case.row.actions.iter().map(|action| {
-            let Action::Method(ident) = action else { return Returns::default() };
-            let output = self.get(ident).and_then(|callee| callee.method.output());
+            let output = action
+                .call()
+                .and_then(|call| self.get(call))
+                .and_then(|callee| callee.method.output());
             let returns = output.map(|output| interpret(output, &open, tree)).unwrap_or_default();
             open.retain(|&state| Some(state) != returns.gives);
             returns
@@ -132,8 +150,10 @@ impl<'a> Calls<'a> {
         returns.collect()
     }
 
-    pub fn get(&self, ident: &Ident) -> Option<&Callee<'a>> {
-        self.places.get(&name(ident)).map(|&place| &self.callees[place])
+    pub fn get(&self, call: &Call) -> Option<&Callee<'a>> {
+        self.places
+            .get(&(name(&call.ident), call.arguments.len()))
+            .map(|&place| &self.callees[place])
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Callee<'a>> {
@@ -146,27 +166,24 @@ impl<'a> Calls<'a> {
     }
 
     /// The case's actions that are known methods.
-    pub fn actions<'r>(&self, case: &Case<'r>) -> impl Iterator<Item = (&'r Ident, &Callee<'a>)> {
-        action_methods(case.row).filter_map(|ident| Some((ident, self.get(ident)?)))
+    pub fn actions<'r>(&self, case: &Case<'r>) -> impl Iterator<Item = (&'r Call, &Callee<'a>)> {
+        let calls = case.row.actions.iter().filter_map(Action::call);
+        calls.filter_map(|call| Some((call, self.get(call)?)))
     }
 
-    pub fn guards<'r>(&self, case: &Case<'r>) -> impl Iterator<Item = (&'r Ident, &Callee<'a>)> {
-        guard_methods(case.row).filter_map(|ident| Some((ident, self.get(ident)?)))
+    pub fn guards<'r>(&self, case: &Case<'r>) -> impl Iterator<Item = (&'r Call, &Callee<'a>)> {
+        case.row.guard_calls().filter_map(|call| Some((call, self.get(call)?)))
     }
-}
 
-fn guard_methods(row: &Row) -> impl Iterator<Item = &Ident> {
-    row.guard.iter().flat_map(|(guard, _)| guard.leaves()).filter_map(|leaf| match leaf {
-        Guard::Method(ident) => Some(ident),
-        _ => None,
-    })
-}
+    /// Whether the table names the method.
+    pub fn has(&self, method: &Method) -> bool {
+        self.places.range((method.name(), 0)..=(method.name(), usize::MAX)).next().is_some()
+    }
 
-fn action_methods(row: &Row) -> impl Iterator<Item = &Ident> {
-    row.actions.iter().filter_map(|action| match action {
-        Action::Method(ident) => Some(ident),
-        _ => None,
-    })
+    /// The first `async fn`.
+    pub fn first_async(&self) -> Option<&Callee<'a>> {
+        self.all().find(|callee| callee.is_async())
+    }
 }
 
 /// What an action with this return type does, given the states that still lack their data.

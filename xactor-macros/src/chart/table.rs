@@ -1,14 +1,17 @@
 //! The rows with their states resolved, split into one case for each source and trigger.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use proc_macro2::Ident;
 use syn::Type;
 
-use super::syntax::{Action, Guard, Row, Trigger, TriggerKind};
-use super::tree::{Kind, StateId, Tree};
+use super::route::{self, Route};
+use super::shape::is_well_formed;
+use super::syntax::{Guard, Row, Trigger, TriggerKind};
+use super::tree::{StateId, Tree};
 use crate::errors::Errors;
+use crate::spelling::is_same_type;
+use crate::tokens::squashed;
 
 pub struct Table<'a> {
     pub rows: &'a [Row],
@@ -19,7 +22,8 @@ pub struct Table<'a> {
     /// The rows that have a mistake, and so no cases.
     pub broken: Vec<&'a Row>,
     by_state: Vec<Vec<usize>>,
-    event_ids: BTreeMap<String, usize>,
+    /// The events that have each last segment.
+    event_ids: BTreeMap<String, Vec<usize>>,
 }
 
 pub struct Case<'a> {
@@ -43,52 +47,14 @@ pub enum On {
     Exit,
     Always,
     Done,
-    After,
+    Initial,
+    /// `after` or `every`.
+    Timer,
 }
 
 impl On {
     pub fn is_message(self) -> bool {
         matches!(self, Self::Event(_) | Self::Any)
-    }
-}
-
-/// What a row with a target replaces.
-#[derive(Clone, Copy)]
-pub struct Route {
-    pub target: StateId,
-    /// The innermost state that stays active.
-    pub scope: StateId,
-    /// The one child of the scope that is left. `None` for a row to a descendant of its source,
-    /// which leaves whatever is inside.
-    pub leaves: Option<StateId>,
-}
-
-impl Route {
-    /// The states that it may exit.
-    pub fn exits(&self, tree: &Tree<'_>) -> Range<StateId> {
-        match self.leaves {
-            Some(child) => tree[child].span.clone(),
-            None => {
-                tree[self.scope].children.first().copied().unwrap_or(0)..tree[self.scope].span.end
-            }
-        }
-    }
-
-    /// The one child of the scope that is entered, where that is known.
-    pub fn enters(&self, tree: &Tree<'_>) -> Option<StateId> {
-        let replaces_all_regions = self.leaves.is_none() && tree[self.scope].kind == Kind::Parallel;
-        tree.child_toward(self.scope, self.target)
-            .filter(|&child| !replaces_all_regions && !tree[child].is_history())
-    }
-
-    /// The states that it is sure to enter, in declaration order.
-    pub fn entered(&self, tree: &Tree<'_>) -> Vec<StateId> {
-        let mut entered = Vec::from_iter(self.enters(tree));
-        tree.descend(entered.first().copied().unwrap_or(self.scope), self.target, &mut entered);
-        if let Some(owner) = tree[self.target].parent.filter(|_| tree[self.target].is_history()) {
-            entered.retain(|&state| !tree.is_inside(state, owner));
-        }
-        entered
     }
 }
 
@@ -104,9 +70,8 @@ impl<'a> Table<'a> {
         };
         for (row_index, row) in rows.iter().enumerate() {
             let ons = Vec::from_iter(row.triggers.iter().map(|trigger| table.on(trigger)));
-            let Some(routes) =
-                routes(row, tree, errors).filter(|_| is_well_formed(row, &ons, errors))
-            else {
+            let is_well_formed = is_well_formed(row, errors);
+            let Some(routes) = routes(row, tree, errors).filter(|_| is_well_formed) else {
                 table.broken.push(row);
                 continue;
             };
@@ -123,7 +88,7 @@ impl<'a> Table<'a> {
                         trigger,
                         trigger_index,
                         on,
-                        route,
+                        route: route.clone(),
                     });
                 }
             }
@@ -150,10 +115,32 @@ impl<'a> Table<'a> {
         self.event_ids.contains_key(name)
     }
 
+    /// The event with this last segment that is taken for `ty`.
+    pub fn find_event(&self, name: &str, ty: &Type) -> Option<usize> {
+        self.event_ids.get(name)?.iter().copied().find(|&id| is_same_type(self.events[id].1, ty))
+    }
+
+    /// An event's last segment, or all of it if another has the same.
+    pub fn event_text(&self, id: usize) -> String {
+        let (name, ty) = self.events[id];
+        if self.event_ids[name].len() > 1 { squashed(ty) } else { name.to_owned() }
+    }
+
+    pub fn trigger_text(&self, trigger: &Trigger) -> String {
+        match &trigger.kind {
+            TriggerKind::Event(ty) => {
+                self.find_event(&trigger.text, ty).map(|id| self.event_text(id))
+            }
+            _ => None,
+        }
+        .unwrap_or_else(|| trigger.text.clone())
+    }
+
     fn on(&mut self, trigger: &'a Trigger) -> On {
         match &trigger.kind {
             TriggerKind::Event(ty) => {
-                On::Event(*self.event_ids.entry(trigger.text.clone()).or_insert_with(|| {
+                On::Event(self.find_event(&trigger.text, ty).unwrap_or_else(|| {
+                    self.event_ids.entry(trigger.text.clone()).or_default().push(self.events.len());
                     self.events.push((&trigger.text, ty));
                     self.events.len() - 1
                 }))
@@ -163,7 +150,8 @@ impl<'a> Table<'a> {
             TriggerKind::Exit => On::Exit,
             TriggerKind::Always => On::Always,
             TriggerKind::Done => On::Done,
-            TriggerKind::After(_) => On::After,
+            TriggerKind::Initial => On::Initial,
+            TriggerKind::After(_) | TriggerKind::Every(_) => On::Timer,
         }
     }
 
@@ -187,104 +175,30 @@ fn routes(
     tree: &Tree<'_>,
     errors: &mut Errors,
 ) -> Option<Vec<(StateId, Option<Route>)>> {
-    let mut find_state = |ident: &Ident| {
+    let mut find_state = |ident: &Ident, may_be_history: bool| {
         let id = tree.find(ident, errors)?;
-        if tree[id].is_history() {
+        let is_wrong = tree[id].is_history() && !may_be_history;
+        if is_wrong {
             errors.at(
                 ident,
                 format!("`{ident}` is a history, which is never active; it can only be a target"),
             );
         }
-        (!tree[id].is_history()).then_some(id)
+        (!is_wrong).then_some(id)
     };
-    let sources = Vec::from_iter(row.sources.iter().map(&mut find_state));
-    let tested =
-        Vec::from_iter(row.guard.iter().flat_map(|(guard, _)| guard.leaves()).filter_map(|leaf| {
-            match leaf {
-                Guard::In(state) => Some(find_state(state)),
-                _ => None,
-            }
-        }));
-    let target = match &row.target {
-        Some(ident) => Some(tree.find(ident, errors)?),
-        None => None,
-    };
-    if tested.contains(&None) {
-        return None;
-    }
-    let route = |source: Option<StateId>| match target {
-        Some(target) => Some((source?, Some(route(row, source?, target, tree, errors)?))),
-        None => Some((source?, None)),
+    let sources = Vec::from_iter(row.sources.iter().map(|it| find_state(it, row.is_initial())));
+    let tested = Vec::from_iter(row.guard_leaves().filter_map(|leaf| match leaf {
+        Guard::In(state) => Some(find_state(state, false)),
+        _ => None,
+    }));
+    let targets = route::targets(row, tree, errors).filter(|_| !tested.contains(&None))?;
+    let route = |source: Option<StateId>| match source? {
+        source if targets.is_empty() => Some((source, None)),
+        // `defaults` has reported one that does not lead inside.
+        source if row.is_initial() => (tree[source].defaults == targets
+            && tree[source].initial_row.is_some())
+        .then(|| (source, Some(Route::inside(tree.place_of(source), &targets)))),
+        source => Some((source, Some(Route::of(row, source, &targets, tree, errors)?))),
     };
     sources.into_iter().map(route).collect()
-}
-
-fn route(
-    row: &Row,
-    source: StateId,
-    target: StateId,
-    tree: &Tree<'_>,
-    errors: &mut Errors,
-) -> Option<Route> {
-    if tree.is_inside(target, source) {
-        return Some(Route { target, scope: source, leaves: None });
-    }
-    let scope = tree.common(source, target);
-    let (from, to) = (tree.child_toward(scope, source)?, tree.child_toward(scope, target)?);
-    if tree[scope].kind == Kind::Parallel && from != to {
-        let [source, target, from, scope] = [source, target, from, scope].map(|id| &tree[id].name);
-        errors.at(
-            &row.target,
-            format!(
-                "a row cannot cross from one region to another, and `{source}` is in the region \
-                 `{from}` of `{scope}` while `{target}` is not; `raise` an event for the other \
-                 region, or make `{scope}` the source"
-            ),
-        );
-        return None;
-    }
-    Some(Route { target, scope, leaves: Some(from) })
-}
-
-/// Reports the parts of a row that do not go together.
-fn is_well_formed(row: &Row, ons: &[On], errors: &mut Errors) -> bool {
-    let is_hook = ons.iter().any(|on| matches!(on, On::Entry | On::Exit));
-    let tests_state = row
-        .guard
-        .iter()
-        .flat_map(|(guard, _)| guard.leaves())
-        .any(|leaf| matches!(leaf, Guard::In(_)));
-    let is_alone = row.actions.len() == 1 && row.target.is_none();
-    let mistake = row.actions.iter().find_map(|action| match action {
-        Action::Defer(word) if !ons.iter().all(|on| on.is_message()) => {
-            Some((word, "only a message can be deferred; remove `defer`"))
-        }
-        Action::Defer(word) if !is_alone => Some((
-            word,
-            "`defer` holds the message and fires nothing, so its row has no other action and no \
-             target",
-        )),
-        Action::Ignore(word) if !is_alone => Some((
-            word,
-            "`ignore` does nothing, so its row has no other action and no target; remove it",
-        )),
-        _ => None,
-    });
-    if let Some((word, mistake)) = mistake {
-        errors.at(word, mistake);
-    } else if is_hook && row.target.is_some() {
-        errors.at(
-            &row.target,
-            "an `entry` or `exit` row only runs actions; to move on at once, use `always`",
-        );
-    } else if let Some((_, brackets)) = row.guard.as_ref().filter(|_| is_hook && tests_state) {
-        errors.at(
-            brackets,
-            "during `entry` and `exit` the active states are changing, so `in` has no answer; use \
-             an `always` row",
-        );
-    } else {
-        return true;
-    }
-    false
 }

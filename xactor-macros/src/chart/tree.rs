@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use proc_macro2::Ident;
 
-use super::syntax::{self, Form, Syntax};
+use super::syntax::{self, Form, Syntax, flatten};
 use crate::errors::{Errors, list, nearest};
 use crate::tokens::name;
 
@@ -18,6 +18,7 @@ pub enum Kind {
     Compound,
     Parallel,
     Final,
+    Chart,
     History,
     DeepHistory,
 }
@@ -31,8 +32,11 @@ pub struct Node<'a> {
     /// Without the histories.
     pub children: Vec<StateId>,
     pub histories: Vec<StateId>,
-    pub initial: Option<StateId>,
-    pub default: Option<StateId>,
+    /// Where a compound state leads when it is entered by default, and a history that has nothing
+    /// to restore.
+    pub defaults: Vec<StateId>,
+    /// The place of the `initial` row that gives those.
+    pub initial_row: Option<usize>,
     /// Itself and the states inside it.
     pub span: Range<StateId>,
     /// The innermost region that it is or lies in; 0 outside any.
@@ -48,6 +52,10 @@ impl<'a> Node<'a> {
 
     pub fn ident(&self) -> Option<&'a Ident> {
         self.written.map(|written| &written.ident)
+    }
+
+    pub fn mark(&self) -> Option<&'a Ident> {
+        self.written?.initial.as_ref()
     }
 
     pub fn is_history(&self) -> bool {
@@ -69,6 +77,12 @@ impl<'a> std::ops::Index<StateId> for Tree<'a> {
 
     fn index(&self, id: StateId) -> &Node<'a> {
         &self.nodes[id]
+    }
+}
+
+impl std::ops::IndexMut<StateId> for Tree<'_> {
+    fn index_mut(&mut self, id: StateId) -> &mut Self::Output {
+        &mut self.nodes[id]
     }
 }
 
@@ -97,9 +111,22 @@ impl<'a> Tree<'a> {
             if written.form.is_history() { &mut parent.histories } else { &mut parent.children }
                 .push(id);
         }
+        let mut aliases = BTreeMap::new();
+        for (id, node) in tree.nodes.iter().enumerate() {
+            for alias in node.written.iter().flat_map(|written| &written.aliases) {
+                if tree.by_name.contains_key(&alias.value())
+                    || *aliases.entry(alias.value()).or_insert(id) != id
+                {
+                    errors.at(
+                        alias,
+                        "a state has this name already, so it cannot be an alias; remove it",
+                    );
+                }
+            }
+        }
         tree.measure(root, 0);
         for id in 0..=root {
-            tree.check_node(id, syntax, errors);
+            tree.check_node(id, errors);
         }
         tree
     }
@@ -111,6 +138,9 @@ impl<'a> Tree<'a> {
             self.region_count += usize::from(is_region);
             self.measure(child, if is_region { self.region_count - 1 } else { region });
         }
+        for history in self[id].histories.clone() {
+            self[history].region = region;
+        }
         let start = if id == self.root() { 0 } else { id };
         let end = self[id].children.last().map_or(start + 1, |&last| self[last].span.end);
         let node = &mut self.nodes[id];
@@ -118,12 +148,11 @@ impl<'a> Tree<'a> {
             (start..end, region, first_region..self.region_count);
     }
 
-    /// Also settles the node's initial child and default.
-    fn check_node(&mut self, id: StateId, syntax: &Syntax, errors: &mut Errors) {
+    fn check_node(&self, id: StateId, errors: &mut Errors) {
         let node = &self[id];
-        let (name, at) = (&node.name, node.ident().or(syntax.keyword.as_ref()));
+        let (name, at) = (&node.name, node.ident());
         let is_region = node.parent.is_some_and(|parent| self[parent].kind == Kind::Parallel);
-        let initial = node.written.and_then(|written| written.initial.as_ref());
+        let initial = node.mark();
         let has_inside = node.written.is_some_and(|written| !written.children.is_empty());
         match node.kind {
             _ if initial.is_some() && node.is_history() => {
@@ -141,6 +170,10 @@ impl<'a> Tree<'a> {
             Kind::Final if has_inside => errors.at(
                 at,
                 format!("`{name}` is final, so it has no states inside; remove them or `final`"),
+            ),
+            Kind::Chart if has_inside => errors.at(
+                at,
+                format!("`{name}` has the states of its sub-chart inside, and no others; move these there"),
             ),
             Kind::Final if is_region => {
                 errors.at(
@@ -162,58 +195,6 @@ impl<'a> Tree<'a> {
             }
             _ => {}
         }
-        if node.kind == Kind::Compound {
-            self.nodes[id].initial = self.initial_of(id, at, errors);
-        }
-        if let Some(default) = self[id].written.and_then(|written| written.default.as_ref()) {
-            self.nodes[id].default = self.default_of(id, default, errors);
-        }
-    }
-
-    fn initial_of(&self, id: StateId, at: Option<&Ident>, errors: &mut Errors) -> Option<StateId> {
-        let node = &self[id];
-        let owner =
-            if id == self.root() { "the chart".to_owned() } else { format!("`{}`", node.name) };
-        let mark =
-            |child: StateId| self[child].written.and_then(|written| written.initial.as_ref());
-        let marked =
-            Vec::from_iter(node.children.iter().copied().filter(|&child| mark(child).is_some()));
-        if let [_, second, ..] = marked[..] {
-            let names = list(marked.iter().map(|&child| &self[child].name));
-            errors.at(
-                mark(second),
-                format!("{owner} has several initial states, {names}; keep one `initial`"),
-            );
-        } else if marked.is_empty() && node.histories.iter().all(|&history| mark(history).is_none())
-        {
-            let example = node.children.first().map_or("First", |&child| &self[child].name);
-            errors.at(
-                at,
-                format!("{owner} has no initial state; mark one, as in `initial {example}`"),
-            );
-        }
-        marked.first().or(node.children.first()).copied()
-    }
-
-    fn default_of(
-        &self,
-        history: StateId,
-        default: &Ident,
-        errors: &mut Errors,
-    ) -> Option<StateId> {
-        let (found, owner) = (self.find(default, errors)?, self[history].parent?);
-        let fits = self.is_inside(found, owner) && !self[found].is_history();
-        if !fits {
-            let owner = &self[owner].name;
-            errors.at(
-                default,
-                format!(
-                    "a history's default is a state inside its owner, and `{default}` is no state \
-                     inside `{owner}`"
-                ),
-            );
-        }
-        fits.then_some(found)
     }
 
     pub fn root(&self) -> StateId {
@@ -222,6 +203,15 @@ impl<'a> Tree<'a> {
 
     pub fn states(&self) -> Range<StateId> {
         0..self.state_count
+    }
+
+    pub fn sub_charts(&self) -> impl Iterator<Item = StateId> + Clone {
+        self.states().filter(|&state| self[state].kind == Kind::Chart)
+    }
+
+    /// The state itself, or the owner of a history.
+    pub fn place_of(&self, id: StateId) -> StateId {
+        self[id].parent.filter(|_| self[id].is_history()).unwrap_or(id)
     }
 
     pub fn get(&self, ident: &Ident) -> Option<StateId> {
@@ -268,20 +258,6 @@ impl<'a> Tree<'a> {
         self.line(a).skip(1).find(|&ancestor| self.is_inside(b, ancestor)).unwrap_or(self.root())
     }
 
-    /// The states inside `top` that become active on the way to `goal`, in declaration order.
-    pub fn descend(&self, top: StateId, goal: StateId, entered: &mut Vec<StateId>) {
-        let node = &self[top];
-        let next = self
-            .child_toward(top, goal)
-            .filter(|&child| !self[child].is_history())
-            .or(node.initial);
-        let children = if node.kind == Kind::Parallel { &node.children } else { next.as_slice() };
-        for &child in children {
-            entered.push(child);
-            self.descend(child, goal, entered);
-        }
-    }
-
     /// Whether `state` is active whenever `known` is.
     pub fn implies(&self, known: StateId, state: StateId) -> bool {
         let holds_known = |id: StateId| id == known || self.is_inside(known, id);
@@ -308,6 +284,7 @@ impl<'a> Node<'a> {
             Form::Plain => Kind::Compound,
             Form::Parallel => Kind::Parallel,
             Form::Final => Kind::Final,
+            Form::Chart => Kind::Chart,
             Form::History => Kind::History,
             Form::DeepHistory => Kind::DeepHistory,
         });
@@ -320,30 +297,11 @@ impl<'a> Node<'a> {
             parent,
             children,
             histories,
-            initial: None,
-            default: None,
+            defaults: Vec::new(),
+            initial_row: None,
             span: 0..0,
             region: 0,
             regions: 0..0,
-        }
-    }
-}
-
-type Flat<'a> = Vec<(&'a syntax::State, Option<StateId>)>;
-
-/// Lists states and histories in declaration order, each with its parent.
-pub fn flatten<'a>(
-    level: &'a [syntax::State],
-    parent: Option<StateId>,
-    states: &mut Flat<'a>,
-    histories: &mut Flat<'a>,
-) {
-    for written in level {
-        if written.form.is_history() {
-            histories.push((written, parent));
-        } else {
-            states.push((written, parent));
-            flatten(&written.children, Some(states.len() - 1), states, histories);
         }
     }
 }

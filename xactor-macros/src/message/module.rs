@@ -81,7 +81,12 @@ impl Module<'_> {
         );
         let derives = self.model.derives.iter();
         let derives = self.translate(quote!(#(#derives),*));
-        quote!(#docs #[derive(#derives)] pub struct #ident<#(#parameters),*> #body)
+        // So that it can be the event of `wake_every`.
+        let is_clone =
+            |path: &syn::Path| path.segments.last().is_some_and(|it| it.ident == "Clone");
+        let clone = (variant.fields.is_empty() && !self.model.derives.iter().any(is_clone))
+            .then(|| quote!(::core::clone::Clone,));
+        quote!(#docs #[derive(#clone #derives)] pub struct #ident<#(#parameters),*> #body)
     }
 
     fn field_type(

@@ -103,7 +103,7 @@ impl Model {
             Op::Fail => unreachable!("it ends the plan"),
             Op::Spawn { start, coupled } => {
                 let child = self.spawn(me, None, execution, (start, depth + 1));
-                if coupled && self.is_active(child) {
+                if (coupled || self.scope.is_some()) && self.is_active(child) {
                     let entry = Entry { scope: None, ..self.entry(None) };
                     self.links.push(Link { leader: me, follower: child, tie: Tie::Couple, entry });
                     let entry = self.entry(None);

@@ -1,7 +1,7 @@
 //! What a build with no allocator lacks.
 
 use crate::block::HAS_ALLOC;
-use crate::chart::Chart;
+use crate::chart::model::Chart;
 use crate::chart::syntax::Action;
 use crate::errors::Errors;
 
@@ -19,9 +19,11 @@ pub fn has_what_it_needs(&Chart { block, table, calls, .. }: &Chart<'_>, errors:
         for (action, returns) in case.row.actions.iter().zip(calls.returns(case)) {
             match action {
                 Action::Defer(word) => errors.at(word, "`defer` needs xactor's feature `alloc`"),
-                Action::Method(ident) if returns.can_fail && block.options.error.is_none() => {
+                Action::Method(call) | Action::Invoke(_, call)
+                    if returns.can_fail && block.options.error.is_none() =>
+                {
                     errors.at(
-                        ident,
+                        &call.ident,
                         "this action can fail, and errors cannot be boxed without xactor's \
                          feature `alloc`; name their type with `error = Type`",
                     );

@@ -2,42 +2,25 @@
 
 use std::collections::HashSet;
 
-use crate::chart::Chart;
-use crate::chart::table::{Case, On, Route, Table};
+use crate::chart::entry::Saved;
+use crate::chart::model::Chart;
+use crate::chart::route::Route;
+use crate::chart::table::{Case, On, Table};
 use crate::chart::tree::{Kind, StateId, Tree};
 use crate::errors::{Errors, list};
 
 pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: &mut Errors) {
     // A mistake that has been reported should not make its state unreachable too.
-    let broken = table.broken.iter().filter_map(|row| row.target.as_ref());
+    let broken = table.broken.iter().flat_map(|row| &row.targets);
     let broken = broken.filter_map(|target| tree.get(target).or_else(|| tree.guess(target)));
     let excused = tree.states().filter(|&state| {
-        let initial = tree[state].parent.and_then(|parent| tree[parent].initial);
-        initial.is_some_and(|initial| {
-            !is_marked(tree, initial) || initial != state && is_marked(tree, state)
+        let parent =
+            tree[state].parent.map(|parent| &tree[parent]).filter(|it| it.initial_row.is_none());
+        parent.and_then(|parent| parent.defaults.first()).is_some_and(|&initial| {
+            tree[initial].mark().is_none() || initial != state && tree[state].mark().is_some()
         })
     });
-    let from_outside = |target| Route { target, scope: tree.root(), leaves: None };
-    let mut routes =
-        Vec::from_iter([tree.root()].into_iter().chain(broken).chain(excused).map(from_outside));
-    routes.extend(table.of(tree.root()).filter_map(|case| case.route));
-
-    let (mut reached, mut taken) = (vec![false; tree.root()], HashSet::new());
-    while let Some(mut route) = routes.pop() {
-        // What a history restores has been reached already.
-        if tree[route.target].is_history() {
-            route.target =
-                tree[route.target].default.or(tree[route.target].parent).unwrap_or(route.scope);
-        }
-        if !taken.insert((route.target, route.scope, route.leaves)) {
-            continue;
-        }
-        for state in route.entered(tree) {
-            if !std::mem::replace(&mut reached[state], true) {
-                routes.extend(table.of(state).filter_map(|case| case.route));
-            }
-        }
-    }
+    let reached = reach(tree, table, broken.chain(excused));
     for state in tree.states().filter(|&state| !reached[state]) {
         let (node, parent) = (&tree[state], tree[state].parent.unwrap_or(tree.root()));
         let is_duplicate = node.ident().and_then(|ident| tree.get(ident)) != Some(state);
@@ -55,8 +38,41 @@ pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: 
     }
 }
 
-fn is_marked(tree: &Tree<'_>, state: StateId) -> bool {
-    tree[state].written.is_some_and(|written| written.initial.is_some())
+/// Which states can be entered from the start, or from outside on the way to `more`.
+fn reach(tree: &Tree<'_>, table: &Table<'_>, more: impl Iterator<Item = StateId>) -> Vec<bool> {
+    let routes_of =
+        |state| table.of(state).filter(|it| it.on != On::Initial).filter_map(|it| it.route.clone());
+    let mut routes = Vec::from_iter(more.map(|target| Route::inside(tree.root(), &[target])));
+    routes.extend(routes_of(tree.root()).chain([Route::inside(tree.root(), &[])]));
+    let (mut reached, mut taken) = (vec![false; tree.root()], HashSet::new());
+    let restores_child = |reached: &[bool], owner: StateId| {
+        tree[owner].histories.iter().any(|&it| reached[it] && tree[it].kind == Kind::History)
+    };
+    while let Some(route) = routes.pop() {
+        if !taken.insert(route.clone()) {
+            continue;
+        }
+        let entry = route.entry(tree, Saved::Nothing);
+        for state in entry.states.into_iter().chain(entry.histories) {
+            let owner = tree[state].parent.unwrap_or(tree.root());
+            if std::mem::replace(&mut reached[state], true) {
+                continue;
+            }
+            routes.extend(routes_of(state));
+            // What a deep history restores has been reached. A shallow one enters a child by default.
+            if owner != tree.root() && restores_child(&reached, owner) {
+                let children =
+                    if tree[state].is_history() { &tree[owner].children[..] } else { &[state] };
+                routes.extend(
+                    children
+                        .iter()
+                        .filter(|&&it| reached[it])
+                        .map(|&it| Route::inside(owner, &[it])),
+                );
+            }
+        }
+    }
+    reached
 }
 
 /// The `always` row that is sure to fire in this leaf.
@@ -84,7 +100,7 @@ pub fn always_rows_come_to_rest(&Chart { tree, table, .. }: &Chart<'_>, errors: 
         sure_always(tree, table, state).filter(|_| is_leaf(&state) && !ends_chart(state))
     }));
     // The next leaf that is forced on again; a row with no target stays where it is.
-    let next = |leaf: StateId| match forced[leaf]?.route {
+    let next = |leaf: StateId| match &forced[leaf]?.route {
         Some(route) => route.entered(tree).into_iter().find(|&state| forced[state].is_some()),
         None => Some(leaf),
     };
@@ -134,7 +150,7 @@ pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors
     const SHOWN: usize = 200;
     let mut lines =
         String::from_iter(gaps.iter().take(SHOWN).map(|&(leaf, event)| {
-            format!("\n    {} + {}", tree[leaf].name, table.events[event].0)
+            format!("\n    {} + {}", tree[leaf].name, table.event_text(event))
         }));
     if gaps.len() > SHOWN {
         lines += &format!("\n    and {} more", gaps.len() - SHOWN);

@@ -1,15 +1,12 @@
 //! Whether each method can be given what it asks for.
 
-use proc_macro2::Ident;
-
 use crate::block::parameter::{Access, Parameter, Role};
-use crate::chart::Chart;
 use crate::chart::bind::Callee;
-use crate::chart::syntax::{Action, Guard, TriggerKind};
-use crate::chart::table::{Case, On};
-use crate::chart::tree::StateId;
-use crate::errors::{Errors, list};
-use crate::tokens::{name, snake_case, type_name};
+use crate::chart::model::Chart;
+use crate::chart::syntax::Action;
+use crate::chart::table::On;
+use crate::errors::{Errors, list, nearest};
+use crate::tokens::type_name;
 
 pub fn signatures_make_sense(chart: &Chart<'_>, errors: &mut Errors) {
     for callee in chart.calls.all() {
@@ -29,7 +26,12 @@ fn parameter_mistake(
     parameter: &Parameter<'_>,
     earlier: &[Parameter<'_>],
 ) -> Option<String> {
-    let repeats = |test: fn(&Parameter<'_>) -> bool| test(parameter) && earlier.iter().any(test);
+    if let Some(mistake) = misspelt_data(chart, parameter) {
+        return Some(mistake);
+    }
+    let earlier = Vec::from_iter(earlier.iter().filter(|it| misspelt_data(chart, it).is_none()));
+    let repeats =
+        |test: fn(&Parameter<'_>) -> bool| test(parameter) && earlier.iter().any(|it| test(it));
     Some(match (parameter.role, parameter.access) {
         (Role::On | Role::Turn | Role::Me | Role::Reply, _)
             if chart.block.options.context.is_some() =>
@@ -68,6 +70,30 @@ fn parameter_mistake(
     })
 }
 
+/// A parameter that is no event and has the type of a state's data was meant to be that.
+fn misspelt_data(chart: &Chart<'_>, parameter: &Parameter<'_>) -> Option<String> {
+    let subject = type_name(parameter.subject);
+    if parameter.role != Role::Event
+        || chart.table.has_event(&subject)
+        || parameter.takes_whole_message(chart.block)
+    {
+        return None;
+    }
+    let has_type =
+        |state: usize| chart.tree[state].data().is_some_and(|data| type_name(data) == subject);
+    let names = chart.calls.data_names.iter().filter(|(_, state)| has_type(**state));
+    let names = Vec::from_iter(names.map(|(name, _)| name.as_str()));
+    let meant = nearest(&parameter.name, names.iter().copied()).map_or(names, |name| vec![name]);
+    let remedy = match meant[..] {
+        [] => return None,
+        [name] => format!("call it `{name}`"),
+        _ => format!("call it one of {}", list(meant)),
+    };
+    Some(format!(
+        "a state's data is found by the parameter's name, which is the state's in snake case; {remedy}"
+    ))
+}
+
 fn what_methods_take(chart: &Chart<'_>) -> String {
     let data = match list(chart.calls.data_names.keys()) {
         names if names.is_empty() => names,
@@ -99,7 +125,7 @@ pub fn guards_only_read(chart: &Chart<'_>, errors: &mut Errors) {
             let remedy = match parameter.role {
                 Role::On => "take the event by `&`, and `&Turn<…>` if it needs the turn",
                 Role::Reply => "take the `Reply` in an action",
-                Role::Me | Role::Context => continue,
+                Role::Me | Role::Context | Role::Argument(_) => continue,
                 _ if parameter.access == Access::Shared => continue,
                 _ => "take this by `&`",
             };
@@ -122,9 +148,12 @@ pub fn guards_only_read(chart: &Chart<'_>, errors: &mut Errors) {
 
 pub fn methods_take_their_rows_event(chart: &Chart<'_>, errors: &mut Errors) {
     for case in &chart.table.cases {
-        for (ident, callee) in chart.calls.guards(case).chain(chart.calls.actions(case)) {
-            let Some(parameter) = callee.event().filter(|event| event.access != Access::Mutable)
-            else {
+        for (call, callee) in chart.calls.guards(case).chain(chart.calls.actions(case)) {
+            let ident = &call.ident;
+            let is_reported = |it: &Parameter<'_>| {
+                it.access == Access::Mutable || misspelt_data(chart, it).is_some()
+            };
+            let Some(parameter) = callee.event().filter(|event| !is_reported(event)) else {
                 continue;
             };
             let (taken, trigger, message) = (
@@ -166,124 +195,25 @@ pub fn methods_take_their_rows_event(chart: &Chart<'_>, errors: &mut Errors) {
     }
 }
 
-pub fn data_is_active(chart: &Chart<'_>, errors: &mut Errors) {
-    if chart.calls.data_names.is_empty() {
-        return;
-    }
-    for case in &chart.table.cases {
-        let mut known = vec![case.source];
-        if let Some((guard, _)) = &case.row.guard {
-            check_guard_data(chart, case, guard, &mut known, errors);
-        }
-        for (ident, callee) in chart.calls.actions(case) {
-            check_method_data(chart, case, ident, callee, &known, errors);
-        }
-        let raised = case.row.actions.iter().filter_map(|action| {
-            if let Action::Raise(_, event) = action { Some(event) } else { None }
-        });
-        for (ident, state) in raised.flat_map(|event| chart.data_in(event)) {
-            check_active(chart, case, &ident, state, &known, errors);
-        }
-        if let TriggerKind::After(delay) = &case.trigger.kind {
-            for (ident, state) in chart.data_in(delay) {
-                check_active(
-                    chart,
-                    &Case { on: On::Entry, ..*case },
-                    &ident,
-                    state,
-                    &known[..1],
-                    errors,
-                );
-            }
-        }
-    }
-}
-
-/// Adds the states that are active if the guard passes to `known`.
-fn check_guard_data(
-    chart: &Chart<'_>,
-    case: &Case<'_>,
-    guard: &Guard,
-    known: &mut Vec<StateId>,
-    errors: &mut Errors,
-) {
-    match guard {
-        Guard::In(state) => known.extend(chart.tree.get(state)),
-        Guard::Method(ident) => chart
-            .calls
-            .get(ident)
-            .into_iter()
-            .for_each(|callee| check_method_data(chart, case, ident, callee, known, errors)),
-        Guard::All(parts) => {
-            parts.iter().for_each(|part| check_guard_data(chart, case, part, known, errors))
-        }
-        Guard::Any(parts) => parts
-            .iter()
-            .for_each(|part| check_guard_data(chart, case, part, &mut known.clone(), errors)),
-        Guard::Not(inner) => check_guard_data(chart, case, inner, &mut known.clone(), errors),
-    }
-}
-
-fn check_method_data(
-    chart: &Chart<'_>,
-    case: &Case<'_>,
-    ident: &Ident,
-    callee: &Callee<'_>,
-    known: &[StateId],
-    errors: &mut Errors,
-) {
-    for parameter in &callee.parameters {
-        let Role::Data(state) = parameter.role else { continue };
-        let is_left = case.route.is_some_and(|route| route.exits(chart.tree).contains(&state));
-        let is_guard = chart.calls.guards(case).any(|(guard, _)| guard == ident);
-        if check_active(chart, case, ident, state, known, errors)
-            && parameter.access == Access::Owned
-            && !is_left
-            && !is_guard
-        {
-            let (state, parameter) = (&chart.tree[state].name, snake_case(&chart.tree[state].name));
+pub fn invoked_methods_only_read(chart: &Chart<'_>, errors: &mut Errors) {
+    for action in chart.table.rows.iter().flat_map(|row| &row.actions) {
+        let Action::Invoke(_, call) = action else { continue };
+        let Some(Callee { method, parameters }) = chart.calls.get(call) else { continue };
+        let why = format!("`{}` is invoked, and a restore calls it again", call.ident);
+        if method.takes_self_mutably() {
             errors.at(
-                ident,
-                format!(
-                    "`{ident}` takes the data of `{state}` by value, which only a row that leaves \
-                     `{state}` may do; take `{parameter}` by `&mut`"
-                ),
+                method.signature.receiver(),
+                format!("{why}, so it takes `&self`; make the change in another action"),
             );
         }
+        for parameter in parameters {
+            let remedy = match parameter.role {
+                Role::Data(_) if parameter.access != Access::Shared => "take this by `&`",
+                Role::Agenda => "raise events in another action",
+                Role::Reply => "keep the `Reply` in the state's data",
+                _ => continue,
+            };
+            errors.at(&parameter.written.ty, format!("{why}; {remedy}"));
+        }
     }
-}
-
-fn check_active(
-    chart: &Chart<'_>,
-    case: &Case<'_>,
-    asker: &Ident,
-    state: StateId,
-    known: &[StateId],
-    errors: &mut Errors,
-) -> bool {
-    let tree = chart.tree;
-    // On entry, only the states declared earlier have been entered.
-    let is_entered = case.on != On::Entry || case.source != tree.root() && state <= case.source;
-    let is_active = is_entered && known.iter().any(|&known| tree.implies(known, state));
-    if !is_active {
-        let (asker_name, wanted, source) =
-            (name(asker), &tree[state].name, &tree[case.source].name);
-        let remedy = match case.route {
-            Some(route) if route.entered(tree).contains(&state) => {
-                "an entering row gives a state its data by returning it".to_owned()
-            }
-            _ if tree.are_concurrent(state, case.source) && case.on.is_message() => {
-                format!("guard the row with `[in {wanted}]`")
-            }
-            _ => format!("use it in a row of `{wanted}`, or keep the data in a state around both"),
-        };
-        errors.at(
-            asker,
-            format!(
-                "`{asker_name}` asks for the data of `{wanted}`, which may not be active in this \
-                 row of `{source}`; {remedy}"
-            ),
-        );
-    }
-    is_active
 }

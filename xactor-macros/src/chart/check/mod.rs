@@ -1,12 +1,14 @@
 //! The rules that span a chart. Each is one function.
 
 mod allocator;
+mod data;
 mod flow;
 mod methods;
+mod modes;
 mod ownership;
 mod rows;
 
-use super::Chart;
+use super::model::Chart;
 use crate::errors::Errors;
 
 pub fn all(chart: &Chart<'_>, errors: &mut Errors) {
@@ -21,7 +23,12 @@ pub fn all(chart: &Chart<'_>, errors: &mut Errors) {
         methods::signatures_make_sense,
         methods::guards_only_read,
         methods::methods_take_their_rows_event,
-        methods::data_is_active,
+        methods::invoked_methods_only_read,
+        data::data_is_active,
+        data::expressions_have_their_event,
+        modes::only_an_actor_stops,
+        modes::async_charts_run_alone,
+        modes::snapshots_can_be_made,
         ownership::owners_come_last,
         allocator::has_what_it_needs,
     ];

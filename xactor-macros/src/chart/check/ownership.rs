@@ -2,32 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::Ident;
-
-use crate::block::parameter::{Access, Role};
-use crate::chart::Chart;
-use crate::chart::syntax::Action;
+use crate::chart::model::Chart;
 use crate::chart::table::{Case, On};
-use crate::chart::tree::StateId;
+use crate::chart::uses::{Thing, Use};
 use crate::errors::Errors;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Thing {
-    Event,
-    Data(StateId),
-}
-
-struct Use<'a> {
-    case: &'a Case<'a>,
-    by: &'a Ident,
-    owns: bool,
-}
 
 pub fn owners_come_last(chart: &Chart<'_>, errors: &mut Errors) {
     // The uses in regions, where other rows can fire in the same step.
     let mut shared: BTreeMap<(Thing, On), Vec<Use<'_>>> = BTreeMap::new();
     for case in &chart.table.cases {
-        let uses = uses(chart, case);
+        let uses = chart.uses(case);
         for (position, (thing, owner)) in
             uses.iter().enumerate().filter(|(_, (_, owner))| owner.owns)
         {
@@ -46,7 +30,7 @@ pub fn owners_come_last(chart: &Chart<'_>, errors: &mut Errors) {
             other == on || other.is_message() && on.is_message() && [other, on].contains(&On::Any)
         };
         let rivals = shared
-            .range((thing, On::Event(0))..=(thing, On::After))
+            .range((thing, On::Event(0))..=(thing, On::Timer))
             .filter(|((_, other), _)| is_same_step(*other));
         let rivals = Vec::from_iter(rivals.flat_map(|(_, uses)| uses));
         for owner in uses.iter().filter(|found| found.owns) {
@@ -63,46 +47,8 @@ pub fn owners_come_last(chart: &Chart<'_>, errors: &mut Errors) {
     }
 }
 
-/// What the case's actions use, in order.
-fn uses<'a>(chart: &Chart<'_>, case: &'a Case<'a>) -> Vec<(Thing, Use<'a>)> {
-    let mut uses = Vec::new();
-    for action in &case.row.actions {
-        match action {
-            Action::Method(ident) => {
-                for parameter in chart.calls.get(ident).iter().flat_map(|callee| &callee.parameters)
-                {
-                    let thing = match parameter.role {
-                        Role::On | Role::Event => Thing::Event,
-                        Role::Data(state) => Thing::Data(state),
-                        _ => continue,
-                    };
-                    // A method that asks twice has been reported for that.
-                    if !uses
-                        .iter()
-                        .any(|(other, Use { by, .. })| *other == thing && std::ptr::eq(*by, ident))
-                    {
-                        uses.push((
-                            thing,
-                            Use { case, by: ident, owns: parameter.access == Access::Owned },
-                        ));
-                    }
-                }
-            }
-            Action::Raise(word, event) => {
-                uses.extend(
-                    chart.data_in(event).into_iter().map(|(_, state)| {
-                        (Thing::Data(state), Use { case, by: word, owns: false })
-                    }),
-                );
-            }
-            Action::Defer(_) | Action::Ignore(_) => {}
-        }
-    }
-    uses
-}
-
 fn fire_together(&Chart { tree, .. }: &Chart<'_>, a: &Case<'_>, b: &Case<'_>) -> bool {
-    let conflict = a.route.zip(b.route).is_some_and(|(a, b)| {
+    let conflict = a.route.as_ref().zip(b.route.as_ref()).is_some_and(|(a, b)| {
         let (a, b) = (a.exits(tree), b.exits(tree));
         a.start < b.end && b.start < a.end
     });
@@ -116,7 +62,8 @@ fn report(
     rival: &Use<'_>,
     errors: &mut Errors,
 ) {
-    let (by, other, trigger) = (owner.by, rival.by, &owner.case.trigger.text);
+    let (Some(by), trigger) = (owner.by, &owner.case.trigger.text) else { return };
+    let other = rival.by.map_or("a block".to_owned(), |other| format!("`{other}`"));
     let (what, remedy) = match thing {
         Thing::Event => (
             format!("the event `{trigger}`"),
@@ -136,7 +83,7 @@ fn report(
     errors.at(
         by,
         format!(
-            "`{by}` owns {what} in this row of `{source}`, but `{other}` needs it {when}; {remedy}"
+            "`{by}` owns {what} in this row of `{source}`, but {other} needs it {when}; {remedy}"
         ),
     );
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::chart::Chart;
+use crate::chart::model::Chart;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId, Tree};
 use crate::errors::Errors;
@@ -69,18 +69,20 @@ fn unfinishable(tree: &Tree<'_>, state: StateId) -> Option<StateId> {
     let children = &tree[state].children;
     match tree[state].kind {
         Kind::Parallel => children.iter().find_map(|&region| unfinishable(tree, region)),
+        // rustc checks that one.
+        Kind::Chart => None,
         _ => children.iter().all(|&child| tree[child].kind != Kind::Final).then_some(state),
     }
 }
 
-pub fn no_row_is_hidden(&Chart { table, .. }: &Chart<'_>, errors: &mut Errors) {
+pub fn no_row_is_hidden(&Chart { table, waits, .. }: &Chart<'_>, errors: &mut Errors) {
     // The first case for each source, trigger and guard.
     let mut earlier = HashMap::new();
     for cases in table.cases.chunk_by(|a, b| a.row_index == b.row_index) {
         let row = cases[0].row;
         let guard = row.guard.as_ref().map(|(_, brackets)| squashed(brackets));
         let key = |case: &Case<'_>, on: On, guard: &Option<String>| {
-            (case.source, on, (on == On::After).then(|| case.trigger.text.clone()), guard.clone())
+            (case.source, on, (on == On::Timer).then(|| case.trigger.text.clone()), guard.clone())
         };
         let hidden_by = |case: &Case<'_>| {
             // `_` matches no signal, and only the types can tell whether this `Ended` is one.
@@ -112,8 +114,13 @@ pub fn no_row_is_hidden(&Chart { table, .. }: &Chart<'_>, errors: &mut Errors) {
         }
         for case in cases {
             // All hooks run, and so do all timeouts unless one leaves their state.
-            let leaves = case.route.is_some_and(|route| route.leaves.is_some());
-            if !matches!(case.on, On::Entry | On::Exit) && (case.on != On::After || leaves) {
+            let leaves = case.route.as_ref().is_some_and(|route| route.leaves.is_some());
+            let hides = match case.on {
+                On::Entry | On::Exit | On::Initial => false,
+                On::Timer => leaves || waits.all[waits.timer_of(case)].is_choice,
+                _ => true,
+            };
+            if hides {
                 earlier.entry(key(case, case.on, &guard)).or_insert(case.row_index);
             }
         }

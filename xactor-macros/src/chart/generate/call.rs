@@ -3,23 +3,17 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::Generator;
-use super::storage::data_field;
+use super::generator::Generator;
+use super::names::{data_field, given};
 use crate::block::parameter::{Access, Parameter, Role};
-use crate::chart::bind::Returns;
-use crate::chart::syntax::{Action, Guard};
+use crate::chart::expression::{Names, Site};
+use crate::chart::syntax::{Action, Call, Guard};
 use crate::chart::table::{Case, On};
 use crate::chart::tree::StateId;
 use crate::tokens::{generated_at, number, replace};
-
-/// The local in which a state's new data waits for the step's entries.
-pub fn given(state: StateId) -> Ident {
-    format_ident!("__given{state}")
-}
 
 impl Generator<'_> {
     /// The case's guard, if it has one.
@@ -29,11 +23,21 @@ impl Generator<'_> {
 
     fn test(&self, case: &Case<'_>, guard: &Guard) -> TokenStream {
         match guard {
-            Guard::Method(ident) => {
-                let call = self.call(case, ident, true);
-                quote_spanned! {generated_at(ident.span())=>
-                    ({ let __passes: __x::bool = #call; __passes })
+            Guard::Method(call) => {
+                let passes = self.call(case, call, Site::Guard(guard), false);
+                quote_spanned! {generated_at(call.ident.span())=>
+                    ({ let __passes: __x::bool = #passes; __passes })
                 }
+            }
+            Guard::Expression(block) => {
+                let (span, body) = (generated_at(block.span()), self.expression(block));
+                let test = quote_spanned!(span=> __x::read(|| -> __x::bool #body));
+                let test = self.with_names(case, Site::Guard(guard), (block, false), &test);
+                quote!((#test))
+            }
+            // The whole chart is entered before any state.
+            Guard::In(_) if case.on == On::Entry && case.source == self.tree.root() => {
+                quote!(false)
             }
             Guard::In(ident) => {
                 let Some(id) = self.tree.get(ident) else { return TokenStream::new() };
@@ -59,15 +63,20 @@ impl Generator<'_> {
 
     /// The case's actions, in order. Data that they return is put in its [`given`] local.
     pub(super) fn actions(&self, case: &Case<'_>) -> TokenStream {
-        let actions = case.row.actions.iter().zip(self.calls.returns(case));
-        let actions = actions.map(|(action, returns)| match action {
-            Action::Method(ident) => self.act(case, ident, *returns),
+        let actions = case.row.actions.iter().enumerate().map(|(place, action)| match action {
+            Action::Method(_) => self.method_action(case, place),
+            Action::Invoke(..) => self.begin_wait(self.waits.invoke_of(case, place)),
+            Action::Block(block) => {
+                let (span, body) = (generated_at(block.span()), self.expression(block));
+                let act = quote_spanned!(span=> __x::act(|| -> () #body));
+                let act = self.with_names(case, Site::Action, (block, true), &act);
+                quote!(#act;)
+            }
             Action::Raise(word, event) => {
-                let (span, event) = (generated_at(word.span()), self.expression(event));
-                let row = number(case.row_index);
-                quote_spanned! {span=> {
-                    __frame.at::<#row>();
-                    let __raised = #event;
+                let raised =
+                    self.with_names(case, Site::Action, (event, false), &self.expression(event));
+                quote_spanned! {generated_at(word.span())=> {
+                    let __raised = #raised;
                     __x::raise(__frame.agenda, __raised);
                 }}
             }
@@ -76,8 +85,12 @@ impl Generator<'_> {
         actions.collect()
     }
 
-    fn act(&self, case: &Case<'_>, ident: &Ident, returns: Returns) -> TokenStream {
-        let (span, mut value) = (generated_at(ident.span()), self.call(case, ident, false));
+    /// The action at this place in the case's row, which is a method.
+    pub(super) fn method_action(&self, case: &Case<'_>, place: usize) -> TokenStream {
+        let (action, returns) = (&case.row.actions[place], self.calls.returns(case)[place]);
+        let Some(call) = action.call() else { return TokenStream::new() };
+        let span = generated_at(call.ident.span());
+        let mut value = self.call(case, call, Site::Action, matches!(action, Action::Method(_)));
         if returns.can_fail {
             let wanted =
                 if returns.gives.is_some() || returns.forwards { quote!(_) } else { quote!(()) };
@@ -135,23 +148,83 @@ impl Generator<'_> {
         hooks.collect()
     }
 
-    /// An expression of the user's, which may read `self` and state data.
-    pub(super) fn expression(&self, expression: &TokenStream) -> TokenStream {
-        let bindings = self.data_in(expression).into_iter().map(|(ident, state)| {
-            let field = data_field(state);
-            quote!(let #ident = __x::data(&__frame.core.memory.#field);)
-        });
-        // The user's `self` may have the hygiene of some `macro_rules!`.
-        let expression = replace(expression, &mut |place| {
+    /// An expression of the user's, whose `self` may have the hygiene of some `macro_rules!`.
+    pub(super) fn expression(&self, expression: impl ToTokens) -> TokenStream {
+        replace(expression, &mut |place| {
             (place.ident == "self").then(|| quote_spanned!(generated_at(place.ident.span())=> self))
-        });
-        quote!({ #(#bindings)* #expression })
+        })
     }
 
-    fn call(&self, case: &Case<'_>, ident: &Ident, is_guard: bool) -> TokenStream {
-        let Some(callee) = self.calls.get(ident) else { return TokenStream::new() };
-        let arguments = Vec::from_iter(callee.parameters.iter().map(argument));
-        let call = callee.method.call(self.block, ident, &arguments);
+    /// Declares the names that an expression takes from the chart. The event is in `__event`.
+    pub(super) fn bindings(
+        &self,
+        names: &Names,
+        may_change: impl Fn(StateId) -> bool,
+    ) -> TokenStream {
+        let data = names.data.iter().map(|(ident, state)| {
+            (
+                ident,
+                self.data(
+                    *state,
+                    if may_change(*state) { Access::Mutable } else { Access::Shared },
+                ),
+            )
+        });
+        let all = data.chain(names.event.iter().map(|event| (event, quote!(&__event))));
+        // The expression may shadow one, and never use it.
+        all.map(|(ident, value)| quote!(let #ident = #value; let _ = &#ident;)).collect()
+    }
+
+    /// Runs `code` with the names in an expression, and says whether that may change state data.
+    fn with_names(
+        &self,
+        case: &Case<'_>,
+        site: Site<'_>,
+        (expression, may_change): (impl ToTokens, bool),
+        code: &TokenStream,
+    ) -> TokenStream {
+        let names = self.names_in(case, site, &expression.into_token_stream());
+        let (row, bindings) = (number(case.row_index), self.bindings(&names, |_| may_change));
+        let code = self.with_event(
+            case,
+            names.event.map(|_| Access::Shared),
+            false,
+            &quote!({ #bindings #code }),
+        );
+        quote!({ __frame.at::<#row>(); #code })
+    }
+
+    /// Runs `code` with the event, or the whole message, in `__event`, if it wants `access` to that.
+    fn with_event(
+        &self,
+        case: &Case<'_>,
+        access: Option<Access>,
+        is_whole: bool,
+        code: &TokenStream,
+    ) -> TokenStream {
+        let (take, put_back) = match self.event_of(case).filter(|_| !is_whole) {
+            Some(ty) => (quote!(take::<#ty, _>), quote!(put_back::<#ty, _>)),
+            None => (quote!(take_message), quote!(put_back_message)),
+        };
+        match access {
+            None => code.clone(),
+            Some(Access::Owned) => quote!(let __event = __frame.#take(); #code),
+            Some(_) => quote! {
+                let __event = __frame.#take();
+                let __returned = #code;
+                __frame.#put_back(__event);
+                __returned
+            },
+        }
+    }
+
+    fn call(&self, case: &Case<'_>, call: &Call, site: Site<'_>, may_change: bool) -> TokenStream {
+        let Some(callee) = self.calls.get(call) else { return TokenStream::new() };
+        let arguments = Vec::from_iter(callee.parameters.iter().map(|it| self.argument(it, call)));
+        let mut code = callee.method.call(self.block, &call.ident, &arguments);
+        code.extend(
+            callee.is_async().then(|| quote_spanned!(generated_at(call.ident.span())=> .await)),
+        );
         let row = number(case.row_index);
         let mut setup = quote!(__frame.at::<#row>(););
         if callee.has(Role::Me) {
@@ -160,66 +233,92 @@ impl Generator<'_> {
         for reply in callee.parameters.iter().filter(|parameter| parameter.role == Role::Reply) {
             setup.extend(self.block.make_reply(reply, self.event_of(case), &quote!(__frame.host)));
         }
-        if is_guard && callee.has(Role::Turn) {
+        if matches!(site, Site::Guard(_)) && callee.has(Role::Turn) {
             setup.extend(quote!(__frame.inspected = true;));
         }
-        let Some(event) = callee.event() else {
-            return quote!({ #setup #call });
-        };
-        let (take, put_back) = match case.on {
-            On::Event(id) if !event.takes_whole_message(self.block) => {
-                let ty = self.table.events[id].1;
-                (quote!(take::<#ty, _>), quote!(put_back::<#ty, _>))
-            }
-            _ => (quote!(take_message), quote!(put_back_message)),
-        };
+        let is_whole = callee.event().is_some_and(|event| event.takes_whole_message(self.block));
         // A signal is no message, and only the types can tell whether this `Ended` is one.
-        if let On::Event(id) = case.on
-            && case.trigger.text == "Ended"
-            && event.takes_whole_message(self.block)
-        {
-            let (ty, message) = (self.table.events[id].1, &self.block.options.message);
+        if let Some(ty) = self.event_of(case).filter(|_| case.trigger.text == "Ended" && is_whole) {
+            let message = &self.block.options.message;
             setup.extend(quote!(let _ = <#ty as __x::Event<#message>>::INDEX;));
         }
-        match event.access {
-            Access::Owned => quote!({ #setup let __event = __frame.#take(); #call }),
-            _ => {
-                quote!({
-                    #setup
-                    let __event = __frame.#take();
-                    let __returned = #call;
-                    __frame.#put_back(__event);
-                    __returned
-                })
+        let mut access = callee.event().map(|event| event.access);
+        if !call.arguments.is_empty() {
+            let names = self.names_in(case, site, &call.parentheses.to_token_stream());
+            // Data that the method takes too can only be read.
+            let bindings =
+                self.bindings(&names, |state| may_change && !callee.has(Role::Data(state)));
+            let (locals, values) = self.given_arguments(call, may_change);
+            let mut values = quote!({ #bindings #values });
+            match names.event {
+                Some(_) if is_whole => {
+                    let own = self.with_event(case, Some(Access::Shared), false, &values);
+                    values = quote!({ #own });
+                }
+                Some(_) => access = access.or(Some(Access::Shared)),
+                None => {}
+            }
+            let declaration = quote!(let #locals = #values;);
+            if is_whole { setup.extend(declaration) } else { code = quote!({ #declaration #code }) }
+        }
+        let code = self.with_event(case, access, is_whole, &code);
+        quote!({ #setup #code })
+    }
+
+    /// A pattern and a value for the arguments that a row gives. They are evaluated first, since
+    /// the method may borrow `self` mutably.
+    fn given_arguments(&self, call: &Call, may_change: bool) -> (TokenStream, TokenStream) {
+        let locals = (0..call.arguments.len()).map(|place| argument_local(call, place));
+        let values = call.arguments.iter().map(|value| self.expression(value));
+        let run = if may_change { quote!(act) } else { quote!(read) };
+        (quote!((#(#locals,)*)), quote!(__x::#run(|| (#(#values,)*))))
+    }
+
+    fn data(&self, state: StateId, access: Access) -> TokenStream {
+        let field = data_field(state);
+        match access {
+            Access::Owned => self.inner_data(
+                state,
+                quote!(__x::take(&mut __frame.core.memory.#field)),
+                "into_data",
+            ),
+            Access::Shared => {
+                self.inner_data(state, quote!(__x::data(&__frame.core.memory.#field)), "data")
+            }
+            Access::Mutable => self.inner_data(
+                state,
+                quote!(__x::data_mut(&mut __frame.core.memory.#field)),
+                "data_mut",
+            ),
+        }
+    }
+
+    fn argument(&self, parameter: &Parameter<'_>, call: &Call) -> TokenStream {
+        let span = generated_at(parameter.written.ty.span());
+        let event = if parameter.access == Access::Owned {
+            quote_spanned!(span=> __event)
+        } else {
+            quote_spanned!(span=> &__event)
+        };
+        match parameter.role {
+            Role::On => quote_spanned!(span=> __x::On { event: #event, turn: &mut *__frame.host }),
+            Role::Event => event,
+            Role::Turn => quote_spanned!(span=> &mut *__frame.host),
+            Role::Me => quote_spanned!(span=> __me),
+            Role::Reply => quote_spanned!(span=> __reply),
+            Role::Agenda => quote_spanned!(span=> &mut __frame.agenda),
+            Role::Context => quote_spanned!(span=> &mut *__frame.context),
+            Role::Argument(place) => argument_local(call, place).into_token_stream(),
+            Role::Data(state) => {
+                let data = self.data(state, parameter.access);
+                // Through a local, `&Vec<T>` can coerce to `&[T]`.
+                quote_spanned!(span=> { let __data = #data; __data })
             }
         }
     }
 }
 
-fn argument(parameter: &Parameter<'_>) -> TokenStream {
-    let span = generated_at(parameter.written.ty.span());
-    let event = if parameter.access == Access::Owned {
-        quote_spanned!(span=> __event)
-    } else {
-        quote_spanned!(span=> &__event)
-    };
-    match parameter.role {
-        Role::On => quote_spanned!(span=> __x::On { event: #event, turn: &mut *__frame.host }),
-        Role::Event => event,
-        Role::Turn => quote_spanned!(span=> &mut *__frame.host),
-        Role::Me => quote_spanned!(span=> __me),
-        Role::Reply => quote_spanned!(span=> __reply),
-        Role::Agenda => quote_spanned!(span=> &mut __frame.agenda),
-        Role::Context => quote_spanned!(span=> &mut *__frame.context),
-        Role::Data(state) => {
-            let field = data_field(state);
-            let data = match parameter.access {
-                Access::Owned => quote!(__x::take(&mut __frame.core.memory.#field)),
-                Access::Shared => quote!(&*__x::data(&__frame.core.memory.#field)),
-                Access::Mutable => quote!(&mut *__x::data_mut(&mut __frame.core.memory.#field)),
-            };
-            // Through a local, `&Vec<T>` can coerce to `&[T]`.
-            quote_spanned!(span=> { let __data = #data; __data })
-        }
-    }
+/// An error about the argument's type points at the argument.
+fn argument_local(call: &Call, place: usize) -> Ident {
+    format_ident!("__argument{place}", span = generated_at(call.arguments[place].span()))
 }

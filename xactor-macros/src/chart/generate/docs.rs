@@ -2,7 +2,7 @@
 
 use syn::{Attribute, Expr, ExprLit, Lit};
 
-use crate::chart::Chart;
+use crate::chart::model::Chart;
 use crate::chart::syntax::Row;
 
 /// A code block, in which guards and expressions stay text.

@@ -3,15 +3,15 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::Generator;
-use super::storage::{data_field, history_field};
+use super::generator::Generator;
+use super::names::data_field;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::tokens::number;
 
 impl Generator<'_> {
     pub(super) fn exits(&self, case: &Case<'_>) -> TokenStream {
-        match case.route.map(|route| (route.scope, route.leaves)) {
+        match case.route.as_ref().map(|route| (route.scope, route.leaves)) {
             Some((_, Some(child))) => self.exit(child),
             Some((scope, None)) => {
                 self.procedure(&format!("vacate{scope}"), None, || self.exit_inside(scope))
@@ -20,17 +20,30 @@ impl Generator<'_> {
         }
     }
 
+    /// The method of `Step` that leaves all states, for when this is a sub-chart.
+    pub(super) fn leave(&self) -> TokenStream {
+        if self.asyncness.is_some() {
+            return TokenStream::new();
+        }
+        let root = self.tree.root();
+        let (exits, frame) = (
+            self.procedure(&format!("vacate{root}"), None, || self.exit_inside(root)),
+            self.frame(),
+        );
+        let method = quote!(fn leave(&mut self, #frame) -> __x::Stepped<(), Self::Error> { #exits __x::Ok(()) });
+        if exits.is_empty() { exits } else { method }
+    }
+
     fn exit(&self, state: StateId) -> TokenStream {
         self.procedure(&format!("exit{state}"), None, || {
             let node = &self.tree[state];
             let histories = node.histories.iter().map(|&history| self.remember(state, history));
-            let (inside, hooks) = (self.exit_inside(state), self.hooks(state, On::Exit));
-            let timeouts = self.table.of_kind(state, On::After).map(|case| self.timeouts[&case.id]);
-            let (scope, timeouts) = (number(state), Vec::from_iter(timeouts.map(number)));
-            let close =
-                (!timeouts.is_empty()).then(|| quote!(__frame.close(#scope, &[#(#timeouts),*]);));
+            let inside = self
+                .call_sub_chart(state, &quote!(Leave))
+                .unwrap_or_else(|| self.exit_inside(state));
+            let (hooks, waits) = (self.hooks(state, On::Exit), self.cancel_waits(state));
             let departure = self.departure(state);
-            quote!(#(#histories)* #inside #hooks #close #departure)
+            quote!(#(#histories)* #inside #hooks #waits #departure)
         })
     }
 
@@ -41,30 +54,29 @@ impl Generator<'_> {
     /// Keeps the configuration true, as far as `in` and `done` read it.
     fn departure(&self, state: StateId) -> TokenStream {
         let node = &self.tree[state];
-        match (node.kind, node.parent) {
-            (Kind::Parallel, _) => {
-                let (first, end, inactive) =
-                    (number(node.regions.start), number(node.regions.end), self.state(0, None));
-                quote!(__frame.core.active[#first..#end].fill(#inactive);)
-            }
-            (Kind::Final, Some(parent)) if self.completed_by(state).next().is_some() => {
-                let (region, parent, done) = (
-                    number(node.region),
-                    self.state(parent, None),
-                    self.completed_by(state).map(number),
-                );
-                quote!(__frame.core.active[#region] = #parent; #(__frame.agenda.void_done(#done);)*)
-            }
-            _ => TokenStream::new(),
-        }
+        let (region, inactive) = (number(node.region), self.state(0, None));
+        let regions = (node.kind == Kind::Parallel).then(|| {
+            let (first, end) = (number(node.regions.start), number(node.regions.end));
+            quote!(__frame.core.active[#first..#end].fill(#inactive);)
+        });
+        let can_complete = matches!(node.kind, Kind::Final | Kind::Chart);
+        let done =
+            Vec::from_iter(self.completed_by(state).take_while(|_| can_complete).map(number));
+        let parent = node.parent.filter(|&parent| parent != self.tree.root());
+        let place = parent.filter(|_| self.tracks_states || !done.is_empty()).map(|parent| {
+            let is_region = self.tree[parent].kind == Kind::Parallel;
+            let innermost = if is_region { inactive.clone() } else { self.state(parent, None) };
+            quote!(__frame.core.active[#region] = #innermost;)
+        });
+        quote!(#regions #place #(__frame.void_done(#done);)*)
     }
 
     /// Stores the goal that will restore what is now active in `owner`.
     fn remember(&self, owner: StateId, history: StateId) -> TokenStream {
-        let (node, field) = (&self.tree[owner], history_field(self.tree, history));
+        let (node, place) = (&self.tree[owner], number(history - self.tree.state_count));
         let aim_at = |state: StateId| {
             let (state, regions) = (self.state(state, None), number(self.tree.region_count));
-            quote!(__frame.core.memory.#field = [#state; #regions];)
+            quote!(__frame.core.histories[#place] = __x::Some([#state; #regions]);)
         };
         match (self.tree[history].kind, node.kind) {
             (Kind::DeepHistory, _) => {
@@ -75,8 +87,8 @@ impl Generator<'_> {
                     number(node.regions.end),
                 );
                 quote! {
-                    __frame.core.memory.#field =
-                    __x::remember(&__frame.core.active, #owner, #region, #first..#end);
+                    __frame.core.histories[#place] =
+                    __x::Some(__x::remember(&__frame.core.active, #owner, #region, #first..#end));
                 }
             }
             (_, Kind::Parallel) => aim_at(owner),
@@ -89,6 +101,7 @@ impl Generator<'_> {
     pub(super) fn releases(&self, case: &Case<'_>) -> TokenStream {
         match case
             .route
+            .as_ref()
             .map(|route| (route.scope, route.leaves))
             .filter(|_| !self.calls.data_names.is_empty())
         {

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
-use super::Generator;
-use super::call::given;
-use super::storage::data_field;
+use super::generator::Generator;
+use super::names::{data_field, given};
 use crate::chart::table::{Case, On};
-use crate::chart::tree::StateId;
+use crate::chart::tree::{Kind, StateId};
 use crate::tokens::number;
 
 impl Generator<'_> {
@@ -22,9 +21,17 @@ impl Generator<'_> {
         quote!(#pay #locals #report #exits #actions #releases #entries)
     }
 
+    /// Runs an `initial` row's actions. Its targets are entered with the states around them.
+    pub(super) fn fire_initial(&self, case: &Case<'_>) -> TokenStream {
+        let (report, actions, deliveries) =
+            (self.report(case), self.actions(case), self.deliveries(case));
+        let locals = locals(self.gifts(case), false);
+        quote!({ #locals #report #actions #deliveries })
+    }
+
     /// The row, source and target of a message's row that only changes the active leaf.
     pub(super) fn plain_move(&self, case: &Case<'_>) -> Option<TokenStream> {
-        let leaf = case.route?.enters(self.tree)?;
+        let leaf = case.route.as_ref()?.enters(self.tree)?;
         let is_plain = case.on.is_message()
             && self.tree[case.source].region == 0
             && self.tree[leaf].region == 0
@@ -35,27 +42,50 @@ impl Generator<'_> {
             && self.arrival(leaf).is_empty();
         is_plain.then(|| {
             let (row, source) = (number(case.row_index), self.source_index(case));
-            let target = self.state(leaf, case.row.target.as_ref());
+            let target = self.state(leaf, case.row.targets.first());
             quote!((#row, #source, #target))
         })
     }
 
     /// Fires whichever of these cases the regions put in `__offers`, by their place in `cases`.
+    /// After those come two numbers for each sub-chart in a region: see [`Self::offer_of_sub_chart`].
     pub(super) fn fire_offers(&self, cases: &[&Case<'_>], on_always: bool) -> TokenStream {
         let regions = number(self.tree.region_count);
         let name = if on_always { "fire_always" } else { "fire" };
-        let parameter = quote!(mut __offers: __x::Offers<#regions>);
+        let parameter = quote!(mut __offers: __x::Offers<#regions>, __chooses: __x::bool);
         let body = || self.fire_together(cases, on_always);
         let function = self.function(name, &parameter, &quote!(__x::Offer), body);
-        quote!(Self::#function(self, __frame, __offers))
+        let wait = &self.wait;
+        quote!(Self::#function(self, __frame, __offers, __P::CHOOSES)#wait)
+    }
+
+    /// What a sub-chart in a region offers, after `cases`, if its rows have no target. The next
+    /// number is for those that have one.
+    pub(super) fn offer_of_sub_chart(&self, cases: &[&Case<'_>], state: StateId) -> usize {
+        cases.len() + 2 * self.sub_charts_in_regions().take_while(|&other| other != state).count()
+    }
+
+    pub(super) fn sub_charts_in_regions(&self) -> impl Iterator<Item = StateId> {
+        self.tree.sub_charts().filter(|&state| self.tree[state].region != 0)
     }
 
     fn fire_together(&self, cases: &[&Case<'_>], on_always: bool) -> TokenStream {
-        let exits = cases.iter().map(|case| {
-            let exits = case.route.map(|route| route.exits(self.tree)).unwrap_or_default();
+        let exits =
+            cases.iter().map(|case| case.route.as_ref().map_or(0..0, |it| it.exits(self.tree)));
+        let inner = self.sub_charts_in_regions().flat_map(|state| [0..0, state..state + 1]);
+        let exits = exits.chain(inner).map(|exits| {
             let (first, end) = (number(exits.start), number(exits.end));
             quote!((#first, #end))
         });
+        let search = quote!(__x::Search::<__x::Fire<'_>, #on_always>(__x::PhantomData));
+        let inner = Vec::from_iter(self.sub_charts_in_regions().map(|state| {
+            let (offer, visit) =
+                (self.offer_of_sub_chart(cases, state), self.visit(state, &search));
+            let (stays, moves) = (number(offer), number(offer + 1));
+            quote!(#stays | #moves => { #visit; })
+        }));
+        let inner = (!inner.is_empty())
+            .then(|| quote!(for __row in __rows { match *__row { #(#inner)* _ => {} } }));
         let (forward, backward) = (quote!(__rows), quote!(__x::backward(__rows)));
         let report = for_each_row(&forward, cases, |case| self.report(case));
         let leave = for_each_row(&backward, cases, |case| self.exits(case));
@@ -68,10 +98,14 @@ impl Generator<'_> {
         let locals = locals(gifts, release.is_some());
         let pay = on_always.then(|| quote!(__frame.pay_step()?;));
         quote! {
-            let __x::Some(__rows) = __offers.resolve(&[#(#exits),*]) else {
+            let __exits = &[#(#exits),*];
+            if __chooses {
+                return __x::Ok(__offers.choice(__exits));
+            }
+            let __x::Some(__rows) = __offers.resolve(__exits) else {
                 return __x::Ok(__x::Offer::Deferred);
             };
-            #pay #locals #report #leave #act #release #enter
+            #pay #inner #locals #report #leave #act #release #enter
             __x::Ok(__x::Offer::Fired)
         }
     }
@@ -93,6 +127,9 @@ impl Generator<'_> {
         if case.source == self.tree.root() {
             return quote!(__x::usize::MAX);
         }
+        if self.tree[case.source].is_history() {
+            return number(case.source).into_token_stream();
+        }
         let state = self.state(case.source, Some(case.source_ident));
         quote!(#state as __x::usize)
     }
@@ -102,12 +139,18 @@ impl Generator<'_> {
         self.calls.returns(case).iter().filter_map(|returns| returns.gives)
     }
 
-    fn deliveries_and_entries(&self, case: &Case<'_>) -> TokenStream {
+    fn deliveries(&self, case: &Case<'_>) -> TokenStream {
         let deliveries = self.gifts(case).map(|state| {
             let (field, given) = (data_field(state), given(state));
-            quote!(__frame.core.memory.#field = #given.take();)
+            let around =
+                (self.tree[state].kind == Kind::Chart).then(|| quote!(.map(__x::SubChart::new)));
+            quote!(__frame.core.memory.#field = #given.take()#around;)
         });
-        deliveries.chain([self.entries(case)]).collect()
+        deliveries.collect()
+    }
+
+    fn deliveries_and_entries(&self, case: &Case<'_>) -> TokenStream {
+        TokenStream::from_iter([self.deliveries(case), self.entries(case)])
     }
 }
 

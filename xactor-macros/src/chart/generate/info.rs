@@ -1,46 +1,36 @@
-//! The state enum, and the chart as constant data.
+//! The chart as constant data.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
-use super::Generator;
-use crate::block::Block;
-use crate::chart::syntax::{self, Action, Row};
+use super::generator::Generator;
+use crate::chart::syntax::{Action, Row};
 use crate::chart::tree::{Kind, StateId};
-use crate::tokens::{declared_at, docs, generated_at, in_editor, number};
-
-pub fn state_enum_name(block: &Block) -> Ident {
-    format_ident!("{}State", block.name, span = generated_at(block.name.span()))
-}
-
-pub fn state_enum<'a>(
-    block: &Block,
-    states: impl Iterator<Item = &'a syntax::State>,
-    table: &str,
-) -> TokenStream {
-    let (visibility, name) = (&block.options.visibility, state_enum_name(block));
-    let variants = states.map(|state| {
-        let docs = docs(&state.attributes, "A state of the chart.");
-        let mut ident = state.ident.clone();
-        ident.set_span(declared_at(ident.span()));
-        quote!(#docs #ident)
-    });
-    let summary = format!("The states of `{}`.", block.name);
-    quote! {
-        #[doc = #summary]
-        #[doc = #table]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug,
-            ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
-        #visibility enum #name { #(#variants),* }
-    }
-}
+use crate::chart::waits::{Wait, WaitKind};
+use crate::tokens::{in_editor, number};
 
 impl Generator<'_> {
     pub(super) fn info(&self) -> TokenStream {
         let name = crate::tokens::name(&self.block.name);
         let states = (0..self.tree.root()).map(|id| self.state_info(id));
         let rows = self.table.rows.iter().map(|row| self.row_info(row));
-        quote!(__x::ChartInfo::new(#name, ::core::file!(), &[#(#states),*], &[#(#rows),*]))
+        let waits = self.waits.all.iter().map(|wait| self.wait_info(wait));
+        let [reads, owns] =
+            [false, true].map(|owns| self.events_used(self.table.cases.iter(), owns));
+        quote! {
+            __x::ChartInfo::new(#name, ::core::file!(), &[#(#states),*], &[#(#rows),*],
+                &[#(#waits),*], [&[#(#reads),*], &[#(#owns),*]])
+        }
+    }
+
+    fn wait_info(&self, Wait { state, text, kind, .. }: &Wait) -> TokenStream {
+        let state = optional((*state != self.tree.root()).then(|| number(*state)));
+        let kind = match kind {
+            WaitKind::After => quote!(After),
+            WaitKind::Every => quote!(Every),
+            WaitKind::Invoke(_) => quote!(Invoke),
+        };
+        quote!(__x::WaitInfo { state: #state, text: #text, kind: __x::WaitKind::#kind })
     }
 
     fn state_info(&self, id: StateId) -> TokenStream {
@@ -50,28 +40,34 @@ impl Generator<'_> {
             Kind::Compound => quote!(Compound),
             Kind::Parallel => quote!(Parallel),
             Kind::Final => quote!(Final),
+            Kind::Chart => quote!(SubChart),
             Kind::History => quote!(History),
             Kind::DeepHistory => quote!(DeepHistory),
         };
-        let (name, initial) =
-            (&node.name, node.parent.is_some_and(|parent| self.tree[parent].initial == Some(id)));
+        let (name, initial) = (&node.name, node.mark().is_some());
+        let chart = node.data().filter(|_| node.kind == Kind::Chart).into_iter();
+        let aliases = node.written.map(|written| &written.aliases).filter(|it| !it.is_empty());
+        let aliases = aliases.map(|aliases| quote!(.with_aliases(&[#(#aliases),*])));
         let parent = optional(node.parent.filter(|&parent| parent != self.tree.root()).map(number));
         let data = optional(node.written.and_then(|written| written.data_text.as_ref()));
-        let default = optional(node.default.map(number));
+        let default =
+            node.defaults.first().filter(|_| node.is_history() && node.initial_row.is_none());
+        let default = optional(default.copied().map(number));
         let (last, region) = (number(node.span.end.saturating_sub(1).max(id)), number(node.region));
         quote! {
             __x::StateInfo::new(#name, __x::StateKind::#kind, #parent, #initial, #data, #default,
-                [#last, #region])
+                [#last, #region]) #(.with_chart(<#chart as __x::Chart>::INFO))* #aliases
         }
     }
 
     fn row_info(&self, row: &Row) -> TokenStream {
         let id =
             |ident: &Ident| self.tree.get(ident).filter(|&id| id != self.tree.root()).map(number);
-        let (sources, target) =
-            (row.sources.iter().filter_map(id), optional(row.target.as_ref().and_then(id)));
+        let (sources, targets) =
+            (row.sources.iter().filter_map(id), row.targets.iter().filter_map(id));
+        let reenters = row.reenter.as_ref().map(|_| quote!(.reentering()));
         let (triggers, actions) = (
-            row.triggers.iter().map(|trigger| &trigger.text),
+            row.triggers.iter().map(|trigger| self.table.trigger_text(trigger)),
             row.actions.iter().map(Action::text),
         );
         let guard = optional(row.guard_text());
@@ -79,7 +75,7 @@ impl Generator<'_> {
         let line = quote_spanned!(place=> ::core::line!());
         quote! {
             __x::RowInfo::new(&[#(#sources),*], &[#(#triggers),*], #guard, &[#(#actions),*],
-                #target, #line)
+                &[#(#targets),*], #line) #reenters
         }
     }
 }

@@ -8,7 +8,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Lifetime;
 
-use super::Generator;
+use super::generator::Generator;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::tokens::{number, squashed};
@@ -35,16 +35,20 @@ impl Generator<'_> {
         let (message, frame) = (&self.block.options.message, self.frame());
         // Only when it is inlined does the frame stay in registers. Settling and deferral would
         // each add a copy.
-        let is_small =
-            self.table.cases.len() <= SMALL_TABLE && !self.raises() && self.first_defer().is_none();
+        let is_small = self.table.cases.len() <= SMALL_TABLE
+            && !self.raises()
+            && !self.defers()
+            && !self.has_sub_charts;
         // Optimised by themselves, the rows of a table with no action can become a lookup.
-        let is_plain = self.table.cases.iter().all(|case| self.plain_move(case).is_some());
+        let is_plain = self.asyncness.is_some()
+            || self.table.cases.iter().all(|case| self.plain_move(case).is_some());
         let inline =
             if is_small && !is_plain { quote!(#[inline(always)]) } else { quote!(#[inline]) };
-        let method = |name: TokenStream, parameter: TokenStream, body: TokenStream| {
+        let method = |name: TokenStream, parameter: &TokenStream, body: TokenStream| {
+            let asyncness = &self.asyncness;
             quote! {
                 #inline
-                fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> {
+                #asyncness fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> {
                     #body
                 }
             }
@@ -59,22 +63,19 @@ impl Generator<'_> {
             #(let #locals = __x::index_of::<#events, #message, _>();)*
             if false { #questions }
         };
-        let mut methods = method(quote!(offer), TokenStream::new(), quote!(#event #search));
-        if self.table.has(On::Always) {
-            methods.extend(method(quote!(always), TokenStream::new(), self.search(true)));
+        let (pass, key) = (quote!(mut __pass: __P), quote!(__key: __x::u32));
+        let mut methods = method(quote!(offer<__P: __x::Pass>), &pass, quote!(#event #search));
+        if self.table.has(On::Always) || self.has_sub_charts {
+            methods.extend(method(quote!(always<__P: __x::Pass>), &pass, self.search(true)));
         }
         if self.table.has(On::Done) {
-            methods.extend(method(
-                quote!(done),
-                quote!(__key: __x::u16),
-                self.direct(On::Done, |case| case.source),
-            ));
+            methods.extend(method(quote!(done), &key, self.direct(On::Done, |case| case.source)));
         }
-        if self.table.has(On::After) {
+        if self.table.has(On::Timer) {
             methods.extend(method(
                 quote!(timeout),
-                quote!(__key: __x::u32),
-                self.direct(On::After, |case| self.timeouts[&case.id]),
+                &key,
+                self.direct(On::Timer, |case| self.waits.timer_of(case)),
             ));
         }
         methods
@@ -98,8 +99,9 @@ impl Generator<'_> {
             .iter()
             .filter(|case| self.tree[case.source].region != 0 && search.wants(case));
         search.offerable = in_regions.collect();
-        let offers =
-            (!search.offerable.is_empty()).then(|| quote!(let mut __offers = __x::Offers::NONE;));
+        let has_offers =
+            !search.offerable.is_empty() || self.sub_charts_in_regions().next().is_some();
+        let offers = has_offers.then(|| quote!(let mut __offers = __x::Offers::NONE;));
         let walk = self.walk(&search, self.tree.root());
         let mut cases = self.table.cases.iter().filter(|case| search.wants(case));
         if !cases.any(|case| self.plain_move(case).is_some()) {
@@ -107,13 +109,14 @@ impl Generator<'_> {
         }
         quote! {
             let __move = '__move: { #offers #walk __x::None };
-            __x::Ok(__frame.make_move(__move))
+            __x::Ok(__frame.make_move::<__P>(__move))
         }
     }
 
     fn walk(&self, search: &Search<'_>, state: StateId) -> TokenStream {
         let inside = match self.tree[state].kind {
             Kind::Parallel => self.walk_regions(search, state),
+            Kind::Chart => self.walk_sub_chart(search, state),
             _ => self
                 .for_child(state, &quote!(__frame.core.active), |child| self.walk(search, child)),
         };
@@ -121,6 +124,24 @@ impl Generator<'_> {
         let tests =
             own.chunk_by(|a, b| self.share_a_test(a, b)).map(|cases| self.row_test(search, cases));
         quote!(#inside #(#tests)*)
+    }
+
+    fn walk_sub_chart(&self, search: &Search<'_>, state: StateId) -> TokenStream {
+        let (on_always, region) = (search.on_always, self.tree[state].region);
+        let pass =
+            |pass| self.visit(state, &quote!(__x::Search::<#pass, #on_always>(__x::PhantomData)));
+        if region == 0 {
+            let offer = pass(quote!(__P));
+            return quote!(match #offer { __x::Offer::Unhandled => {} __offer => return __x::Ok(__offer) });
+        }
+        let (choose, recall) =
+            (pass(quote!(__x::Choose<'_>)), self.visit(state, &quote!(__x::Choice)));
+        let offer = number(self.offer_of_sub_chart(&search.offerable, state));
+        let (label, region) = (label(region), number(region));
+        quote! {
+            let __choice = if __P::RECALLS { #recall } else { #choose };
+            if __offers.add_sub_chart(#region, __choice, #offer) { break #label; }
+        }
     }
 
     fn walk_regions(&self, search: &Search<'_>, state: StateId) -> TokenStream {
@@ -175,9 +196,19 @@ impl Generator<'_> {
             On::Any => quote!(__frame.is_message()),
             _ => quote!(true),
         };
-        let guard = self.guard(case).into_iter();
         let mentions = cases.iter().map(|case| self.mention(case));
         let region = self.tree[case.source].region;
+        let place = [region, case.id].map(number);
+        let (guard, note) = self
+            .guard(case)
+            .map(|guard| {
+                let place = quote!(&mut __pass, #(#place),*);
+                (
+                    quote!(&& if __P::RECALLS { __x::Pass::has_passed(#place) } else { #guard }),
+                    quote!(if __P::CHOOSES { __x::Pass::note(#place); }),
+                )
+            })
+            .unzip();
         // Nothing overrules a `defer`, so it has fired once it is offered.
         let deferral = case.row.defers().then(|| self.report(case));
         let body = if region != 0 {
@@ -195,9 +226,13 @@ impl Generator<'_> {
             quote!(break '__move __x::Some(#plain);)
         } else {
             let fire = self.fire_alone(case);
-            quote!(#fire return __x::Ok(__x::Offer::Fired);)
+            let choice = if case.route.is_some() { quote!(Fired) } else { quote!(Stays) };
+            quote! {
+                if __P::CHOOSES { return __x::Ok(__x::Offer::#choice); }
+                #fire return __x::Ok(__x::Offer::Fired);
+            }
         };
-        quote!(if #trigger #(&& #guard)* { #(#mentions)* #deferral #body })
+        quote!(if #trigger #guard { #(#mentions)* #note #deferral #body })
     }
 
     /// Has rustc check the case's own spelling of its event, and lets an editor follow it.

@@ -4,12 +4,16 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::info::{state_enum, state_enum_name};
+use super::names::state_enum_name;
+use super::snapshot;
+use super::state_enum::declare;
+use super::storage::accessor;
 use crate::block::Block;
-use crate::chart::syntax::{Syntax, TriggerKind};
+use crate::block::method::Method;
+use crate::chart::syntax::{Mention, Syntax, TriggerKind};
 
 pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
-    let declaration = state_enum(block, syntax.distinct_states(), "");
+    let declaration = declare(block, &Vec::from_iter(syntax.distinct_states()), 0, "");
 
     let (self_type, state_enum, options) =
         (&block.scope.self_type, state_enum_name(block), &block.options);
@@ -25,32 +29,63 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
     let triggers = syntax.rows.iter().flat_map(|row| &row.triggers);
     let events = triggers.filter(|trigger| matches!(trigger.kind, TriggerKind::Event(_)));
     let events = events.map(|event| &event.tokens);
+    let is_named = |method: &&Method| {
+        syntax.mentions.iter().any(|it| matches!(it, Mention::Method(it) if it == method.ident()))
+    };
+    let asyncness = block.live_methods().filter(is_named).find_map(|it| it.signature.asyncness);
+    let (step, is_async) = match asyncness {
+        Some(_) => (quote!(AsyncStep), quote!(__x::Yes)),
+        None => (quote!(Step), quote!(__x::No)),
+    };
+    let accessors =
+        syntax.distinct_states().filter_map(|state| accessor(block, state, &quote!(loop {})));
+    let (arguments, snapshots) = (block.scope.own_arguments(), snapshot::stand_ins(block));
     let handles = block.handles(None);
     let impls = block.enclose(&quote! {
         impl #parameters __x::WithoutRegions for #self_type #bounds {}
 
+        impl #parameters __x::Needs for #self_type #bounds {
+            type Defers = __x::No;
+            type HasOwnErrors = __x::No;
+        }
+
+        pub struct __Memory #parameters (__x::PhantomData<fn(*const #self_type)>) #bounds;
+
+        impl #parameters __x::Clone for __Memory #arguments #bounds {
+            fn clone(&self) -> Self { loop {} }
+        }
+
+        impl #parameters __Memory #arguments #bounds { #(#accessors)* }
+
+        #snapshots
+
         impl #parameters __x::Chart for #self_type #bounds {
             type State = #state_enum;
             type Active = [#state_enum; 0];
-            type Memory = ();
+            type Memory = __Memory #arguments;
+            type Histories = [__x::Option<Self::Active>; 0];
             type Phase = ();
             type Clock = ();
             type Held = ();
+            type IsAsync = #is_async;
+            type TakesContext = __x::No;
+            const STATES: &'static [#state_enum] = &[];
+            const HISTORIES: Self::Histories = [];
             const INFO: &'static __x::ChartInfo =
-                &__x::ChartInfo::new("", "", &[], &[]);
+                &__x::ChartInfo::new("", "", &[], &[], &[], [&[], &[]]);
             const INITIAL: Self::Active = [];
-            const MEMORY: () = ();
+            const MEMORY: Self::Memory = __Memory(__x::PhantomData);
             fn index(_: #state_enum) -> __x::usize { 0 }
         }
 
-        impl #all_parameters __x::Step<#message, __Host, __Context> for #self_type #all_bounds {
+        impl #all_parameters __x::#step<#message, __Host, __Context> for #self_type #all_bounds {
             type Error = #error;
             fn convert(_: __x::Error) -> __x::Option<Self::Error> { __x::None }
-            fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> {
+            #asyncness fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> {
                 #(let _: #events;)*
                 loop {}
             }
-            fn offer(&mut self, #frame) -> __x::Stepped<__x::Offer, Self::Error> { loop {} }
+            #asyncness fn offer<__P: __x::Pass>(&mut self, #frame, _: __P) -> __x::Stepped<__x::Offer, Self::Error> { loop {} }
         }
 
         #handles

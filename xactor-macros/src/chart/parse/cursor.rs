@@ -60,6 +60,11 @@ impl Cursor {
             .flatten()
     }
 
+    /// A word that is a keyword only if what follows it passes `test`.
+    pub fn eat_word_before(&mut self, word: &str, test: fn(&TokenTree) -> bool) -> Option<Ident> {
+        self.peek(1).is_some_and(test).then(|| self.eat_word(word)).flatten()
+    }
+
     pub fn eat_group(&mut self, delimiter: Delimiter) -> Option<Group> {
         let Some(TokenTree::Group(group)) = self.peek(0) else { return None };
         let group = (group.delimiter() == delimiter).then(|| group.clone())?;
@@ -79,8 +84,8 @@ impl Cursor {
         found.then(|| self.eat_ident()).flatten().ok_or_else(|| self.expected(what))
     }
 
-    /// Doc comments and `#[cfg]`s.
-    pub fn attributes(&mut self) -> syn::Result<Vec<Attribute>> {
+    /// Attributes with these names. `rule` says so.
+    pub fn attributes(&mut self, known: &[&str], rule: &str) -> syn::Result<Vec<Attribute>> {
         let start = self.position;
         while self.eat("#") {
             self.eat_group(Delimiter::Bracket);
@@ -91,12 +96,9 @@ impl Cursor {
         let attributes = Attribute::parse_outer.parse2(self.since(start))?;
         match attributes
             .iter()
-            .find(|attribute| !["doc", "cfg"].iter().any(|known| attribute.path().is_ident(known)))
+            .find(|attribute| !known.iter().any(|known| attribute.path().is_ident(known)))
         {
-            Some(other) => Err(syn::Error::new_spanned(
-                other,
-                "only doc comments and `#[cfg]` go on states and rows",
-            )),
+            Some(other) => Err(syn::Error::new_spanned(other, rule)),
             None => Ok(attributes),
         }
     }
@@ -121,6 +123,10 @@ impl Cursor {
     pub fn ends_item(&self) -> bool {
         self.is_empty() || self.sees(",")
     }
+}
+
+pub fn is_ident(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Ident(_))
 }
 
 /// Opens the invisible groups that `macro_rules!` puts around its fragments.

@@ -1,12 +1,14 @@
-//! `row = sources + triggers [[guard]] [/ action]… [=> Target]`
+//! `row = sources + triggers [[guard]] [/ action]… [=> [reenter] Target [& Target]…]`
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::parse::Parser as _;
+use syn::punctuated::Punctuated;
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, is_ident};
 use crate::block::cfg::Cfg;
 use crate::chart::syntax::{
-    Action, Guard, MAX_CASES, MAX_DEPTH, Mention, Row, Syntax, Trigger, TriggerKind,
+    Action, Call, Guard, MAX_CASES, MAX_DEPTH, Mention, Row, Syntax, Trigger, TriggerKind,
 };
 use crate::errors::Errors;
 use crate::tokens::{text, type_name};
@@ -18,7 +20,8 @@ pub fn parse(mut cursor: Cursor, cfg: &Cfg, syntax: &mut Syntax, errors: &mut Er
         if count > MAX_CASES {
             return Ok(());
         }
-        let attributes = cursor.attributes()?;
+        let attributes =
+            cursor.attributes(&["doc", "cfg"], "only doc comments and `#[cfg]` go on rows")?;
         let known = syntax.mentions.len();
         let row = Row { attributes, ..Parser { mentions: &mut syntax.mentions }.row(cursor)? };
         if !cfg.allows(&row.attributes) {
@@ -62,18 +65,28 @@ impl Parser<'_> {
             return Err(cursor.expected("`+` and a trigger after the state"));
         }
         let triggers = separated(cursor, "|", |cursor| self.trigger(cursor))?;
-        let guard = match cursor.eat_group(Delimiter::Bracket) {
-            Some(brackets) => Some((self.whole_guard(Cursor::inside(&brackets), 0)?, brackets)),
-            None => None,
+        let (guard, otherwise) = match cursor.eat_group(Delimiter::Bracket) {
+            Some(brackets) if text(brackets.stream()) == "else" => (None, Some(brackets)),
+            Some(brackets) => {
+                (Some((self.whole_guard(Cursor::inside(&brackets), 0)?, brackets)), None)
+            }
+            None => (None, None),
         };
         let mut actions = Vec::new();
         while cursor.eat("/") {
             actions.push(self.action(cursor)?);
         }
-        let target = cursor
-            .eat("=>")
-            .then(|| self.state(cursor, "the target state after `=>`"))
-            .transpose()?;
+        let (mut reenter, mut targets) = (None, Vec::new());
+        if cursor.eat("=>") {
+            reenter = cursor.eat_word_before("reenter", is_ident);
+            targets =
+                separated(cursor, "&", |cursor| self.state(cursor, "the target state after `=>`"))?;
+        } else if let Some(arrow) = ["->", "="].into_iter().find(|arrow| cursor.sees(arrow)) {
+            let start = cursor.position;
+            cursor.eat(arrow);
+            let remedy = format!("a row's target comes after `=>`; write that for `{arrow}`");
+            return Err(syn::Error::new_spanned(cursor.since(start), remedy));
+        }
         if !cursor.ends_item() {
             let order = "a row is `State + Event [guard] / action => Target`, in that order";
             return Err(cursor.expected(&format!("`,` to end the row; {order}")));
@@ -84,8 +97,10 @@ impl Parser<'_> {
             sources,
             triggers,
             guard,
+            otherwise,
             actions,
-            target,
+            reenter,
+            targets,
         })
     }
 
@@ -105,15 +120,32 @@ impl Parser<'_> {
         name
     }
 
-    fn method(&mut self, cursor: &mut Cursor, what: &str) -> syn::Result<Ident> {
-        let method = self.name(cursor, what, Mention::Method)?;
-        match cursor.eat_group(Delimiter::Parenthesis) {
-            Some(call) => Err(syn::Error::new(
-                call.span(),
-                format!("write just `{method}`: its parameters say what it is given"),
-            )),
-            None => Ok(method),
-        }
+    fn call(&mut self, cursor: &mut Cursor, what: &str) -> syn::Result<Call> {
+        let ident = self.name(cursor, what, Mention::Method)?;
+        let parentheses = self.group(cursor, Delimiter::Parenthesis);
+        let arguments = parentheses.as_ref().map(|parentheses| {
+            let parser = Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated;
+            parser
+                .parse2(parentheses.stream())
+                .map_err(|error| syn::Error::new(parentheses.span(), error))
+        });
+        let arguments =
+            arguments.transpose()?.into_iter().flatten().map(ToTokens::into_token_stream);
+        Ok(Call { ident, arguments: arguments.collect(), parentheses })
+    }
+
+    /// A group with an expression in it. rustc judges that.
+    fn group(&mut self, cursor: &mut Cursor, delimiter: Delimiter) -> Option<Group> {
+        cursor
+            .eat_group(delimiter)
+            .inspect(|group| self.mentions.push(Mention::Expression(group.clone())))
+    }
+
+    /// What is inside the parentheses that come next.
+    fn expression(&mut self, cursor: &mut Cursor, what: &str) -> syn::Result<TokenStream> {
+        let missing = cursor.expected(what);
+        let inner = self.group(cursor, Delimiter::Parenthesis).map(|group| group.stream());
+        inner.filter(|inner| !inner.is_empty()).ok_or(missing)
     }
 
     fn trigger(&mut self, cursor: &mut Cursor) -> syn::Result<Trigger> {
@@ -124,12 +156,15 @@ impl Parser<'_> {
             ("exit", TriggerKind::Exit),
             ("always", TriggerKind::Always),
             ("done", TriggerKind::Done),
+            ("initial", TriggerKind::Initial),
         ];
         let is_path = crate::tokens::is_punct(cursor.peek(1), ':');
         let kind = if is_path {
             None
         } else if cursor.eat_word("after").is_some() {
-            Some(TriggerKind::After(expression(cursor, "a delay: `after(100)`")?))
+            Some(TriggerKind::After(self.expression(cursor, "a delay: `after(100)`")?))
+        } else if cursor.eat_word_before("every", is_parentheses).is_some() {
+            Some(TriggerKind::Every(self.expression(cursor, "a period: `every(100)`")?))
         } else {
             words
                 .into_iter()
@@ -144,13 +179,14 @@ impl Parser<'_> {
         let text = match &kind {
             TriggerKind::Event(ty) => type_name(ty),
             TriggerKind::After(delay) => format!("after({})", text(delay)),
+            TriggerKind::Every(period) => format!("every({})", text(period)),
             _ => text(&tokens),
         };
         Ok(Trigger { kind, tokens, text })
     }
 
     fn event(&mut self, cursor: &mut Cursor) -> syn::Result<TriggerKind> {
-        let what = "a trigger: an event, `_`, `entry`, `exit`, `always`, `done` or `after(…)`";
+        let what = "a trigger: an event, `_`, `entry`, `exit`, `always`, `done`, `initial`, `after(…)` or `every(…)`";
         let (start, missing) = (cursor.position, cursor.expected(what));
         cursor.eat("::");
         while cursor.eat_ident().is_some() && cursor.eat("::") {}
@@ -181,15 +217,29 @@ impl Parser<'_> {
         if let Some(word) = cursor.eat_word("raise") {
             return Ok(Action::Raise(
                 word,
-                expression(cursor, "an event to raise: `raise(Event)`")?,
+                self.expression(cursor, "an event to raise: `raise(Event)`")?,
             ));
+        }
+        if let Some(word) = cursor.eat_word_before("invoke", is_parentheses)
+            && let Some(parentheses) = cursor.eat_group(Delimiter::Parenthesis)
+        {
+            let (mut inside, what) = (Cursor::inside(&parentheses), "one method: `invoke(work)`");
+            let call = self.call(&mut inside, what)?;
+            return if inside.is_empty() {
+                Ok(Action::Invoke(word, call))
+            } else {
+                Err(inside.expected(what))
+            };
+        }
+        if let Some(block) = self.group(cursor, Delimiter::Brace) {
+            return Ok(Action::Block(block));
         }
         let word = cursor
             .eat_word("defer")
             .map(Action::Defer)
             .or_else(|| cursor.eat_word("ignore").map(Action::Ignore));
-        let what = "an action after `/`: a method, `raise(…)`, `defer` or `ignore`";
-        word.map_or_else(|| self.method(cursor, what).map(Action::Method), Ok)
+        let what = "an action after `/`: a method, `{ a block }`, `raise(…)`, `invoke(…)`, `defer` or `ignore`";
+        word.map_or_else(|| self.call(cursor, what).map(Action::Method), Ok)
     }
 
     fn whole_guard(&mut self, mut cursor: Cursor, depth: usize) -> syn::Result<Guard> {
@@ -200,8 +250,9 @@ impl Parser<'_> {
             Ok(join(separated(cursor, "&&", |cursor| self.guard_term(cursor, depth))?, Guard::All))
         })?;
         if !cursor.is_empty() {
-            return Err(cursor
-                .expected("`&&` or `||`; a guard joins methods, so move any other test into one"));
+            return Err(cursor.expected(
+                "`&&` or `||`; put any other test in braces, as in `[{ self.count > 0 }]`",
+            ));
         }
         Ok(join(alternatives, Guard::Any))
     }
@@ -217,12 +268,14 @@ impl Parser<'_> {
             self.whole_guard(Cursor::inside(&inner), depth + 1)
         } else if cursor.eat_word("in").is_some() {
             self.state(cursor, "a state after `in`").map(Guard::In)
+        } else if let Some(expression) = self.group(cursor, Delimiter::Brace) {
+            Ok(Guard::Expression(expression))
+        } else if let Some(word) = cursor.eat_word("else") {
+            Err(syn::Error::new(word.span(), "`else` stands alone in its brackets: `[else]`"))
         } else {
-            self.method(
-                cursor,
-                "the name of a method, or `in State`; move any other test into a method",
-            )
-            .map(Guard::Method)
+            let what =
+                "a method, `in State`, or an expression in braces, as in `[{ self.count > 0 }]`";
+            self.call(cursor, what).map(Guard::Method)
         }
     }
 }
@@ -239,14 +292,8 @@ fn separated<T>(
     Ok(items)
 }
 
-/// What is inside the parentheses that come next. rustc judges it.
-fn expression(cursor: &mut Cursor, what: &str) -> syn::Result<TokenStream> {
-    let missing = cursor.expected(what);
-    cursor
-        .eat_group(Delimiter::Parenthesis)
-        .map(|group| group.stream())
-        .filter(|inner| !inner.is_empty())
-        .ok_or(missing)
+fn is_parentheses(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis)
 }
 
 fn skip_generic_arguments(cursor: &mut Cursor) {

@@ -1,9 +1,12 @@
 //! `state = [initial] [parallel | final] Name [(Data)] [{ state, … }]`, or
-//! `[deep] history Name [=> Default]`
+//! `[initial] chart Name(Chart [: Event | …])`, or `[deep] history Name [=> Default]`
 
-use proc_macro2::Delimiter;
+use proc_macro2::{Delimiter, Group};
+use syn::parse::{ParseStream, Parser as _};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, LitStr, Token, Type};
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, is_ident};
 use crate::block::cfg::Cfg;
 use crate::chart::syntax::{Form, MAX_DEPTH, MAX_STATES, State};
 use crate::errors::Errors;
@@ -23,11 +26,15 @@ impl Parser<'_> {
     fn list(&mut self, mut cursor: Cursor, depth: usize) -> Vec<State> {
         let mut states = Vec::new();
         let errors = cursor.list(|cursor| {
-            let attributes = cursor.attributes()?;
+            let rule = "only doc comments, `#[cfg]` and `#[serde(alias = \"…\")]` go on states";
+            let attributes = cursor.attributes(&["doc", "cfg", "serde"], rule)?;
             if self.count > MAX_STATES || !self.cfg.allows(&attributes) {
                 return Ok(());
             }
-            states.push(State { attributes, ..self.state(cursor, depth)? });
+            let state = self.state(cursor, depth)?;
+            let aliases =
+                aliases(&attributes).map_err(|error| self.errors.push(error)).unwrap_or_default();
+            states.push(State { attributes, aliases, ..state });
             if cursor.ends_item() { Ok(()) } else { Err(cursor.expected("`,` after the state")) }
         });
         errors.into_iter().for_each(|error| self.errors.push(error));
@@ -41,7 +48,8 @@ impl Parser<'_> {
         if matches!(cursor.peek(0), Some(proc_macro2::TokenTree::Ident(_)))
             && ident.to_string().starts_with(char::is_lowercase)
         {
-            let words = "`initial` first, then `parallel`, `final`, `history` or `deep history`";
+            let words =
+                "`initial` first, then `parallel`, `final`, `chart`, `history` or `deep history`";
             return Err(syn::Error::new(
                 ident.span(),
                 format!("`{ident}` cannot come before a state's name; write {words}"),
@@ -67,6 +75,8 @@ impl Parser<'_> {
             ident,
             data: None,
             data_text: None,
+            events: None,
+            aliases: Vec::new(),
             children: Vec::new(),
             default: None,
         };
@@ -75,7 +85,17 @@ impl Parser<'_> {
                 cursor.eat("=>").then(|| cursor.name("the history's default state")).transpose()?;
             return Ok(state);
         }
-        if let Some(data) = cursor.eat_group(Delimiter::Parenthesis) {
+        if form == Form::Chart {
+            let missing =
+                cursor.expected(&format!("the chart inside: `chart {}(OtherChart)`", state.ident));
+            let (chart, events) =
+                sub_chart(&cursor.eat_group(Delimiter::Parenthesis).ok_or(missing)?)?;
+            (state.data_text, state.events) = (
+                Some(text(&chart).replace(" < ", "<").replace(" >", ">").replace(" :: ", "::")),
+                events,
+            );
+            state.data = Some(chart);
+        } else if let Some(data) = cursor.eat_group(Delimiter::Parenthesis) {
             let not_a_type = |_| {
                 syn::Error::new(
                     data.span(),
@@ -92,6 +112,36 @@ impl Parser<'_> {
     }
 }
 
+fn aliases(attributes: &[Attribute]) -> syn::Result<Vec<LitStr>> {
+    let mut aliases = Vec::new();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("serde")) {
+        attribute.parse_nested_meta(|option| {
+            if !option.path.is_ident("alias") {
+                return Err(option.error("a state takes only `alias = \"OldName\"`"));
+            }
+            aliases.push(option.value()?.parse()?);
+            Ok(())
+        })?;
+    }
+    Ok(aliases)
+}
+
+/// `Chart`, or `Chart: Event | Event`.
+fn sub_chart(parentheses: &Group) -> syn::Result<(Type, Option<Vec<Type>>)> {
+    let parser = |input: ParseStream<'_>| {
+        let chart = input.parse()?;
+        let events = input.parse::<Option<Token![:]>>()?.map(|_| {
+            Punctuated::<Type, Token![|]>::parse_separated_nonempty(input).map(Vec::from_iter)
+        });
+        Ok((chart, events.transpose()?))
+    };
+    parser.parse2(parentheses.stream()).map_err(|_| {
+        let forms =
+            "expected one chart, and perhaps its events: `(Chart)` or `(Chart: Event | Event)`";
+        syn::Error::new(parentheses.span(), forms)
+    })
+}
+
 fn form(cursor: &mut Cursor) -> syn::Result<Form> {
     if cursor.eat_word("deep").is_some() {
         return cursor
@@ -100,7 +150,10 @@ fn form(cursor: &mut Cursor) -> syn::Result<Form> {
             .ok_or_else(|| cursor.expected("`history` after `deep`"));
     }
     let words = [("parallel", Form::Parallel), ("final", Form::Final), ("history", Form::History)];
-    let form = words.into_iter().find(|(word, _)| cursor.eat_word(word).is_some());
+    let form = match cursor.eat_word_before("chart", is_ident) {
+        Some(_) => Some(("chart", Form::Chart)),
+        None => words.into_iter().find(|(word, _)| cursor.eat_word(word).is_some()),
+    };
     match cursor.eat_word("initial") {
         Some(late) => Err(syn::Error::new(
             late.span(),

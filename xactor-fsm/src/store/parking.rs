@@ -1,22 +1,29 @@
 //! The payloads of held messages.
 //!
-//! A machine's type cannot name the message enum, which may be generic or borrow. So payloads are
-//! kept as the events that the chart defers: `Either<Just<A>, Just<B>>`.
+//! They are kept whole if the machine's type can name the message enum. If that has a parameter
+//! of its own, they are kept as the events that the chart defers: `Either<Just<A>, Just<B>>`.
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use super::held::KEPT_ROOM;
-use super::input::{Input, Trigger};
+use crate::input::{Input, Trigger};
 
+#[derive(Clone)]
 pub struct Just<E>(E);
 
+#[derive(Clone)]
 pub enum Either<A, B> {
     Left(A),
     Right(B),
 }
 
-/// Any input, for a chart that defers `_`.
-pub struct Whole<M>(Input<M>);
+#[derive(Clone)]
+pub struct Whole<M>(pub(crate) Input<M>);
+
+/// For a chart that could hold messages only for its sub-charts, none of which defers.
+#[derive(Clone)]
+pub enum Nothing {}
 
 pub trait Parked<M, Kinds>: Sized {
     fn park(input: Input<M>) -> Result<Self, Input<M>>;
@@ -58,8 +65,19 @@ impl<M> Parked<M, ()> for Whole<M> {
     }
 }
 
+impl<M> Parked<M, ()> for Nothing {
+    fn park(input: Input<M>) -> Result<Self, Input<M>> {
+        Err(input)
+    }
+
+    fn unpark(self) -> Input<M> {
+        match self {}
+    }
+}
+
+#[derive(Clone)]
 pub struct Parking<P> {
-    places: Vec<Option<P>>,
+    pub(crate) places: Vec<Option<P>>,
     vacant: Vec<usize>,
 }
 
@@ -95,3 +113,28 @@ impl<P> Parking<P> {
         parked.map_or(Input::Taken, P::unpark)
     }
 }
+
+/// `Copier::<T, _>(&mut parking, PhantomData).park_copy(input)` is the inherent method if both `T`
+/// and the payloads are `Clone`, and otherwise that of [`NoCopy`].
+pub struct Copier<'a, T, P>(pub &'a mut Parking<P>, pub PhantomData<T>);
+
+impl<T: Clone, P: Clone> Copier<'_, T, P> {
+    #[inline]
+    pub fn park_copy<M, Kinds>(self, input: &mut Input<M>) -> Option<usize>
+    where
+        P: Parked<M, Kinds>,
+    {
+        let place = self.0.park(core::mem::replace(input, Input::Taken));
+        *input = self.0.places[place].clone()?.unpark();
+        Some(place)
+    }
+}
+
+pub trait NoCopy: Sized {
+    #[inline(always)]
+    fn park_copy<M>(self, _: &mut Input<M>) -> Option<usize> {
+        None
+    }
+}
+
+impl<T, P> NoCopy for Copier<'_, T, P> {}

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use xactor_core::{Ended, Event, Message, NoReply, Unchecked};
 
+#[derive(Clone)]
 pub enum Input<M> {
     Message(M),
     Ended(Ended),
@@ -92,7 +93,7 @@ pub fn extract<E: Trigger<M, Kind>, M, Kind>(input: Input<M>) -> E {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` and `{First}` are different events with one name",
     label = "the table already has `{First}`",
-    note = "a table tells events apart by their last segment; import one with `use … as …`"
+    note = "a name with no path is taken for the one with a path; write both with their paths"
 )]
 pub trait SameEvent<First> {}
 

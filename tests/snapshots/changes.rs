@@ -1,0 +1,53 @@
+//! A snapshot in a later version of its chart.
+
+use crate::order::*;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Later {
+    ticks: u32,
+}
+
+#[state_machine(message = Msg, serde)]
+impl Later {
+    states! {
+        Draft,
+        initial Live {
+            initial parallel Open(Vec<u32>) {
+                Review { initial Unseen, Seen },
+                Shipping {
+                    #[serde(alias = "Halted")]
+                    Stopped { initial Briefly, ForLong },
+                    initial Moving { deep history Where, Sent, initial Packing },
+                },
+                Money { Settled, chart Paying(Payment), initial Cart },
+            },
+        },
+    }
+    transitions! {
+        Live + after(1000) => Draft,
+        Unseen + Pause => Seen,
+        Briefly + after(7) => ForLong,
+        Stopped + Pause => Where,
+        Moving + Pause => Stopped,
+        Packing + Go => Sent,
+        Paying + done => Settled,
+        Cart + Go => Paying,
+        Open + after( 5 ) / { unreachable!("it had fired") },
+    }
+}
+
+#[test]
+fn states_and_rows_can_be_added_renamed_and_reordered() {
+    use LaterState::{Briefly, Draft, ForLong, Paying, Seen, Sent, Unseen};
+    let mut order: Machine<Later> = serde_json::from_str(FORMAT_1).unwrap();
+    assert!(order.states().eq([Unseen, Briefly, Paying]));
+    // The ticker is gone, and the new timeouts count from here.
+    order.advance(500).unwrap();
+    assert_eq!(order.next_deadline(), Some(507));
+    order.advance(507).unwrap();
+    assert_eq!((order.is_in(ForLong), order.next_deadline()), (true, Some(560)));
+    order.dispatch(Pause).unwrap();
+    assert!(order.states().eq([Seen, Sent, Paying]));
+    order.advance(1500).unwrap();
+    assert!(order.is_in(Draft));
+}

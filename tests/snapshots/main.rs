@@ -1,0 +1,6 @@
+//! Saving a machine, and restoring it.
+
+mod changes;
+mod damage;
+mod order;
+mod restoring;

@@ -1,0 +1,69 @@
+//! A restored machine goes on as the first would have.
+
+use serde_json::{Value, from_str, from_value, to_string, to_value};
+
+use crate::order::*;
+
+fn goes_on(mut order: Machine<Order>) {
+    assert_eq!((order.next_deadline(), order.held()), (Some(0), 1));
+    order.advance(5000).unwrap();
+    assert_eq!(order.next_deadline(), Some(5020));
+    order.advance(5059).unwrap();
+    let tries = |order: &Machine<Order>| order.state_data().paying().unwrap().data().tries;
+    assert_eq!((order.data().ticks, tries(&order)), (2, 0));
+    order.advance(5060).unwrap();
+    assert_eq!(tries(&order), 1);
+    order.dispatch(Pause).unwrap();
+    order.dispatch(Go).unwrap();
+    assert!(order.states().eq([OrderState::Settled, OrderState::Sent]));
+    assert_eq!(order.state_data().open().unwrap(), &[1, 0, 2]);
+}
+
+#[test]
+fn format_1_loads_and_is_still_what_is_written() {
+    assert_eq!(to_value(paused_once()).unwrap(), from_str::<Value>(FORMAT_1).unwrap());
+    goes_on(from_str(FORMAT_1).unwrap());
+}
+
+#[test]
+fn other_formats_and_other_orders_of_fields_work() {
+    goes_on(from_value(to_value(paused_once()).unwrap()).unwrap());
+    goes_on(rmp_serde::from_slice(&rmp_serde::to_vec(&paused_once()).unwrap()).unwrap());
+    goes_on(postcard::from_bytes(&postcard::to_stdvec(&paused_once()).unwrap()).unwrap());
+}
+
+#[test]
+fn a_restored_machine_is_saved_as_it_was() {
+    for order in [paused_once(), Machine::new(Order::default()).with_held_limit(3)] {
+        let saved = to_string(&order).unwrap();
+        assert_eq!(to_string(&from_str::<Machine<Order>>(&saved).unwrap()).unwrap(), saved);
+    }
+}
+
+#[test]
+fn an_actor_is_saved_with_its_held_messages_and_the_time_that_is_left() {
+    let mut system = Scheduler::<Msg>::default();
+    system.advance(700);
+    let order = system.spawn(from_str::<Machine<Order>>(FORMAT_1).unwrap());
+    system.send(order, Add { cents: 3 }).unwrap();
+    system.run_until_idle();
+    system.advance(715);
+    let saved = to_string(system.logic::<Machine<Order>>(order).unwrap()).unwrap();
+
+    let mut system = Scheduler::<Msg>::default();
+    let order = system.spawn(from_str::<Machine<Order>>(&saved).unwrap());
+    assert_eq!(system.next_deadline(), Some(5));
+    system.send(order, Go).unwrap();
+    system.run_until_idle();
+    assert_eq!(
+        system.logic::<Machine<Order>>(order).unwrap().state_data().open().unwrap(),
+        &[1, 0, 2, 3]
+    );
+}
+
+#[test]
+fn a_machine_that_failed_in_a_step_is_not_saved() {
+    let mut order = paused_once().with_held_limit(1);
+    order.dispatch(Add { cents: 0 }).unwrap_err();
+    assert!(to_string(&order).unwrap_err().to_string().contains("has failed"));
+}

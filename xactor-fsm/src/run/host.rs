@@ -1,0 +1,95 @@
+//! What a step needs from whatever runs the chart.
+
+#[cfg(feature = "alloc")]
+use xactor_core::Deferred;
+use xactor_core::{ActorRef, Error, Result, Transition};
+
+use crate::chart::Chart;
+use crate::input::Input;
+use crate::store::clock::Time;
+
+/// How many `always` rows, raised events and `done`s one event may cause in a chart. Under
+/// `Budgets::fuel`, fuel is the limit instead.
+pub const STEP_LIMIT: u32 = 1_000_000;
+
+/// A `Turn`, or [`Alone`], which has the defaults.
+pub trait Host<M>: Sized {
+    /// Pays for the step that is this many into one input's run.
+    #[inline]
+    fn pay_step(&mut self, steps: u32) -> Result<()> {
+        check_steps(steps)
+    }
+
+    #[inline(always)]
+    fn is_active(&self) -> bool {
+        true
+    }
+
+    /// Has the machine woken for a wait, after a delay.
+    #[inline]
+    fn wake(&mut self, time: &mut Time, _id: u32, _delay: u64) -> Result<()> {
+        time.is_shared = false;
+        Ok(())
+    }
+
+    /// Runs `work`, so that what it starts belongs to a wait.
+    #[inline]
+    fn in_wait<R>(&mut self, _: Time, _id: u32, work: impl FnOnce(&mut Self) -> R) -> R {
+        work(self)
+    }
+
+    /// Cancels all that belongs to a wait.
+    #[inline]
+    fn cancel(&mut self, time: &mut Time, _id: u32) {
+        time.is_shared = false;
+    }
+
+    #[inline(always)]
+    fn is_observed(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn mark_row(&mut self, _: &'static (&'static str, u32)) {}
+
+    #[inline(always)]
+    fn report_transition(&mut self, _: impl FnOnce(ActorRef) -> Transition) {}
+
+    #[inline(always)]
+    fn report_auxiliary<T: Chart>(&mut self, _row: usize) {}
+
+    #[inline(always)]
+    fn report_unhandled(&mut self, _index: usize, _: &mut Input<M>) {}
+
+    /// Whether [`defer`](Self::defer) takes messages.
+    const KEEPS_MAIL: bool = false;
+
+    /// Keeps the cause of a deferred input, and its message if it is mail.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn defer(&mut self, _: Option<M>) -> Option<Deferred> {
+        None
+    }
+
+    /// Runs the step of a held input, under its own cause.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn recall<R, E: From<Error>>(
+        &mut self,
+        deferred: Option<Deferred>,
+        step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
+    ) -> Result<R, E> {
+        if deferred.is_some() { Err(Error::ForeignCause.into()) } else { step(self, None) }
+    }
+}
+
+/// The host of a chart that runs alone.
+pub struct Alone;
+
+impl<M> Host<M> for Alone {}
+
+/// The limit on one input's steps, where fuel sets none.
+#[inline]
+pub(crate) fn check_steps(steps: u32) -> Result<()> {
+    if steps > STEP_LIMIT { Err(Error::StepLimit(STEP_LIMIT)) } else { Ok(()) }
+}

@@ -1,0 +1,11 @@
+//! A machine, for serde. All that it names, it names as the chart's author wrote it.
+
+mod format;
+mod histories;
+mod lists;
+pub mod load;
+mod names;
+#[cfg(feature = "alloc")]
+pub mod parked;
+pub mod save;
+mod waits;

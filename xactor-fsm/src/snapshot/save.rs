@@ -1,0 +1,116 @@
+//! Writing a snapshot.
+
+use serde::ser::{Error as _, SerializeMap, SerializeSeq};
+use serde::{Serialize, Serializer};
+
+use super::format::{Snapshot, VERSION, shape};
+use super::lists::Listed;
+use super::names::name;
+use super::{histories, waits};
+use crate::chart::Chart;
+use crate::machine::Machine;
+use crate::machine_core::Core;
+use crate::store::clock::{Clock, Timing};
+#[cfg(feature = "alloc")]
+use crate::store::held::NOT_COPIED;
+use crate::store::holding::Holding;
+use crate::store::phase::{Phase, Tracking};
+
+/// A chart with the option `serde`.
+#[diagnostic::on_unimplemented(
+    message = "a machine of `{Self}` cannot be saved",
+    label = "cannot be saved",
+    note = "give its `#[state_machine(…)]` the option `serde`"
+)]
+pub trait Save: Chart + Serialize {
+    /// Writes each active state's data under the state's name.
+    fn save_data<S: SerializeMap>(
+        memory: &Self::Memory,
+        now: u64,
+        map: &mut S,
+    ) -> Result<(), S::Error>;
+
+    /// Writes a held payload.
+    fn save_parked<S: SerializeSeq>(
+        _: &Self::Memory,
+        _place: usize,
+        _raised: bool,
+        _: &mut S,
+    ) -> Result<(), S::Error> {
+        unreachable!("the chart has no `defer`")
+    }
+}
+
+impl<T: Save> Serialize for Machine<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Saving(self, self.core.clock.get().map_or(0, Clock::present)).serialize(serializer)
+    }
+}
+
+/// A machine, and the time. That of a sub-chart is the outermost machine's.
+pub struct Saving<'a, T: Chart>(pub &'a Machine<T>, pub u64);
+
+impl<T: Save> Serialize for Saving<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(Machine { data, core }, now) = *self;
+        if core.phase.get() == Phase::Failed {
+            return Err(S::Error::custom(
+                "the machine has failed in a step, so it cannot be saved",
+            ));
+        }
+        let started = core.phase.get() != Phase::New;
+        let snapshot = Snapshot {
+            format: VERSION,
+            shape: const { shape(T::INFO) },
+            started,
+            states: Listed(core.leaves().map(|leaf| name::<T>(T::index(leaf)))),
+            data,
+            state_data: StateData(core, now),
+            histories: Listed(histories::list(core)),
+            waits: Listed(waits::list(core, now).filter(move |_| started)),
+            held_limit: held_limit(core),
+            held: HeldInputs(core),
+        };
+        snapshot.serialize(serializer)
+    }
+}
+
+#[cfg(feature = "alloc")]
+fn held_limit<T: Chart>(core: &Core<T>) -> Option<u64> {
+    let limit = core.held.get()?.limit;
+    (limit != crate::store::held::HELD_LIMIT).then_some(limit as u64)
+}
+
+#[cfg(not(feature = "alloc"))]
+fn held_limit<T: Chart>(_: &Core<T>) -> Option<u64> {
+    None
+}
+
+struct StateData<'a, T: Chart>(&'a Core<T>, u64);
+
+impl<T: Save> Serialize for StateData<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(core, now) = *self;
+        let states = T::INFO.states.iter().enumerate().filter(|_| core.phase.get() != Phase::New);
+        let count =
+            states.filter(|(state, info)| info.data.is_some() && core.is_in(*state)).count();
+        let mut map = serializer.serialize_map(Some(count))?;
+        T::save_data(&core.memory, now, &mut map)?;
+        map.end()
+    }
+}
+
+struct HeldInputs<'a, T: Chart>(&'a Core<T>);
+
+impl<T: Save> Serialize for HeldInputs<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[cfg_attr(not(feature = "alloc"), expect(unused_mut, reason = "nothing is held"))]
+        let mut list = serializer.serialize_seq(Some(self.0.held.count()))?;
+        #[cfg(feature = "alloc")]
+        for ticket in self.0.held.get().map(|held| held.in_order()).unwrap_or_default() {
+            let place = ticket.parked.ok_or_else(|| S::Error::custom(NOT_COPIED))?;
+            T::save_parked(&self.0.memory, place, ticket.raised, &mut list)?;
+        }
+        list.end()
+    }
+}

@@ -1,0 +1,93 @@
+//! Timeouts and `invoke`s, in a snapshot.
+
+use serde::Serialize;
+use serde::de::{self, SeqAccess};
+
+use super::format::{NamedWait, Status};
+use super::lists::{Collect, with_next};
+use super::names::{Name, Owner, WaitText, is_same_text, misfit, name};
+use crate::chart::{Chart, Part};
+use crate::info::WaitKind;
+use crate::machine_core::Core;
+use crate::store::clock::{Timer, Timing, Wait};
+
+/// Those that are over are listed too, so that a chart's new ones can be told from them.
+pub fn list<T: Chart>(core: &Core<T>, now: u64) -> impl Iterator<Item = impl Serialize> + Clone {
+    let waits = core.clock.get().map_or(&[][..], |clock| &clock.waits).iter().zip(T::INFO.waits);
+    let active = waits.filter(|(_, info)| info.state.is_none_or(|state| core.is_in(state)));
+    active.filter_map(move |(wait, info)| {
+        let status = match *wait {
+            Wait::New => return None,
+            Wait::Idle => Status::Over,
+            Wait::Invoked => Status::Invoked,
+            Wait::Armed(timer) => {
+                let left = timer.deadline.saturating_sub(now);
+                Status::Armed { left, period: timer.period, order: timer.order }
+            }
+        };
+        Some(NamedWait { state: info.state.map_or("_", name::<T>), name: info.text, status })
+    })
+}
+
+/// The waits that the chart still has. The others are `New`.
+pub struct Waits<T: Chart>(T::Clock);
+
+impl<T: Chart> Default for Waits<T> {
+    fn default() -> Self {
+        let mut clock = T::Clock::NEW;
+        clock.get_mut().into_iter().for_each(|clock| clock.waits.fill(Wait::New));
+        Self(clock)
+    }
+}
+
+impl<'de, T: Chart> Collect<'de> for Waits<T> {
+    fn add_next<A: SeqAccess<'de>>(&mut self, list: &mut A) -> Result<bool, A::Error> {
+        with_next(list, |saved: NamedWait<Name<T, Owner>, Name<T, WaitText>>| {
+            let (Owner(state), WaitText(text)) = (saved.state.0, saved.name.0);
+            let Some((clock, text)) = self.0.get_mut().zip(text) else { return Ok(()) };
+            let found = clock.waits.iter_mut().zip(T::INFO.waits).find(|(wait, info)| {
+                **wait == Wait::New && info.state == state && is_same_text(info.text, text)
+            });
+            let Some((wait, info)) = found else { return Ok(()) };
+            *wait = match (saved.status, info.kind) {
+                (Status::Over, _) => Wait::Idle,
+                (Status::Invoked, WaitKind::Invoke) => Wait::Invoked,
+                (
+                    Status::Armed { left, period, order },
+                    kind @ (WaitKind::After | WaitKind::Every),
+                ) if (period > 0) == (kind == WaitKind::Every) && order <= i64::MAX as u64 => {
+                    Wait::Armed(Timer { deadline: left, order, period })
+                }
+                _ => {
+                    return Err(misfit(
+                        T::INFO.name,
+                        format_args!("`{text}` cannot stand as it does"),
+                    ));
+                }
+            };
+            Ok(())
+        })
+    }
+}
+
+impl<T: Chart> Waits<T> {
+    pub fn restore<E: de::Error>(&self, core: &mut Core<T>, is_started: bool) -> Result<(), E> {
+        let saved = self.0.get().map_or(&[][..], |clock| &clock.waits).iter().zip(T::INFO.waits);
+        for (id, (&wait, info)) in saved.enumerate().filter(|(_, (wait, _))| **wait != Wait::New) {
+            let is_active = is_started && info.state.is_none_or(|state| core.is_in(state));
+            let Some(clock) = core.clock.get_mut().filter(|_| is_active) else {
+                let (text, state) =
+                    (info.text, info.state.map_or("_", |it| T::INFO.states[it].name));
+                return Err(misfit(
+                    T::INFO.name,
+                    format_args!("`{state}` is not active, and waits for `{text}`"),
+                ));
+            };
+            clock.waits[id] = wait;
+        }
+        let mut last_order = 0;
+        core.each_timer(0, &mut |_, timer| last_order = timer.order.max(last_order));
+        core.clock.get_mut().into_iter().for_each(|clock| clock.time.last_order = last_order);
+        Ok(())
+    }
+}
