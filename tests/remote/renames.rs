@@ -1,10 +1,11 @@
 //! Renamed fields whose alias a node cannot see.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Debug;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::payloads::carry;
 
@@ -134,4 +135,77 @@ fn nor_is_a_set_in_another_order() {
         .flat_map(|by| [Step::Up { rise: Some(by) }, Step::Down { fall: Some(by) }])
         .collect();
     assert_becomes((marks.clone(), steps.clone()), (marks, steps));
+}
+
+data! {
+    struct OldOpen { label: Option<u8>, #[serde(flatten)] rest: Rest }
+    struct NewOpen { #[serde(alias = "label")] title: Option<u8>, #[serde(flatten)] rest: Rest }
+    struct Open<T> { #[serde(flatten)] known: T, #[serde(flatten)] rest: Rest }
+}
+
+type Rest = BTreeMap<String, Option<u8>>;
+
+fn rest(keys: &[&str]) -> Rest {
+    keys.iter().map(|&key| (key.into(), Some(2))).collect()
+}
+
+#[test]
+fn a_map_that_takes_unknown_fields_hides_no_rename() {
+    data! { struct Careless { title: Option<u8>, #[serde(flatten)] rest: Rest } }
+    for rest in [rest(&[]), rest(&["a", "z"])] {
+        let old = OldOpen { label: Some(2), rest: rest.clone() };
+        let new = NewOpen { title: Some(2), rest: rest.clone() };
+        assert_only_the_old_build_refuses(old.clone(), new.clone());
+        assert_only_the_old_build_refuses(vec![Tagged::Only(old)], vec![Tagged::Only(new)]);
+        assert_refused::<OldOpen>(Careless { title: Some(2), rest: rest.clone() });
+        let old = Open { known: OLD, rest: rest.clone() };
+        assert_only_the_old_build_refuses(old, Open { known: NEW, rest });
+    }
+    assert_refused::<Open<Old>>(NEW);
+}
+
+#[test]
+fn what_such_a_map_holds_is_no_rename_and_nor_is_a_new_field() {
+    data! {
+        struct Wider { label: Option<u8>, more: Option<u8>, #[serde(flatten)] rest: Rest }
+        struct Bare { #[serde(flatten)] rest: Rest }
+    }
+    let old = |keys| OldOpen { label: Some(1), rest: rest(keys) };
+    let wider = |more, keys| Wider { label: Some(1), more, rest: rest(keys) };
+    assert_becomes(old(&["a", "z"]), wider(None, &["a", "z"]));
+    assert_becomes(wider(Some(2), &["a"]), old(&["a", "more"]));
+    assert_becomes(old(&["a", "more"]), wider(Some(2), &["a"]));
+    assert_becomes(
+        Bare { rest: rest(&["title"]) },
+        OldOpen { label: None, rest: rest(&["title"]) },
+    );
+}
+
+/// Serde writes these two builds alike, so a node takes both or neither.
+#[test]
+fn a_flattened_field_that_is_skipped_leaves_no_sign_so_only_the_type_can_refuse_a_new_one() {
+    data! {
+        struct Wider { #[serde(skip_serializing_if = "Option::is_none")] label: Option<u8>, title: Option<u8> }
+        #[serde(deny_unknown_fields)]
+        struct Strict { count: u8, #[serde(flatten)] rest: OldSparse }
+    }
+    let wider = Flat { count: 1, rest: Wider { label: None, title: Some(2) } };
+    let renamed = Flat { count: 1, rest: NewSparse { title: Some(2) } };
+    assert_eq!(rmp_serde::to_vec(&wider).unwrap(), rmp_serde::to_vec(&renamed).unwrap());
+    assert_becomes(wider, Flat { count: 1, rest: OldSparse { label: None } });
+    assert!(carry::<_, Strict>(|_| renamed).unwrap_err().contains("unknown field `title`"));
+    let rest = OldSparse { label: Some(2) };
+    assert_becomes(Flat { count: 1, rest: rest.clone() }, Strict { count: 1, rest });
+}
+
+#[test]
+fn a_field_that_serde_gives_to_both_a_tag_type_and_a_map_is_still_known() {
+    data! {
+        struct Both<T> { #[serde(flatten)] known: Tagged<T>, #[serde(flatten)] rest: Value }
+        struct Wider { id: u8, label: Option<u8>, more: Option<u8> }
+    }
+    let wider = Tagged::Only(Wider { id: 1, label: Some(2), more: None });
+    let (got, _) = carry::<_, Both<Wider>>(|_| Tagged::Only(OLD)).unwrap();
+    assert_eq!(got.known, wider);
+    assert_refused::<Both<Old>>(Tagged::Only(NEW));
 }

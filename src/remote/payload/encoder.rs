@@ -7,6 +7,7 @@ use serde::ser::{self, Error, Serialize, Serializer};
 
 use super::aliases::MARK;
 use super::probe::TypeId;
+use super::renames::Note;
 use super::{IS_HUMAN_READABLE, Name, Outward, Shape, Walk};
 use crate::ActorRef;
 use crate::remote::wire::Address;
@@ -58,7 +59,7 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
     type SerializeTuple = Self::SerializeSeq;
     type SerializeTupleStruct = Self::SerializeSeq;
     type SerializeTupleVariant = Encoding<'w, 'f, S::SerializeTupleVariant>;
-    type SerializeMap = Encoding<'w, 'f, S::SerializeMap>;
+    type SerializeMap = Entries<'w, 'f, S::SerializeMap>;
     type SerializeStruct = Fields<'w, 'f, S::SerializeStruct>;
     type SerializeStructVariant = Fields<'w, 'f, S::SerializeStructVariant>;
 
@@ -105,8 +106,14 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
     }
 
     fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, S::Error> {
-        self.1.begin_map();
-        Ok(Encoding(self.0.serialize_map(length)?, self.1))
+        // A struct with a `flatten` field is written as a map of unknown length.
+        let flat = Some(self.1.begin_map()).filter(|_| length.is_none());
+        Ok(Entries {
+            inner: Encoding(self.0.serialize_map(length)?, self.1),
+            flat,
+            count: 0,
+            data_from: 0,
+        })
     }
 
     fn serialize_struct(
@@ -224,7 +231,6 @@ compounds! {
     SerializeTuple of SerializeSeq { serialize_element as serialize_element }
     SerializeTupleStruct of SerializeSeq { serialize_field as serialize_element }
     SerializeTupleVariant of SerializeTupleVariant { serialize_field as serialize_field }
-    SerializeMap of SerializeMap { serialize_key as serialize_key serialize_value as serialize_value }
 }
 
 impl<F> Walk<F> {
@@ -244,6 +250,48 @@ impl<F> Walk<F> {
     fn begin_map(&self) -> u32 {
         self.maps.update(|maps| maps + 1);
         self.maps.get()
+    }
+}
+
+/// Wraps the entries of a map.
+pub struct Entries<'w, 'f, C> {
+    inner: Encoding<'w, 'f, C>,
+    /// Its number, if it may hold both fields and data.
+    flat: Option<u32>,
+    count: u32,
+    /// The place after its last field.
+    data_from: u32,
+}
+
+impl<C> Entries<'_, '_, C> {
+    fn note_data(&self) {
+        if let Some(map) = self.flat.filter(|_| self.data_from < self.count) {
+            self.inner.1.notes.borrow_mut().push((map, Note::Data(self.data_from..self.count)));
+        }
+    }
+}
+
+impl<C: ser::SerializeMap> ser::SerializeMap for Entries<'_, '_, C> {
+    type Ok = C::Ok;
+    type Error = C::Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), C::Error> {
+        // Serde gives a field's name as a `str`, which no collection can have as its key.
+        if type_name::<T>() == type_name::<str>() {
+            self.note_data();
+            self.data_from = self.count + 1;
+        }
+        self.count += 1;
+        self.inner.0.serialize_key(&Encoding(key, self.inner.1))
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), C::Error> {
+        self.inner.0.serialize_value(&Encoding(value, self.inner.1))
+    }
+
+    fn end(self) -> Result<C::Ok, C::Error> {
+        self.note_data();
+        self.inner.0.end()
     }
 }
 
@@ -285,7 +333,7 @@ macro_rules! fields {
             }
 
             fn skip_field(&mut self, key: Name) -> Result<(), C::Error> {
-                self.inner.1.skipped.borrow_mut().push((self.map, self.names(key)));
+                self.inner.1.notes.borrow_mut().push((self.map, Note::Skipped(self.names(key))));
                 Ok(())
             }
 

@@ -3,7 +3,7 @@
 //! They are MessagePack, with variants and fields by name, so that two builds may differ in
 //! them. Every array begins with its [`Shape`], so that options and
 //! addresses can be told from lists even where the type asks for "any value", as `untagged` does.
-//! After a message come the names of the fields that it skipped.
+//! After a message come [notes](renames::Note) on its maps.
 
 mod aliases;
 mod decoder;
@@ -24,7 +24,7 @@ use serde::de::DeserializeOwned;
 use self::aliases::Aliases;
 use self::decoder::Decoding;
 use self::encoder::Encoding;
-use self::renames::Skipped;
+use self::renames::Noted;
 use super::wire::{self, Address};
 use crate::{ActorRef, Message};
 
@@ -92,7 +92,7 @@ struct Walk<F> {
     has_passed_over: Cell<bool>,
     /// How many maps have been begun.
     maps: Cell<u32>,
-    skipped: RefCell<Vec<Skipped<'static>>>,
+    notes: RefCell<Vec<Noted<'static>>>,
 }
 
 impl<F> Walk<F> {
@@ -105,7 +105,7 @@ impl<F> Walk<F> {
             is_buffered: Cell::new(false),
             has_passed_over: Cell::new(false),
             maps: Cell::new(0),
-            skipped: RefCell::default(),
+            notes: RefCell::default(),
         }
     }
 
@@ -164,7 +164,7 @@ impl Form {
         let walk = Walk::new(translate, &self.aliases);
         walk.value.set(std::any::type_name::<M>());
         shielded(|| message.serialize(Encoding(&mut serializer, &walk)))?;
-        walk.skipped.into_inner().iter().for_each(|field| wire::append(to, field));
+        walk.notes.into_inner().iter().for_each(|note| wire::append(to, note));
         Ok(())
     }
 
