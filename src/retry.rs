@@ -6,7 +6,7 @@ use core::cell::Cell;
 use crate::hashing::hash;
 use crate::{
     ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, Name, NoAnswer, Open,
-    Question, Recipient, Reply, Result, Signal, Timeout, Turn,
+    Prepaid, Question, Recipient, Reply, Result, Signal, Timeout, Turn,
 };
 
 /// How often to try, and how long to wait in between. An actor keeps one in its state.
@@ -106,6 +106,7 @@ impl Retry {
             attempt,
             judge,
             caller,
+            way_back: Some(turn.prepay()?),
             failures: 0,
             last: None,
             refusal: refusal.clone(),
@@ -132,6 +133,8 @@ struct Attempts<M, A, J> {
     judge: J,
     /// The sender of the parent's turn, which is that of the outcome.
     caller: Reply<M>,
+    /// So that neither a limit nor a lack of fuel keeps the outcome from the parent.
+    way_back: Option<Prepaid>,
     failures: u32,
     /// The last failure, while it waits.
     last: Option<M>,
@@ -141,8 +144,11 @@ struct Attempts<M, A, J> {
 
 impl<M, A, J> Attempts<M, A, J> {
     fn finish(&mut self, turn: &mut Turn<M>) -> Handled {
-        if let Some((parent, outcome)) = turn.parent().zip(self.last.take()) {
-            core::mem::take(&mut self.caller).forward_any::<M, _, M>(turn, parent, outcome)?;
+        if let Some((parent, outcome)) = turn.parent().zip(self.last.take())
+            && let Some(way_back) = self.way_back.take()
+        {
+            let caller = core::mem::take(&mut self.caller);
+            turn.redeem(way_back, |turn| caller.forward_any::<M, _, M>(turn, parent, outcome))?;
         }
         Ok(turn.stop()?)
     }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use xactor::prelude::*;
-use xactor::{Pool, Reply, Retry};
+use xactor::{Error, Pool, Reply, Retry};
 
 use self::msg::*;
 use crate::Diary;
@@ -149,6 +149,25 @@ fn or_a_retry_also_between_its_attempts() {
     assert_eq!(diary.take(), ["0 begins at 0", "0 begins at 21", "0 begins at 42"]);
     let worker = system.describe(ActorRef::from_address(pool.address() + 1)).unwrap();
     assert_eq!(worker.logic, std::any::type_name::<Worker>());
+}
+
+#[test]
+fn a_worker_whose_retry_fails_or_is_stopped_is_replaced() {
+    type End = fn(&mut Scheduler<Msg>, ActorRef);
+    let fail: End = |system, retry| system.fail(retry, "lost").unwrap();
+    for end in [fail, |system, retry| drop(system.stop(retry).unwrap())] {
+        let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+        let pool = system.spawn(Pool::when_idle(1, workers(&diary)));
+        (0..2).for_each(|_| system.send(pool, Retried(10)).unwrap());
+        system.run_until_idle();
+        let [worker, retry] = [1, 3].map(|nth| ActorRef::from_address(pool.address() + nth));
+        assert_eq!(system.describe(retry).unwrap().logic, "xactor::Retry");
+        end(&mut system, retry);
+        let error = system.error_of(worker).and_then(|error| error.downcast_ref());
+        assert_eq!(error, Some(&Error::DelegateLost(retry)));
+        system.run_until(100);
+        assert_eq!(diary.take(), ["0 begins at 0", "1 begins at 10"]);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use xactor::prelude::*;
-use xactor::{NoAnswer, Reply, Retry};
+use xactor::{Budgets, NoAnswer, Reply, Retry};
 
 use self::msg::*;
 use crate::Diary;
@@ -102,6 +102,42 @@ fn a_failure_that_cannot_pass_is_not_tried_again() {
     system.send(client, Go(client.untyped())).unwrap();
     system.run_until_idle();
     assert_eq!(diary.take(), [NoAnswer::Unhandled.to_string()]);
+}
+
+/// Starts retries until one is refused, and says how many.
+struct Greedy(Diary);
+
+#[actor(message = Msg)]
+impl Greedy {
+    fn go(&self, on: On<Go>, me: ActorRef<Self>) {
+        while Retry::new(1).request(on.turn, me, on.event.0, Ping, 10, GaveUp).is_ok() {
+            self.0.write("begun");
+        }
+    }
+
+    fn pong(_: On<Pong>) {}
+
+    fn gave_up(&self, _: On<GaveUp>) {
+        self.0.write("over");
+    }
+}
+
+#[test]
+fn each_has_its_outcome_at_a_limit_or_with_no_fuel_left() {
+    let limits = (100..110).map(|limit| Budgets::default().with_waiting(limit));
+    for budgets in limits.chain((10..30).map(Budgets::fuel)) {
+        let (mut system, diary) = (Scheduler::<Msg>::new(budgets), Diary::default());
+        let client = system.spawn(Greedy(diary.clone()));
+        let server = system.spawn(Deaf(usize::MAX, Rc::default())).untyped();
+        for to in [server, client.untyped()] {
+            system.send(client, Go(to)).unwrap();
+            system.run_until(system.now() + 100_000);
+            let got = diary.take();
+            let [begun, over] =
+                ["begun", "over"].map(|it| got.iter().filter(|&got| got == it).count());
+            assert!(begun > 0 && over == begun, "{over} of {begun} under {budgets:?}");
+        }
+    }
 }
 
 #[test]

@@ -71,6 +71,8 @@ pub enum Error {
     RefusedElsewhere,
     /// A call that an actor makes on its own address was made on this one.
     NotMe(ActorRef),
+    /// A child that did this actor's work, such as a retry's, failed or was stopped from outside.
+    DelegateLost(ActorRef),
 }
 
 impl fmt::Display for Error {
@@ -156,6 +158,11 @@ impl fmt::Display for Error {
                 "the receiver's node could not decode the message; that node's incident says why",
             ),
             Self::RefusedElsewhere => f.write_str("the receiver's node refused the message"),
+            Self::DelegateLost(actor) => write!(
+                f,
+                "actor {actor}, which did a retry or other work for this one, failed or was \
+                 stopped, so no outcome will come"
+            ),
             Self::NotMe(actor) => write!(
                 f,
                 "address {actor} is not this actor's own; make the call on `me`, or send it a message"
@@ -186,6 +193,7 @@ impl Error {
             | Self::AlreadyEnded(_)
             | Self::NotAChild(_)
             | Self::NotMe(_)
+            | Self::DelegateLost(_)
             | Self::ForeignCause
             | Self::Unhandled(_)
             | Self::Unnamed

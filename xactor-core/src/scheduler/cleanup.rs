@@ -86,13 +86,14 @@ impl<M> Scheduler<M> {
         let turn = &mut self.turn;
         let execution = *turn.closing.get_or_insert_with(|| turn.executions.hold_fresh());
         while let Some(slot) = self.turn.endings.next_to_announce() {
-            if self.turn.records[slot].set(Flag::OwedStop, false) {
+            let was_stopped = self.turn.records[slot].set(Flag::OwedStop, false);
+            if was_stopped {
                 let address = self.turn.records[slot].address;
                 self.turn.acting = Acting::outside_turn(slot, address, execution);
                 self.run_on_stop(slot);
             }
             self.turn.acting = Acting::outside_turn(NONE, 0, execution);
-            self.turn.announce(slot);
+            self.turn.announce(slot, was_stopped);
         }
     }
 

@@ -6,7 +6,7 @@ use crate::store::directory::{Flag, Life};
 use crate::store::mail::OWN;
 use crate::store::pending::{Awaited, EntryId};
 use crate::timer_key::Key;
-use crate::{ActorLogic, ActorRef, Ended, NoAnswer, Result, Signal, Status};
+use crate::{ActorLogic, ActorRef, Ended, Error, NoAnswer, Result, Signal, Status};
 
 impl<M> Turn<M> {
     /// Asks for one [`Ended`] signal when `actor` ends, even if it has already. It costs one unit
@@ -63,8 +63,11 @@ impl<M> Turn<M> {
     /// [`spawn_coupled`](Self::spawn_coupled), for a child that does one piece of this actor's
     /// work. This actor [awaits an outcome](Self::awaits_outcome) for as long as the child lives.
     ///
+    /// The child has to send that outcome, and then end by itself. If it fails, or is stopped other
+    /// than with its scope, this actor fails with [`Error::DelegateLost`].
+    ///
     /// # Errors
-    /// As `spawn_child`.
+    /// As `spawn_child`, or the child's start failed.
     pub fn spawn_delegate<L: ActorLogic<M, P>, P: 'static>(
         &mut self,
         logic: L,
@@ -73,6 +76,8 @@ impl<M> Turn<M> {
         if let Some((slot, _)) = self.records.find_active(child.untyped()) {
             let id = self.add_entry(self.acting.slot, None, OWN, || Awaited::Delegate);
             self.pending.set_target(id, slot);
+        } else if let Some(Outcome::Error { .. }) = self.outcome_of(child.untyped()) {
+            return Err(Error::DelegateLost(child.untyped()));
         }
         Ok(child)
     }
@@ -92,14 +97,20 @@ impl<M> Turn<M> {
     }
 
     /// Acts on the end of the next actor in the list of endings. Those that this stops join the
-    /// list, so a chain of couples takes no stack.
+    /// list, so a chain of couples takes no stack. `was_stopped` says if the end came from outside.
     #[inline]
-    pub(crate) fn announce(&mut self, slot: Slot) {
+    pub(crate) fn announce(&mut self, slot: Slot, was_stopped: bool) {
         self.endings.mark_announced();
         let actor = self.records.actor(slot);
         while let Some(id) = self.pending.first_for_target(slot) {
             self.pending.clear_target(id);
-            self.tell(id, actor, Some(slot));
+            match self.pending[id].awaited {
+                // Its owner would wait for ever.
+                Awaited::Delegate if was_stopped || self.records[slot].life == Life::Failed => {
+                    self.fail(self.pending[id].owner(), Error::DelegateLost(actor).into());
+                }
+                _ => self.tell(id, actor, Some(slot)),
+            }
         }
         let record = &self.records[slot];
         let (ends_family, is_supervised) =
