@@ -57,7 +57,7 @@ impl<M: 'static> Host<M> {
     /// Makes the `ask` that was last taken from the inbox. Its message is delivered even if its
     /// caller has given up, because it was accepted.
     #[inline(always)]
-    pub(super) fn ask(&mut self, Ask { to, message, deadline, answer, caller }: Ask<M>) {
+    pub(super) fn ask(&mut self, Ask { to, message, declared, deadline, answer, caller }: Ask<M>) {
         let (to, ask) = (to.mailbox().unwrap_or(NOBODY), self.scheduler().next_address());
         self.monitors.tell(|monitor| monitor.asked(ask, &caller));
         // A withdrawal can overtake its `ask` in the inbox.
@@ -69,7 +69,8 @@ impl<M: 'static> Host<M> {
         }
         // One more, because the host's time is rounded down and must not end it early.
         let timeout = milliseconds(deadline.left_at(self.pace.since)).saturating_add(1);
-        self.runtime.give_inline(|| Input::Ask { to, timeout, message });
+        let answer = declared.map(|index| self.runtime.variant_at(index));
+        self.runtime.give_inline(|| Input::Ask { to, timeout, message, answer });
     }
 
     /// Called after a step's turns, since an `ask` that they answered needs no stop.

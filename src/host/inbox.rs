@@ -79,6 +79,8 @@ impl Recipient<Open> for Target {
 pub struct Ask<M> {
     pub to: Target,
     pub message: M,
+    /// The index of its declared answer.
+    pub declared: Option<usize>,
     pub deadline: Deadline,
     pub answer: Answer<M>,
     pub caller: Caller,

@@ -98,7 +98,7 @@ impl Converter {
         let input = match json::parse(text)? {
             Line::Time(now) => Input::Time(now),
             Line::Ask { to, timeout, message: Some(message) } => {
-                Input::Ask { to, timeout, message }
+                Input::Ask { to, timeout, message, answer: None }
             }
             Line::Stop(actor) => Input::Stop(actor),
             Line::Spawn(logic) => Input::Spawn(logic.into()),

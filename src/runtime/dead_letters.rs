@@ -54,7 +54,7 @@ impl<M: 'static> Runtime<M> {
     }
 
     pub(super) fn count_dead_letter(&mut self, letter: DeadLetter<M>) -> Output<M> {
-        let variant = (self.variant)(&letter.payload);
+        let variant = self.names[(self.index)(&letter.payload)];
         self.dead_letters.count(&letter, variant);
         if self.stage.is_over() {
             self.report.dropped.extend(letter.to.map(|to| (to, variant)));

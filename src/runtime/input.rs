@@ -34,6 +34,9 @@ pub enum Input<M> {
         to: ActorRef,
         timeout: u64,
         message: M,
+        /// The one variant that it takes, if it is for a declared answer.
+        #[cfg_attr(feature = "record", serde(default, skip_serializing_if = "Option::is_none"))]
+        answer: Option<Variant>,
     },
     JobDone {
         job: Job,
@@ -81,7 +84,20 @@ pub enum Input<M> {
     Unrecorded,
 }
 
+/// A variant of the message enum. A recording holds only its name.
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct Variant {
+    name: Cow<'static, str>,
+    #[cfg_attr(feature = "record", serde(skip))]
+    index: Option<usize>,
+}
+
 impl<M: 'static> Runtime<M> {
+    #[inline]
+    pub fn variant_at(&self, index: usize) -> Variant {
+        Variant { name: self.names[index].into(), index: Some(index) }
+    }
+
     /// Gives the actors that a `Stop` stopped. No panic in users' code comes through.
     ///
     /// # Errors
@@ -134,7 +150,7 @@ impl<M: 'static> Runtime<M> {
             Input::Postpone { delays, by } => scheduler.postpone_delays(delays, by),
             Input::Send { to, message } if to != NOBODY => scheduler.send::<_, M>(to, message)?,
             Input::Send { message, .. } => scheduler.send::<Open, M>(Name::new(), message)?,
-            Input::Ask { to, timeout, message } => self.ask(to, timeout, message),
+            Input::Ask { to, timeout, message, answer } => self.ask(to, timeout, message, answer),
             Input::JobDone { job, message } => {
                 self.jobs.remove(job);
                 scheduler.finish_job(job, message);
@@ -165,14 +181,17 @@ impl<M: 'static> Runtime<M> {
         });
     }
 
-    fn ask(&mut self, to: ActorRef, timeout: u64, message: M) {
+    fn ask(&mut self, to: ActorRef, timeout: u64, message: M, answer: Option<Variant>) {
+        let find = |name| self.names.iter().position(|it| *it == name);
+        let answer = answer.and_then(|Variant { name, index }| index.or_else(|| find(name)));
         let (ask, outputs) = (self.scheduler.next_address(), self.outputs.clone());
         let receive = move |outcome| {
             outputs.borrow_mut().push_back(Output::Answer { ask, outcome: Box::new(outcome) })
         };
+        let (scheduler, message) = (&mut self.scheduler, |_| message);
         match to == NOBODY {
-            true => self.scheduler.ask::<Open, M>(Name::new(), |_| message, timeout, receive),
-            false => self.scheduler.ask(to, |_| message, timeout, receive),
+            true => scheduler.ask_for::<Open, M>(Name::new(), message, answer, timeout, receive),
+            false => scheduler.ask_for(to, message, answer, timeout, receive),
         };
     }
 

@@ -52,8 +52,9 @@ pub struct Runtime<M: 'static> {
     load: load::Load,
     slow: slow::Strikes,
     dead_letters: dead_letters::Tally,
-    /// The name of a message's variant. With it, only `new` has to ask for `Message`.
-    variant: fn(&M) -> &'static str,
+    /// With these two, only `new` has to ask for `Message`.
+    names: &'static [&'static str],
+    index: fn(&M) -> usize,
 }
 
 type Outputs<M> = Rc<RefCell<VecDeque<Output<M>>>>;
@@ -125,7 +126,8 @@ impl<M: Message + 'static> Runtime<M> {
             load: load::Load::new(backlog),
             slow: slow::Strikes::default(),
             dead_letters: dead_letters::Tally::default(),
-            variant: |message| M::NAMES[message.index()],
+            names: M::NAMES,
+            index: M::index,
         }
     }
 }

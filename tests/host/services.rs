@@ -4,11 +4,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use futures_lite::future::block_on;
+use futures_lite::future::{block_on, poll_once, yield_now};
 use futures_lite::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use xactor::prelude::*;
-use xactor::{AskError, Host, HostBuilder, NoAnswer, Pool, Reply, Retry, SendError, WorkLost};
+use xactor::{
+    AskError, Host, HostBuilder, Name, NoAnswer, Pool, Recording, Replay, Reply, Retry, SendError,
+    Undelivered, WorkLost,
+};
 
 use self::msg::*;
 
@@ -89,6 +92,35 @@ fn an_ask_gives_the_declared_answer_or_else_the_enum() {
 }
 
 #[test]
+fn a_wrong_answer_is_a_dead_letter_also_in_a_replay() {
+    let (letters, dead) = mpsc::channel();
+    let set_up = move |host: &mut Host<Msg>| {
+        let letters = letters.clone();
+        host.on_incident(drop);
+        host.on_dead_letter(move |it| letters.send((it.from, it.reason, it.payload)).unwrap());
+        host.spawn(Echo).untyped()
+    };
+    let path = format!("{}/wrong-{}.jsonl", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    let (mut host, handle) = Host::new();
+    let echo = set_up(&mut host);
+    host.record(std::fs::File::create(&path).unwrap()).unwrap();
+    let mut ask = std::pin::pin!(handle.ask(echo, Total, LONG));
+    assert!(block_on(poll_once(&mut ask)).is_none());
+    handle.shutdown();
+    assert_eq!(host.run().dropped, []);
+    assert_eq!(block_on(ask).err(), Some(NoAnswer::WrongAnswer.into()));
+    let expected = [(Some(echo), Undelivered::Unhandled, Msg::Total)];
+    assert_eq!(Vec::from_iter(dead.try_iter()), expected);
+
+    assert!(std::fs::read_to_string(&path).unwrap().contains(r#""answer":"Sum""#));
+    let mut replay = Replay::new(Recording::open(&path).unwrap());
+    set_up(replay.host_mut());
+    replay.run().unwrap();
+    assert_eq!(Vec::from_iter(dead.try_iter()), expected);
+    std::fs::remove_file(path).unwrap();
+}
+
+#[test]
 fn an_endless_stream_is_read_no_faster_than_its_actor_works_and_only_while_that_lives() {
     let (handle, adder) =
         Host::on_thread(|host| host.spawn(Adder { sum: 0, most: 50_000 })).unwrap();
@@ -120,7 +152,7 @@ fn an_open_ask_is_no_cancelled_timer() {
 
     let (mut host, handle) = Host::<Msg>::new();
     let mut ask = std::pin::pin!(handle.ask(host.spawn(Silent), Total, LONG));
-    assert!(block_on(futures_lite::future::poll_once(&mut ask)).is_none());
+    assert!(block_on(poll_once(&mut ask)).is_none());
     assert!(matches!(host.step(0, std::task::Waker::noop()), xactor::Next::At(_)));
     drop(host);
     assert_eq!(handle.blocking_join().cancelled_timers, 0);

@@ -224,6 +224,22 @@ fn a_request_gets_the_declared_answer_and_no_other() {
 }
 
 #[test]
+fn a_wrong_answer_to_a_watched_ask_is_a_dead_letter() {
+    let (mut system, outcome) = (Scheduler::<Msg>::default(), Rc::new(Cell::new(None)));
+    let (liar, got) = (system.spawn(xactor::Pool::when_idle(1, || Liar)), outcome.clone());
+    let answer = <Deposit as xactor::Question<Msg>>::ANSWER_INDEX;
+    let ask = system.ask_for(liar, |_| Deposit(5), answer, 100, move |it| got.set(Some(it)));
+    system.keep_dead_letters(true);
+    system.run_until_idle();
+    assert_eq!(outcome.take(), Some(Err(NoAnswer::WrongAnswer)));
+    let letter = system.next_dead_letter().unwrap();
+    assert_eq!((letter.to, letter.payload), (Some(ask), Msg::Tick));
+    let mut ended = Vec::new();
+    system.reap_with(|actor, outcome| ended.push((actor, outcome.status())));
+    assert_eq!(ended, [(ask, Status::Stopped)]);
+}
+
+#[test]
 fn a_checked_call_on_another_actors_address_is_refused() {
     struct Meddler;
 

@@ -88,7 +88,8 @@ impl<M: 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<E::Answer, AskError> {
-        let reply = (*self.reply_to(Target::of(&to), event, timeout).await?)?;
+        let reply = (*self.reply_to(Target::of(&to), event, E::ANSWER_INDEX, timeout).await?)?;
+        // The host has made a dead letter of any other variant.
         E::take_answer(reply).or(Err(NoAnswer::WrongAnswer.into()))
     }
 
@@ -102,7 +103,7 @@ impl<M: 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        Ok((*self.reply_to(Target::of(&to), event, timeout).await?)?)
+        Ok((*self.reply_to(Target::of(&to), event, None, timeout).await?)?)
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
@@ -167,11 +168,13 @@ impl<M: 'static> Handle<M> {
         &self,
         to: Target,
         event: impl Into<M>,
+        declared: Option<usize>,
         timeout: Duration,
     ) -> impl Future<Output = Result<Box<Result<M, NoAnswer>>, AskError>> {
         let (deadline, caller) = (Deadline::after(timeout), Caller::current());
         let ask = move |answer| {
-            Request::Ask(Box::new(Ask { to, message: event.into(), deadline, answer, caller }))
+            let message = event.into();
+            Request::Ask(Box::new(Ask { to, message, declared, deadline, answer, caller }))
         };
         self.answer_to(ask, deadline)
     }
@@ -233,7 +236,9 @@ impl<M: Send + 'static> Handle<M> {
             let ask = move |host: &mut Host<M>| {
                 let reply_to = host.scheduler().next_address();
                 match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
-                    Ok(message) => host.ask(Ask { to, message, deadline, answer, caller }),
+                    Ok(message) => {
+                        host.ask(Ask { to, message, declared: None, deadline, answer, caller })
+                    }
                     Err(panic) => drop(panicked.send(panic)),
                 }
             };

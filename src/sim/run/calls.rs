@@ -92,6 +92,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                     to,
                     timeout: ask.timeout.saturating_sub(waited),
                     message: (ask.message)(address),
+                    answer: None,
                 }
             }
             Call::Stop(actor) => Input::Stop(actor),

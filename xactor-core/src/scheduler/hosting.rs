@@ -57,12 +57,25 @@ impl<M> Scheduler<M> {
         timeout: u64,
         receive: impl FnOnce(Result<M, NoAnswer>) + 'static,
     ) -> ActorRef {
+        self.ask_for(to, event, None, timeout, receive)
+    }
+
+    /// [`ask`](Self::ask), for a question's [`ANSWER_INDEX`](crate::Question::ANSWER_INDEX). A reply
+    /// of another variant is a dead letter, and the outcome is [`NoAnswer::WrongAnswer`].
+    pub fn ask_for<P: Handles<E>, E: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: impl FnOnce(ActorRef) -> E,
+        answer: Option<usize>,
+        timeout: u64,
+        receive: impl FnOnce(Result<M, NoAnswer>) + 'static,
+    ) -> ActorRef {
         self.in_fresh_execution(|turn| {
             let to = turn.check_room(2, Purpose::Outside(None)).and_then(|()| turn.resolve(&to));
             let message = event(turn.next_address()).into();
             turn.executions.get_mut(turn.acting.execution).origin = to.map_or(0, ActorRef::address);
             turn.open_asks += 1;
-            turn.open_request(to, message, timeout, || Asker::Host(Box::new(receive)))
+            turn.open_request(to, message, answer, timeout, || Asker::Host(Box::new(receive)))
         })
     }
 

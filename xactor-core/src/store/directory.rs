@@ -13,7 +13,7 @@ pub struct Record {
     /// Its logic's index in the arena `kind`, or a request's entry.
     pub logic: u32,
     /// While it is active, its first letter, if any. Once it has ended, its outcome, if any.
-    /// While vacant, the next vacant slot.
+    /// While vacant, the next vacant slot. For a request, the index of its declared answer, if any.
     pub place: u32,
     /// While it has mail, its newest letter.
     pub newest: u32,

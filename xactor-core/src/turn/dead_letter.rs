@@ -32,7 +32,7 @@ pub enum Undelivered {
     Ended,
     /// It is a reply, in a turn that has no sender.
     NoSender,
-    /// Its receiver has no method or row for it.
+    /// Its receiver has no method or row for it, or it is not the answer that a question declares.
     Unhandled,
     /// It is the outcome of a request or a job whose scope was closed.
     Cancelled,

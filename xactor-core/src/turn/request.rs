@@ -102,18 +102,34 @@ impl<M: 'static> Requests<M> for Turn<M> {
         timeout: u64,
         outcome: impl FnOnce(Result<M, NoAnswer>) -> F + 'static,
     ) -> Result<()> {
+        self.request_converted(to, event, None, timeout, outcome)
+    }
+}
+
+impl<M> Turn<M> {
+    /// [`Requests::request_with`], for an answer with this index alone, if there is one.
+    #[inline(always)]
+    pub(super) fn request_converted<P, E: Into<M>, F: Into<M>>(
+        &mut self,
+        to: impl Recipient<P>,
+        event: impl FnOnce(ActorRef) -> E,
+        index: Option<usize>,
+        timeout: u64,
+        outcome: impl FnOnce(Result<M, NoAnswer>) -> F + 'static,
+    ) -> Result<()>
+    where
+        M: 'static,
+    {
         self.pay_for_request()?;
         let asker = || Asker::Actor {
             convert: Box::new(|got| outcome(got).into()),
             takes: Takes::Converted,
         };
         let to = self.resolve(&to);
-        self.open_request(to, event(self.next_address()).into(), timeout, asker);
+        self.open_request(to, event(self.next_address()).into(), index, timeout, asker);
         Ok(())
     }
-}
 
-impl<M> Turn<M> {
     /// [`Requests::request`], for an answer with this index alone, if there is one.
     #[inline(always)]
     pub(super) fn request_answer<P, F: Into<M>>(
@@ -136,7 +152,7 @@ impl<M> Turn<M> {
             Asker::Actor { convert: Box::new(convert), takes }
         };
         let to = self.resolve(&to);
-        self.open_request(to, event.into(), timeout, asker);
+        self.open_request(to, event.into(), index, timeout, asker);
         Ok(())
     }
 
@@ -160,12 +176,14 @@ impl<M> Turn<M> {
         OWN | if sender == self.acting.address { 0 } else { sender }
     }
 
-    /// Sends a request that has been paid for, and gives its address.
+    /// Sends a request that has been paid for, and gives its address. With an `index`, a reply of
+    /// another variant is a wrong answer.
     #[inline(always)]
     pub(crate) fn open_request(
         &mut self,
         to: Result<ActorRef>,
         message: M,
+        index: Option<usize>,
         timeout: u64,
         asker: impl FnOnce() -> Asker<M>,
     ) -> ActorRef {
@@ -179,7 +197,8 @@ impl<M> Turn<M> {
         let id = self.add_entry(owner, None, self.caller(), || Awaited::Request(slot, asker()));
         self.timers.arm(&mut self.pending, id, self.now.saturating_add(timeout));
         self.timers.note_delay(timeout);
-        self.records[slot].logic = id;
+        let record = &mut self.records[slot];
+        (record.logic, record.place) = (id, index.map_or(NONE, |index| index as u32));
         self.notify(|turn| Notice::Requested {
             request: ActorRef::from_address(from),
             by: sender_at(turn.acting.address),
@@ -285,9 +304,9 @@ impl<M> Turn<M> {
     #[inline(never)]
     fn answer_by_entry(&mut self, id: EntryId, letter: Loose<M>) {
         let Loose { message, from, execution } = letter;
-        if let Awaited::Request(slot, Asker::Actor { takes: Takes::Only(index), .. }) =
-            self.pending[id].awaited
-            && (self.catalogue.index)(&message) != index as usize
+        if let Awaited::Request(slot, _) = self.pending[id].awaited
+            && self.records[slot].place != NONE
+            && (self.catalogue.index)(&message) != self.records[slot].place as usize
         {
             let request = Some(self.records.actor(slot));
             self.add_dead_letter(request, from, message, Undelivered::Unhandled);
@@ -349,7 +368,7 @@ impl<M> Turn<M> {
             self.records.remove(slot);
         } else {
             let record = &mut self.records[slot];
-            (record.life, record.logic) = (Life::Stopped, NONE);
+            (record.life, record.logic, record.place) = (Life::Stopped, NONE, NONE);
             self.list_ending(slot);
         }
     }
