@@ -142,6 +142,27 @@ fn a_silent_stream_is_given_up_when_its_actor_or_the_host_ends() {
 }
 
 #[test]
+fn a_feed_returns_when_a_shutdown_begins_so_that_one_in_a_job_cannot_hold_it_up() {
+    let ((mut host, handle), name) = (Host::<Msg>::new(), Name::new());
+    let echo = host.spawn(Echo);
+    name.set(Some(echo));
+    let (item, items) = async_channel::unbounded::<Add>();
+    let mut by_name = std::pin::pin!(handle.feed(&name, stream::pending::<Add>()));
+    let mut by_address = std::pin::pin!(handle.feed(echo, stream::pending::<Add>()));
+    let mut with_item = std::pin::pin!(handle.feed(&name, items));
+    let mut poll = || {
+        let silent = (block_on(poll_once(&mut by_name)), block_on(poll_once(&mut by_address)));
+        [silent.0, silent.1, block_on(poll_once(&mut with_item))]
+    };
+    assert_eq!(poll(), [None, None, None]);
+    _ = host.step(0, std::task::Waker::noop());
+    item.try_send(Add(1)).unwrap();
+    handle.shutdown();
+    assert_eq!(poll(), [Some(Ok(())), Some(Ok(())), Some(Err(SendError::Closed(Msg::Add(1))))]);
+    assert_eq!(block_on(poll_once(handle.feed(&name, stream::pending::<Add>()))), Some(Ok(())));
+}
+
+#[test]
 fn an_open_ask_is_no_cancelled_timer() {
     struct Silent;
 

@@ -157,6 +157,7 @@ impl<M: 'static> Handle<M> {
         self.requests.close();
         // It fails only if the host has ended.
         drop(self.control.try_send(Control::ShutDown(milliseconds(grace))));
+        self.end.announce_shutdown();
     }
 
     /// Waits until the host has ended, and every actor has been dropped.

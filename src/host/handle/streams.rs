@@ -10,8 +10,8 @@ use crate::{Handles, Recipient};
 
 impl<M: 'static> Handle<M> {
     /// Sends each item of a stream as [`send`](Self::send) does, so that the stream is read no
-    /// faster than the actor works. It returns when the stream or the actor has ended. A
-    /// [`Name`](crate::Name) is fed through its restarts.
+    /// faster than the actor works. It returns when the stream or the actor has ended, or the host
+    /// begins to shut down. A [`Name`](crate::Name) is fed through its restarts.
     ///
     /// # Errors
     /// The host has shut down. An item that it refused is handed back.
@@ -22,21 +22,26 @@ impl<M: 'static> Handle<M> {
     ) -> Result<(), SendError<M>> {
         let (to, mut stream) = (Target::of(&to), pin!(stream));
         let mut ended = pin!(self.end_of(&to));
-        // Only the wait for an item is cut short, so none is lost on its way in.
-        while let Some(item) = ended.as_mut().or(stream.next()).await {
+        let mut closed = pin!(async {
+            self.end.shutdown().await;
+            None
+        });
+        // Only the wait for an item is cut short, so none is lost on its way in. One that is ready
+        // at a shutdown is handed back, which tells the caller that the stream had more.
+        while let Some(item) = ended.as_mut().or(stream.next()).or(closed.as_mut()).await {
             self.send(to.clone(), item).await?;
         }
         Ok(())
     }
 
-    /// Gives `None` once an address or the host has ended.
+    /// Gives `None` once an address has ended. A name never does.
     async fn end_of<T>(&self, to: &Target) -> Option<T> {
         if let Target::Address(actor) = *to {
             let (follower, ended) = oneshot::channel::<()>();
             self.exchange(Request::call(move |host| host.add_follower(actor, follower)), ended)
                 .await;
         } else {
-            self.join().await;
+            std::future::pending().await
         }
         None
     }
