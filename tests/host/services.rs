@@ -201,6 +201,85 @@ fn a_retried_job_that_panics_fails_the_actor_that_began_it() {
     assert!(handle.blocking_wait(trier).unwrap().error.unwrap().is::<WorkLost>());
 }
 
+/// Runs `Total` as one future, and `Try` as one for each attempt.
+struct Awaiter(Retry);
+
+#[actor(message = Msg)]
+impl Awaiter {
+    fn total(on: On<Total>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+        me.run_future(on.turn, async {
+            yield_now().await;
+            Tried(Ok(7))
+        })
+    }
+
+    fn meddle(on: On<Add>) -> xactor::Result<()> {
+        ActorRef::from_address(on.event.0).run_future(on.turn, async { Tried(Ok(0)) })
+    }
+
+    fn begin(&mut self, on: On<Try>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+        let (Try(needed), mut attempt) = (on.event, 0);
+        let work = move || {
+            attempt += 1;
+            async move {
+                yield_now().await;
+                assert_ne!(needed, 0, "as planned");
+                Tried(if attempt == needed { Ok(attempt) } else { Err(attempt) })
+            }
+        };
+        self.0.run_future(on.turn, me, work, |tried| tried.0.is_err())
+    }
+
+    fn tried(on: On<Tried>, reply: Reply<Sum>) -> xactor::Result<()> {
+        Trier::tried(on, reply)
+    }
+}
+
+#[test]
+fn a_checked_future_answers_the_first_caller_and_is_refused_on_another_address() {
+    let set_up = |host: &mut Host<Msg>| (host.spawn(Awaiter(trier().0)), host.spawn(Echo));
+    let (handle, (awaiter, other)) = Host::on_thread(set_up).unwrap();
+    assert_eq!(handle.blocking_ask(awaiter, Total, LONG).unwrap().0, 7);
+    handle.blocking_send(awaiter, Add(other.address())).unwrap();
+    let error = handle.blocking_wait(awaiter).unwrap().error.unwrap();
+    assert_eq!(error.downcast_ref(), Some(&xactor::Error::NotMe(other.untyped())));
+}
+
+#[test]
+fn each_attempt_has_a_new_future_and_a_panic_in_one_fails_the_actor() {
+    let (handle, awaiter) = Host::on_thread(|host| host.spawn(Awaiter(trier().0))).unwrap();
+    let sums = [1, 3, 4].map(|needed| handle.blocking_ask(awaiter, Try(needed), LONG).unwrap().0);
+    assert_eq!(sums, [1, 3, 103]);
+    handle.blocking_send(awaiter, Try(0)).unwrap();
+    assert!(handle.blocking_wait(awaiter).unwrap().error.unwrap().is::<WorkLost>());
+}
+
+#[test]
+fn a_panic_in_making_any_attempt_fails_the_actor_that_began_it() {
+    struct Clumsy;
+
+    #[actor(message = Msg)]
+    impl Clumsy {
+        fn begin(on: On<Try>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+            let Try(mut left) = on.event;
+            let work = move || {
+                left = left.checked_sub(1).expect("as planned");
+                async { Tried(Err(0)) }
+            };
+            trier().0.run_future(on.turn, me, work, |tried| tried.0.is_err())
+        }
+
+        fn tried(_: On<Tried>) {}
+    }
+
+    let (handle, clumsy) =
+        Host::on_thread(|host| [0, 1].map(|at| (at, host.spawn(Clumsy)))).unwrap();
+    for (attempt, clumsy) in clumsy {
+        let outcome = handle.blocking_ask(clumsy, Try(attempt), LONG);
+        assert_eq!(outcome.err(), Some(NoAnswer::Ended(Some(Status::Error)).into()));
+    }
+}
+
 #[test]
 fn a_pools_queue_holds_up_those_who_fill_it() {
     struct Stuck(Option<mpsc::Receiver<()>>);
