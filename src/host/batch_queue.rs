@@ -3,6 +3,9 @@
 //! The channel crates that can be closed without loss hand over one item at a time, and each then
 //! moves cache lines between cores, which costs several times a turn. `tests/inbox_model.rs` checks
 //! this file with loom, so it names nothing else of the crate.
+//!
+//! No code of a user's runs under the lock, since it could use a handle. That includes cloning,
+//! waking and dropping a waker.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::future::poll_fn;
@@ -18,8 +21,9 @@ const CLAIMED: usize = 64;
 /// Counts the items that a queue has accepted, from 1.
 pub type Position = u64;
 
-/// Says which items are to be treated as if the queue were full.
-pub type Gate<T> = Box<dyn Fn(&T) -> bool + Send>;
+/// Says which items are to be treated as if the queue were full. It is told whether there is room,
+/// so it knows when an item that it lets pass is accepted.
+pub type Gate<T> = Box<dyn Fn(&T, bool) -> bool + Send>;
 
 struct Shared<T>(Mutex<State<T>>);
 
@@ -80,6 +84,8 @@ pub struct Receiver<T> {
     batch: VecDeque<T>,
     /// The position of the batch's last item.
     batch_end: Position,
+    /// A clone that is ready to be left in the queue, or the waker that one has replaced there.
+    spare: Option<Waker>,
 }
 
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
@@ -97,7 +103,7 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
         gated: BTreeMap::new(),
     };
     let shared = Arc::new(Shared(Mutex::new(state)));
-    (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new(), batch_end: 0 })
+    (Sender(shared.clone()), Receiver { shared, batch: VecDeque::new(), batch_end: 0, spare: None })
 }
 
 impl<T: Default> Sender<T> {
@@ -107,7 +113,7 @@ impl<T: Default> Sender<T> {
     }
 
     /// [`try_send`](Self::try_send) for an item that is made in its place. Of a large enum only one
-    /// variant's bytes then travel between cores. `make` must not use the queue.
+    /// variant's bytes then travel between cores. `make` runs under the lock, so it may only move values.
     #[inline(always)]
     pub fn try_send_with(&self, make: impl FnOnce() -> T) -> Result<Position, Refused<T>> {
         let state = self.0.lock();
@@ -124,9 +130,8 @@ impl<T: Default> Sender<T> {
         let (mut item, mut waiter) = (Some(item), Waiter { shared: &self.0, place: None });
         poll_fn(|context| {
             let offered = item.take().expect("a finished future is not polled");
-            match self
-                .offer(offered, |state, is_gated| waiter.wait(state, is_gated, context.waker()))
-            {
+            let mut waker = Some(context.waker().clone());
+            match self.offer(offered, |state, is_gated| waiter.wait(state, is_gated, &mut waker)) {
                 Ok(position) => return Poll::Ready(Ok(position)),
                 Err(Refused::Closed(refused)) => return Poll::Ready(Err(refused)),
                 Err(Refused::Full(refused)) => item = Some(refused),
@@ -146,8 +151,9 @@ impl<T: Default> Sender<T> {
         if state.is_closed {
             return Err(Refused::Closed(item));
         }
-        let is_gated = state.gate.as_ref().is_some_and(|gate| gate(&item));
-        if is_gated || state.items.len() >= state.capacity {
+        let has_room = state.items.len() < state.capacity;
+        let is_gated = state.gate.as_ref().is_some_and(|gate| gate(&item, has_room));
+        if is_gated || !has_room {
             let next = when_full(&mut state, is_gated);
             drop(state);
             next.into_iter().for_each(Waker::wake);
@@ -212,17 +218,20 @@ struct Waiter<'a, T> {
 }
 
 impl<T> Waiter<'_, T> {
-    /// Gives the next in line, if this one leaves it the room that it was woken for.
-    fn wait(&mut self, state: &mut State<T>, is_gated: bool, waker: &Waker) -> Option<Waker> {
+    /// Swaps `waker` for its last one. Gives the next in line, if this one leaves it the room that it
+    /// was woken for.
+    fn wait(
+        &mut self,
+        state: &mut State<T>,
+        is_gated: bool,
+        waker: &mut Option<Waker>,
+    ) -> Option<Waker> {
         state.last_place += 1;
         let place = *self.place.get_or_insert(state.last_place);
-        if !is_gated {
-            state.waiting.insert(place, waker.clone());
-            return None;
-        }
-        state.waiting.remove(&place);
-        state.gated.insert(place, waker.clone());
-        state.next_in_line()
+        let last = state.waiting.remove(&place).or_else(|| state.gated.remove(&place));
+        let list = if is_gated { &mut state.gated } else { &mut state.waiting };
+        list.extend(mem::replace(waker, last).map(|waker| (place, waker)));
+        if is_gated { state.next_in_line() } else { None }
     }
 }
 
@@ -280,14 +289,17 @@ impl<T> Receiver<T> {
     /// Whether something waits; `Ready(false)` if nothing ever will. Otherwise `waker` is woken
     /// when that changes.
     pub fn poll_waiting(&mut self, waker: &Waker) -> Poll<bool> {
+        let is_it = |other: &Option<Waker>| other.as_ref().is_some_and(|it| it.will_wake(waker));
+        if !is_it(&self.spare) {
+            self.spare = Some(waker.clone());
+        }
         let mut state = self.shared.lock();
         let has_items = !self.batch.is_empty() || !state.items.is_empty();
         if has_items || state.is_closed {
             return Poll::Ready(has_items);
         }
-        if !state.receiver.as_ref().is_some_and(|old| old.will_wake(waker)) {
-            let old = state.receiver.replace(waker.clone());
-            drop((state, old));
+        if !is_it(&state.receiver) {
+            mem::swap(&mut state.receiver, &mut self.spare);
         }
         Poll::Pending
     }

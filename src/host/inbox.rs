@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::Host;
 use super::batch_queue::{Position, Receiver, Sender, bounded};
+use super::{Host, sender};
 use crate::runtime::{Caller, Held, NOBODY, Returned};
 use crate::{ActorRef, Job, Name, NoAnswer, Open, Recipient};
 
@@ -144,7 +144,7 @@ impl<M> Inbox<M> {
         if held.is_nobody() {
             return self.requests.set_gate(None);
         }
-        self.requests.set_gate(Some(Box::new(move |request| {
+        self.requests.set_gate(Some(Box::new(move |request, has_room| {
             let to = match request {
                 Request::Send(to, _) => Some(*to),
                 Request::SendByName(to, _) => to.mailbox(),
@@ -152,7 +152,11 @@ impl<M> Inbox<M> {
                 Request::Call(call) => call.to.as_ref().and_then(Target::mailbox),
                 Request::Nothing => None,
             };
-            to.is_some_and(|to| held.holds(to, super::sender::current()))
+            let is_held = to.map(|to| held.holds(to, sender::current()));
+            if has_room && is_held == Some(false) {
+                sender::has_sent();
+            }
+            is_held == Some(true)
         })));
     }
 }

@@ -1,6 +1,8 @@
 //! Telling who sends, so that a job or an outlet's reader never waits for itself.
 
 use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::Pin;
 
 use crate::runtime::Sender;
 
@@ -14,11 +16,30 @@ thread_local! {
 
 /// Who is sending on this thread.
 pub fn current() -> Sender {
-    match (IS_IN_JOB.get(), ANSWERS_LEFT.replace(ANSWERS_LEFT.get().saturating_sub(1))) {
+    match (IS_IN_JOB.get(), ANSWERS_LEFT.get()) {
         (true, _) => Sender::Job,
         (false, 1..) => Sender::Reader,
         (false, 0) => Sender::Other,
     }
+}
+
+/// Notes that the gate has let a message of this thread's into the inbox.
+pub fn has_sent() {
+    ANSWERS_LEFT.update(|left| left.saturating_sub(1));
+}
+
+/// Has a reader's send that waits take its answer along. It may go on on another thread, or after
+/// other tasks have used up this one's.
+pub async fn as_same_sender<F: Future>(mut send: Pin<&mut F>) -> F::Output {
+    let mut own = ANSWERS_LEFT.get().min(1);
+    ANSWERS_LEFT.update(|left| left - own);
+    poll_fn(|context| {
+        let others = ANSWERS_LEFT.replace(own);
+        let poll = send.as_mut().poll(context);
+        own = ANSWERS_LEFT.replace(others);
+        poll
+    })
+    .await
 }
 
 pub fn as_job<T>(work: impl FnOnce() -> T) -> T {

@@ -3,6 +3,7 @@
 mod back_pressure;
 mod failures;
 mod handles;
+mod inbox;
 mod offload;
 mod rig;
 mod services;

@@ -25,7 +25,7 @@ impl<M: Send + 'static> Handle<M> {
         event: E,
     ) -> Result<(), SendError<M>> {
         match self.try_send(Target::of(&to), event) {
-            Err(SendError::Full(message)) => block_on(self.send(Target::of(&to), message)),
+            Err(SendError::Full(message)) => block_on(self.wait_to_send(Target::of(&to), message)),
             sent => sent,
         }
     }

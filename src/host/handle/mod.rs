@@ -7,6 +7,7 @@ mod streams;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use futures_lite::FutureExt;
@@ -17,6 +18,7 @@ pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
 use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
+use super::sender::as_same_sender;
 use super::{Ending, Host};
 use crate::runtime::Caller;
 use crate::{
@@ -46,12 +48,10 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let message = match self.try_send(Target::of(&to), event) {
-            Err(SendError::Full(message)) => message,
-            sent => return sent,
-        };
-        let sent = self.requests.send(Target::of(&to).send(message)).await;
-        sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
+        match self.try_send(Target::of(&to), event) {
+            Err(SendError::Full(message)) => self.wait_to_send(Target::of(&to), message).await,
+            sent => sent,
+        }
     }
 
     /// [`send`](Self::send), without waiting.
@@ -64,13 +64,13 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let to = Target::of(&to);
-        self.requests.try_send_with(|| to.send(event.into())).map(drop).map_err(|refused| {
-            match refused {
+        let (to, message) = (Target::of(&to), event.into());
+        self.requests.try_send_with(|| to.send(message)).map(drop).map_err(
+            |refused| match refused {
                 Refused::Full(request) => SendError::Full(message_of(request)),
                 Refused::Closed(request) => SendError::Closed(message_of(request)),
-            }
-        })
+            },
+        )
     }
 
     /// Sends, and gives the answer that the event declares with `#[message(reply = …)]`. For an
@@ -165,6 +165,11 @@ impl<M: 'static> Handle<M> {
         self.end.report().await
     }
 
+    async fn wait_to_send(&self, to: Target, message: M) -> Result<(), SendError<M>> {
+        let sent = as_same_sender(pin!(self.requests.send(to.send(message)))).await;
+        sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
+    }
+
     fn reply_to(
         &self,
         to: Target,
@@ -206,7 +211,7 @@ impl<M: 'static> Handle<M> {
             futures_timer::Delay::new(deadline.left_at(Instant::now()).min(LONGEST_WAIT)).await;
             Err(NoAnswer::Timeout.into())
         };
-        accepted.or(expired).await
+        as_same_sender(pin!(accepted)).or(expired).await
     }
 
     /// `None` if the host shut down first.
