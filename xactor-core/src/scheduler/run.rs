@@ -10,6 +10,9 @@ use crate::store::pending::EntryId;
 use crate::turn::Next;
 use crate::{Observer, Signal};
 
+/// Room for more notices than this is given back, since one turn can make any number.
+const KEPT_NOTICES: usize = 1024;
+
 impl<M> Scheduler<M> {
     /// Delivers one message, and says whether there was one.
     ///
@@ -67,6 +70,7 @@ impl<M> Scheduler<M> {
     fn hand_notices_to(&mut self, observer: &mut (impl Observer<M> + ?Sized)) {
         if let Some(notices) = self.turn.notices.as_mut().filter(|_| observer.wants_notices()) {
             notices.drain(..).for_each(|notice| observer.noticed(&notice));
+            notices.shrink_to(KEPT_NOTICES);
         }
     }
 
