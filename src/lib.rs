@@ -64,6 +64,8 @@
 extern crate alloc;
 
 #[cfg(feature = "alloc")]
+mod backoff;
+#[cfg(feature = "alloc")]
 mod hashing;
 #[cfg(feature = "host")]
 mod host;

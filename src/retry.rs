@@ -3,6 +3,7 @@
 use alloc::rc::Rc;
 use core::cell::Cell;
 
+use crate::backoff::Backoff;
 use crate::hashing::hash;
 use crate::{
     ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, Name, NoAnswer, Open,
@@ -20,14 +21,13 @@ use crate::{
 pub struct Retry {
     seed: u64,
     attempts: u32,
-    first_delay: u64,
-    longest_delay: u64,
+    backoff: Backoff,
 }
 
 impl Retry {
     /// Five attempts, with a wait of 100 after the first, and at most 10,000.
     pub const fn new(seed: u64) -> Self {
-        Self { seed, attempts: 5, first_delay: 100, longest_delay: 10_000 }
+        Self { seed, attempts: 5, backoff: Backoff { first: 100, longest: 10_000 } }
     }
 
     /// How many attempts to make in all. One is always made.
@@ -39,13 +39,12 @@ impl Retry {
     /// Waits up to `first` after the first failure, and twice as long each time, up to `longest`.
     #[must_use]
     pub const fn backoff(self, first: u64, longest: u64) -> Self {
-        Self { first_delay: first, longest_delay: longest, ..self }
+        Self { backoff: Backoff { first, longest }, ..self }
     }
 
     /// How long to wait after this many failures in a row; `None` if that was the last attempt.
     pub fn delay(&mut self, failures: u32) -> Option<u64> {
-        let doubled = 2_u64.saturating_pow(failures.saturating_sub(1));
-        let longest = self.first_delay.saturating_mul(doubled).min(self.longest_delay);
+        let longest = self.backoff.delay(failures.saturating_sub(1));
         self.seed = hash(self.seed, failures.to_le_bytes());
         (failures < self.attempts).then(|| longest - self.seed % (longest / 2 + 1))
     }

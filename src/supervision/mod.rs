@@ -7,6 +7,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use core::fmt;
 
 use self::child::{Child, START_COST};
+use crate::backoff::Backoff;
 use crate::{
     ActorLogic, ActorRef, Ended, Envelope, Handled, Message, Name, Prepaid, Result, Signal, Status,
     Timeout, Turn,
@@ -59,8 +60,7 @@ impl core::error::Error for TooManyRestarts {}
 /// Times are in the host's unit.
 pub struct Supervisor<M> {
     strategy: Strategy,
-    first_delay: u64,
-    longest_delay: u64,
+    backoff: Backoff,
     restart_limit: u32,
     stable_after: u64,
     /// Whether an end on a message from elsewhere counts towards the limit.
@@ -104,8 +104,7 @@ impl<M> Supervisor<M> {
     pub fn new(strategy: Strategy) -> Self {
         Self {
             strategy,
-            first_delay: 10,
-            longest_delay: 10_000,
+            backoff: Backoff { first: 10, longest: 10_000 },
             restart_limit: 5,
             stable_after: 30_000,
             counts_every_end: false,
@@ -125,7 +124,7 @@ impl<M> Supervisor<M> {
     /// up to `longest`.
     #[must_use]
     pub fn backoff(mut self, first: u64, longest: u64) -> Self {
-        (self.first_delay, self.longest_delay) = (first, longest);
+        self.backoff = Backoff { first, longest };
         self
     }
 
@@ -226,10 +225,7 @@ impl<M> Supervisor<M> {
             child.attempts += 1;
             child.reset_uptime();
         }
-        let backoff = self
-            .first_delay
-            .saturating_mul(2_u64.saturating_pow(doublings))
-            .min(self.longest_delay);
+        let backoff = self.backoff.delay(doublings);
 
         let (timer, delay) = match self.strategy {
             Strategy::OneForOne => {
