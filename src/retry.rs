@@ -96,15 +96,12 @@ impl Retry {
     ) -> Result<()> {
         // Actors that were given one seed still draw apart.
         self.seed = hash(self.seed, turn.me().address().to_le_bytes());
-        // A timer's sender is its own actor, which would answer itself for ever.
-        let is_asked = turn.sender() != Some(turn.me());
-        let caller = if is_asked { Reply::new(turn) } else { Reply::default() };
         let (retry, refusal) = (self.clone(), Rc::new(Cell::new(None)));
         let attempts = Attempts {
             retry,
             attempt,
             judge,
-            caller,
+            caller: Reply::for_outcome(turn),
             way_back: Some(turn.prepay()?),
             failures: 0,
             last: None,
