@@ -103,8 +103,7 @@ impl<M: 'static> Runtime<M> {
     pub fn review_load(&mut self) {
         let (Load { backlog, events, due, .. }, scheduler) = (&self.load, &self.scheduler);
         let (limit, now) = (backlog.limit, scheduler.now());
-        let mail =
-            scheduler.waiting() + scheduler.waiting_for_restart() + scheduler.waiting_in_queues();
+        let mail = scheduler.waiting_anywhere();
         let is_light = mail * backlog.mail_weight + scheduler.pending_jobs() < limit.div_ceil(2);
         if !is_light && *events < due.0 && now < due.1 {
             return;

@@ -115,8 +115,6 @@ impl<M> Monitor<M> for Metrics {
         {
             counter.increment(count - std::mem::replace(counted, count));
         }
-        let waiting =
-            scheduler.waiting() + scheduler.waiting_for_restart() + scheduler.waiting_in_queues();
-        totals.set([waiting, scheduler.pending_requests()]);
+        totals.set([scheduler.waiting_anywhere(), scheduler.pending_requests()]);
     }
 }

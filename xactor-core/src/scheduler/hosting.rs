@@ -24,6 +24,12 @@ impl<M> Scheduler<M> {
         self.turn.queued
     }
 
+    /// How many messages wait in mailboxes, for successors and in queues together.
+    #[inline]
+    pub fn waiting_anywhere(&self) -> usize {
+        self.waiting() + self.waiting_for_restart() + self.waiting_in_queues()
+    }
+
     /// How many requests and asks have no outcome yet.
     pub fn pending_requests(&self) -> usize {
         self.turn.open_requests
