@@ -73,7 +73,7 @@ impl<L, P: 'static> Logics<L, P> {
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
-        while let Some(slot) = turn.next_receiver() {
+        while let Some(slot) = turn.next_plain_receiver() {
             let record = &turn.records[slot];
             if record.kind != kind {
                 return Pause::For(record.kind);

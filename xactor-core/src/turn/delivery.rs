@@ -72,7 +72,7 @@ impl<M> Turn<M> {
 
     /// Whose turn is next, if it is for a plain message.
     #[inline(always)]
-    pub(crate) fn next_receiver(&self) -> Option<Slot> {
+    pub(crate) fn next_plain_receiver(&self) -> Option<Slot> {
         match self.mail.head() {
             Some(&Letter { mail: Mail::Message(_), to, .. }) => Some(to),
             _ => None,
