@@ -26,7 +26,8 @@ pub struct Ending<M> {
 }
 
 impl<M> Ending<M> {
-    fn hand_over(&mut self, waiter: oneshot::Sender<Self>) -> bool {
+    fn hand_over(&mut self, waiter: Waiter<M>) -> bool {
+        let Waiter::Taker(waiter) = waiter else { return false };
         let ending = Self {
             status: self.status,
             output: self.output.take(),
@@ -37,10 +38,23 @@ impl<M> Ending<M> {
     }
 }
 
+pub enum Waiter<M> {
+    Taker(oneshot::Sender<Ending<M>>),
+    /// It takes no output or error, and learns of the end when it is dropped.
+    Follower(oneshot::Sender<()>),
+}
+
+impl<M> Waiter<M> {
+    fn has_given_up(&self) -> bool {
+        match self {
+            Self::Taker(sender) => sender.is_closed(),
+            Self::Follower(sender) => sender.is_closed(),
+        }
+    }
+}
+
 pub struct Endings<M> {
-    waiters: BTreeMap<ActorRef, Vec<oneshot::Sender<Ending<M>>>>,
-    /// Those who want no output, and learn of the end when these are dropped.
-    followers: BTreeMap<ActorRef, Vec<oneshot::Sender<()>>>,
+    waiters: BTreeMap<ActorRef, Vec<Waiter<M>>>,
     /// Apart, so that the many actors that just stop do not push out an output.
     stopped: VecDeque<ActorRef>,
     others: VecDeque<(ActorRef, Ending<M>)>,
@@ -48,8 +62,8 @@ pub struct Endings<M> {
 
 impl<M> Default for Endings<M> {
     fn default() -> Self {
-        let (waiters, followers, stopped, others) = Default::default();
-        Self { waiters, followers, stopped, others }
+        let (waiters, stopped, others) = Default::default();
+        Self { waiters, stopped, others }
     }
 }
 
@@ -57,7 +71,7 @@ impl<M> Endings<M> {
     /// [`record`](Self::record), for the commonest outcome.
     #[inline]
     pub fn record_stop(&mut self, actor: ActorRef) {
-        if self.waiters.contains_key(&actor) || self.followers.contains_key(&actor) {
+        if self.waiters.contains_key(&actor) {
             self.record(actor, Outcome::Stopped, drop);
         } else {
             remember(&mut self.stopped, actor);
@@ -83,7 +97,6 @@ impl<M> Endings<M> {
             }
             _ => {}
         }
-        self.followers.remove(&actor);
         let waiters = self.waiters.remove(&actor).into_iter().flatten();
         let takers = waiters.filter_map(|waiter| ending.hand_over(waiter).then_some(())).count();
         let failure = ending.error.clone().zip(ending.context.clone()).filter(|_| takers == 0);
@@ -107,23 +120,17 @@ fn remember<T>(recent: &mut VecDeque<T>, newest: T) -> Option<T> {
     oldest
 }
 
-fn add<T>(waiters: &mut Vec<oneshot::Sender<T>>, waiter: oneshot::Sender<T>) {
+fn add<M>(waiters: &mut Vec<Waiter<M>>, waiter: Waiter<M>) {
     // Those who gave up would pile up under an actor that never ends.
     if waiters.len() == waiters.capacity() {
-        waiters.retain(|waiter| !waiter.is_closed());
+        waiters.retain(|waiter| !waiter.has_given_up());
         waiters.reserve(waiters.len());
     }
     waiters.push(waiter);
 }
 
 impl<M: 'static> Host<M> {
-    pub(super) fn add_follower(&mut self, actor: ActorRef, follower: oneshot::Sender<()>) {
-        if self.scheduler().status_of(actor) == Ok(Status::Active) {
-            add(self.endings.followers.entry(actor).or_default(), follower);
-        }
-    }
-
-    pub(super) fn add_waiter(&mut self, actor: ActorRef, waiter: oneshot::Sender<Ending<M>>) {
+    pub(super) fn add_waiter(&mut self, actor: ActorRef, waiter: Waiter<M>) {
         let Endings { waiters, stopped, others, .. } = &mut self.endings;
         if self.runtime.scheduler().status_of(actor).is_ok() {
             add(waiters.entry(actor).or_default(), waiter);

@@ -17,6 +17,7 @@ pub(super) use self::end::EndSender;
 pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
+use super::endings::Waiter;
 use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
 use super::sender::as_same_sender;
 use super::{Ending, Host};
@@ -261,9 +262,8 @@ impl<M: Send + 'static> Handle<M> {
     /// The host had shut down before the call.
     pub async fn wait<P>(&self, actor: ActorRef<P>) -> Result<Ending<M>, Closed> {
         let (actor, (waiter, ending)) = (actor.untyped(), oneshot::channel());
-        self.exchange(Request::call(move |host| host.add_waiter(actor, waiter)), ending)
-            .await
-            .ok_or(Closed)
+        let wait = move |host: &mut Host<M>| host.add_waiter(actor, Waiter::Taker(waiter));
+        self.exchange(Request::call(wait), ending).await.ok_or(Closed)
     }
 }
 

@@ -5,8 +5,9 @@ use std::pin::pin;
 use futures_lite::{FutureExt, Stream, StreamExt};
 
 use super::{Handle, SendError};
+use crate::host::endings::Waiter;
 use crate::host::inbox::{Request, Target};
-use crate::{Handles, Recipient};
+use crate::{Handles, Host, Recipient};
 
 impl<M: 'static> Handle<M> {
     /// Sends each item of a stream as [`send`](Self::send) does, so that the stream is read no
@@ -38,8 +39,9 @@ impl<M: 'static> Handle<M> {
     async fn end_of<T>(&self, to: &Target) -> Option<T> {
         if let Target::Address(actor) = *to {
             let (follower, ended) = oneshot::channel::<()>();
-            self.exchange(Request::call(move |host| host.add_follower(actor, follower)), ended)
-                .await;
+            let follow =
+                move |host: &mut Host<M>| host.add_waiter(actor, Waiter::Follower(follower));
+            self.exchange(Request::call(follow), ended).await;
         } else {
             std::future::pending().await
         }
