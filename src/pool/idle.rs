@@ -25,12 +25,28 @@ pub enum Stage {
 
 type Stages = Rc<[Cell<Stage>]>;
 
+/// The requests that workers have yet to answer. Each message looks them up both ways.
+struct Owed {
+    workers: BTreeMap<ActorRef, usize>,
+    is_owing: Vec<bool>,
+}
+
+impl Owed {
+    fn add(&mut self, request: ActorRef, worker: usize) {
+        self.workers.insert(request, worker);
+        self.is_owing[worker] = true;
+    }
+
+    /// Gives the worker that owed it.
+    fn remove(&mut self, request: ActorRef) -> Option<usize> {
+        self.workers.remove(&request).inspect(|&worker| self.is_owing[worker] = false)
+    }
+}
+
 pub struct Queue {
     waiting: VecDeque<Deferred>,
     stages: Stages,
-    /// For each worker, the request that it has yet to answer.
-    owed: Vec<Option<ActorRef>>,
-    by_request: BTreeMap<ActorRef, usize>,
+    owed: Owed,
     idle: BTreeSet<usize>,
 }
 
@@ -39,8 +55,7 @@ impl Queue {
         Self {
             waiting: VecDeque::new(),
             stages: vec![Cell::new(Stage::Done); size].into(),
-            owed: vec![None; size],
-            by_request: BTreeMap::new(),
+            owed: Owed { workers: BTreeMap::new(), is_owing: vec![false; size] },
             idle: BTreeSet::new(),
         }
     }
@@ -100,22 +115,23 @@ impl Queue {
         }
         self.idle.remove(&index);
         self.stages[index].set(Stage::Sent(turn.correlation(), turn.sender()));
-        self.owed[index] =
-            turn.sender().filter(|&it| turn.is_request(it) && turn.watch(it).is_ok());
-        self.by_request.extend(self.owed[index].map(|request| (request, index)));
+        if let Some(request) =
+            turn.sender().filter(|&it| turn.is_request(it) && turn.watch(it).is_ok())
+        {
+            self.owed.add(request, index);
+        }
     }
 
     /// Says whether a worker owed this request an answer.
     fn settle(&mut self, workers: &[Name], request: ActorRef) -> bool {
-        let Some(index) = self.by_request.remove(&request) else { return false };
-        self.owed[index] = None;
+        let Some(index) = self.owed.remove(request) else { return false };
         self.review(workers, index);
         true
     }
 
     fn review(&mut self, workers: &[Name], index: usize) {
         let is_running = workers.get(index).is_some_and(|name| name.get().is_some());
-        if is_running && self.stages[index].get() == Stage::Done && self.owed[index].is_none() {
+        if is_running && self.stages[index].get() == Stage::Done && !self.owed.is_owing[index] {
             self.idle.insert(index);
         } else {
             self.idle.remove(&index);
