@@ -107,7 +107,8 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
 
     fn serialize_map(self, length: Option<usize>) -> Result<Self::SerializeMap, S::Error> {
         // A struct with a `flatten` field is written as a map of unknown length.
-        let flat = Some(self.1.begin_map()).filter(|_| length.is_none());
+        let map = self.1.begin_map();
+        let flat = length.is_none().then_some(map);
         Ok(Entries {
             inner: Encoding(self.0.serialize_map(length)?, self.1),
             flat,
