@@ -65,13 +65,18 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let (to, message) = (Target::of(&to), event.into());
-        self.requests.try_send_with(|| to.send(message)).map(drop).map_err(
-            |refused| match refused {
-                Refused::Full(request) => SendError::Full(message_of(request)),
-                Refused::Closed(request) => SendError::Closed(message_of(request)),
-            },
-        )
+        let message = event.into();
+        // With the choice outside the closure, a send to an address copies less.
+        let sent = match Target::of(&to) {
+            Target::Address(to) => self.requests.try_send_with(move || Request::Send(to, message)),
+            Target::Name(to) => {
+                self.requests.try_send_with(move || Request::SendByName(to, message))
+            }
+        };
+        sent.map(drop).map_err(|refused| match refused {
+            Refused::Full(request) => SendError::Full(message_of(request)),
+            Refused::Closed(request) => SendError::Closed(message_of(request)),
+        })
     }
 
     /// Sends, and gives the answer that the event declares with `#[message(reply = …)]`. For an
