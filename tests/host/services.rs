@@ -4,11 +4,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use futures_lite::future::block_on;
+use futures_lite::future::{block_on, poll_once, yield_now};
 use futures_lite::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use xactor::prelude::*;
-use xactor::{AskError, Host, HostBuilder, NoAnswer, Pool, Reply, Retry, SendError, WorkLost};
+use xactor::{
+    AskError, Host, HostBuilder, Name, NoAnswer, Pool, Recording, Replay, Reply, Retry, SendError,
+    Undelivered, WorkLost,
+};
 
 use self::msg::*;
 
@@ -89,6 +92,35 @@ fn an_ask_gives_the_declared_answer_or_else_the_enum() {
 }
 
 #[test]
+fn a_wrong_answer_is_a_dead_letter_also_in_a_replay() {
+    let (letters, dead) = mpsc::channel();
+    let set_up = move |host: &mut Host<Msg>| {
+        let letters = letters.clone();
+        host.on_incident(drop);
+        host.on_dead_letter(move |it| letters.send((it.from, it.reason, it.payload)).unwrap());
+        host.spawn(Echo).untyped()
+    };
+    let path = format!("{}/wrong-{}.jsonl", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    let (mut host, handle) = Host::new();
+    let echo = set_up(&mut host);
+    host.record(std::fs::File::create(&path).unwrap()).unwrap();
+    let mut ask = std::pin::pin!(handle.ask(echo, Total, LONG));
+    assert!(block_on(poll_once(&mut ask)).is_none());
+    handle.shutdown();
+    assert_eq!(host.run().dropped, []);
+    assert_eq!(block_on(ask).err(), Some(NoAnswer::WrongAnswer.into()));
+    let expected = [(Some(echo), Undelivered::Unhandled, Msg::Total)];
+    assert_eq!(Vec::from_iter(dead.try_iter()), expected);
+
+    assert!(std::fs::read_to_string(&path).unwrap().contains(r#""answer":"Sum""#));
+    let mut replay = Replay::new(Recording::open(&path).unwrap());
+    set_up(replay.host_mut());
+    replay.run().unwrap();
+    assert_eq!(Vec::from_iter(dead.try_iter()), expected);
+    std::fs::remove_file(path).unwrap();
+}
+
+#[test]
 fn an_endless_stream_is_read_no_faster_than_its_actor_works_and_only_while_that_lives() {
     let (handle, adder) =
         Host::on_thread(|host| host.spawn(Adder { sum: 0, most: 50_000 })).unwrap();
@@ -110,6 +142,27 @@ fn a_silent_stream_is_given_up_when_its_actor_or_the_host_ends() {
 }
 
 #[test]
+fn a_feed_returns_when_a_shutdown_begins_so_that_one_in_a_job_cannot_hold_it_up() {
+    let ((mut host, handle), name) = (Host::<Msg>::new(), Name::new());
+    let echo = host.spawn(Echo);
+    name.set(Some(echo));
+    let (item, items) = async_channel::unbounded::<Add>();
+    let mut by_name = std::pin::pin!(handle.feed(&name, stream::pending::<Add>()));
+    let mut by_address = std::pin::pin!(handle.feed(echo, stream::pending::<Add>()));
+    let mut with_item = std::pin::pin!(handle.feed(&name, items));
+    let mut poll = || {
+        let silent = (block_on(poll_once(&mut by_name)), block_on(poll_once(&mut by_address)));
+        [silent.0, silent.1, block_on(poll_once(&mut with_item))]
+    };
+    assert_eq!(poll(), [None, None, None]);
+    _ = host.step(0, std::task::Waker::noop());
+    item.try_send(Add(1)).unwrap();
+    handle.shutdown();
+    assert_eq!(poll(), [Some(Ok(())), Some(Ok(())), Some(Err(SendError::Closed(Msg::Add(1))))]);
+    assert_eq!(block_on(poll_once(handle.feed(&name, stream::pending::<Add>()))), Some(Ok(())));
+}
+
+#[test]
 fn an_open_ask_is_no_cancelled_timer() {
     struct Silent;
 
@@ -120,7 +173,7 @@ fn an_open_ask_is_no_cancelled_timer() {
 
     let (mut host, handle) = Host::<Msg>::new();
     let mut ask = std::pin::pin!(handle.ask(host.spawn(Silent), Total, LONG));
-    assert!(block_on(futures_lite::future::poll_once(&mut ask)).is_none());
+    assert!(block_on(poll_once(&mut ask)).is_none());
     assert!(matches!(host.step(0, std::task::Waker::noop()), xactor::Next::At(_)));
     drop(host);
     assert_eq!(handle.blocking_join().cancelled_timers, 0);
@@ -146,6 +199,85 @@ fn a_retried_job_that_panics_fails_the_actor_that_began_it() {
     let (handle, trier) = Host::on_thread(|host| host.spawn(trier())).unwrap();
     handle.blocking_send(trier, Try(0)).unwrap();
     assert!(handle.blocking_wait(trier).unwrap().error.unwrap().is::<WorkLost>());
+}
+
+/// Runs `Total` as one future, and `Try` as one for each attempt.
+struct Awaiter(Retry);
+
+#[actor(message = Msg)]
+impl Awaiter {
+    fn total(on: On<Total>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+        me.run_future(on.turn, async {
+            yield_now().await;
+            Tried(Ok(7))
+        })
+    }
+
+    fn meddle(on: On<Add>) -> xactor::Result<()> {
+        ActorRef::from_address(on.event.0).run_future(on.turn, async { Tried(Ok(0)) })
+    }
+
+    fn begin(&mut self, on: On<Try>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+        let (Try(needed), mut attempt) = (on.event, 0);
+        let work = move || {
+            attempt += 1;
+            async move {
+                yield_now().await;
+                assert_ne!(needed, 0, "as planned");
+                Tried(if attempt == needed { Ok(attempt) } else { Err(attempt) })
+            }
+        };
+        self.0.run_future(on.turn, me, work, |tried| tried.0.is_err())
+    }
+
+    fn tried(on: On<Tried>, reply: Reply<Sum>) -> xactor::Result<()> {
+        Trier::tried(on, reply)
+    }
+}
+
+#[test]
+fn a_checked_future_answers_the_first_caller_and_is_refused_on_another_address() {
+    let set_up = |host: &mut Host<Msg>| (host.spawn(Awaiter(trier().0)), host.spawn(Echo));
+    let (handle, (awaiter, other)) = Host::on_thread(set_up).unwrap();
+    assert_eq!(handle.blocking_ask(awaiter, Total, LONG).unwrap().0, 7);
+    handle.blocking_send(awaiter, Add(other.address())).unwrap();
+    let error = handle.blocking_wait(awaiter).unwrap().error.unwrap();
+    assert_eq!(error.downcast_ref(), Some(&xactor::Error::NotMe(other.untyped())));
+}
+
+#[test]
+fn each_attempt_has_a_new_future_and_a_panic_in_one_fails_the_actor() {
+    let (handle, awaiter) = Host::on_thread(|host| host.spawn(Awaiter(trier().0))).unwrap();
+    let sums = [1, 3, 4].map(|needed| handle.blocking_ask(awaiter, Try(needed), LONG).unwrap().0);
+    assert_eq!(sums, [1, 3, 103]);
+    handle.blocking_send(awaiter, Try(0)).unwrap();
+    assert!(handle.blocking_wait(awaiter).unwrap().error.unwrap().is::<WorkLost>());
+}
+
+#[test]
+fn a_panic_in_making_any_attempt_fails_the_actor_that_began_it() {
+    struct Clumsy;
+
+    #[actor(message = Msg)]
+    impl Clumsy {
+        fn begin(on: On<Try>, _: Reply<Sum>, me: ActorRef<Self>) -> xactor::Result<()> {
+            let Try(mut left) = on.event;
+            let work = move || {
+                left = left.checked_sub(1).expect("as planned");
+                async { Tried(Err(0)) }
+            };
+            trier().0.run_future(on.turn, me, work, |tried| tried.0.is_err())
+        }
+
+        fn tried(_: On<Tried>) {}
+    }
+
+    let (handle, clumsy) =
+        Host::on_thread(|host| [0, 1].map(|at| (at, host.spawn(Clumsy)))).unwrap();
+    for (attempt, clumsy) in clumsy {
+        let outcome = handle.blocking_ask(clumsy, Try(attempt), LONG);
+        assert_eq!(outcome.err(), Some(NoAnswer::Ended(Some(Status::Error)).into()));
+    }
 }
 
 #[test]
