@@ -3,10 +3,11 @@
 use alloc::rc::Rc;
 use core::cell::Cell;
 
+use crate::backoff::Backoff;
 use crate::hashing::hash;
 use crate::{
     ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, Name, NoAnswer, Open,
-    Question, Recipient, Reply, Result, Signal, Timeout, Turn,
+    Prepaid, Question, Recipient, Reply, Result, Signal, Timeout, Turn,
 };
 
 /// How often to try, and how long to wait in between. An actor keeps one in its state.
@@ -20,14 +21,13 @@ use crate::{
 pub struct Retry {
     seed: u64,
     attempts: u32,
-    first_delay: u64,
-    longest_delay: u64,
+    backoff: Backoff,
 }
 
 impl Retry {
     /// Five attempts, with a wait of 100 after the first, and at most 10,000.
     pub const fn new(seed: u64) -> Self {
-        Self { seed, attempts: 5, first_delay: 100, longest_delay: 10_000 }
+        Self { seed, attempts: 5, backoff: Backoff { first: 100, longest: 10_000 } }
     }
 
     /// How many attempts to make in all. One is always made.
@@ -39,13 +39,12 @@ impl Retry {
     /// Waits up to `first` after the first failure, and twice as long each time, up to `longest`.
     #[must_use]
     pub const fn backoff(self, first: u64, longest: u64) -> Self {
-        Self { first_delay: first, longest_delay: longest, ..self }
+        Self { backoff: Backoff { first, longest }, ..self }
     }
 
     /// How long to wait after this many failures in a row; `None` if that was the last attempt.
     pub fn delay(&mut self, failures: u32) -> Option<u64> {
-        let doubled = 2_u64.saturating_pow(failures.saturating_sub(1));
-        let longest = self.first_delay.saturating_mul(doubled).min(self.longest_delay);
+        let longest = self.backoff.delay(failures.saturating_sub(1));
         self.seed = hash(self.seed, failures.to_le_bytes());
         (failures < self.attempts).then(|| longest - self.seed % (longest / 2 + 1))
     }
@@ -97,15 +96,13 @@ impl Retry {
     ) -> Result<()> {
         // Actors that were given one seed still draw apart.
         self.seed = hash(self.seed, turn.me().address().to_le_bytes());
-        // A timer's sender is its own actor, which would answer itself for ever.
-        let is_asked = turn.sender() != Some(turn.me());
-        let caller = if is_asked { Reply::new(turn) } else { Reply::default() };
         let (retry, refusal) = (self.clone(), Rc::new(Cell::new(None)));
         let attempts = Attempts {
             retry,
             attempt,
             judge,
-            caller,
+            caller: Reply::for_outcome(turn),
+            way_back: Some(turn.prepay()?),
             failures: 0,
             last: None,
             refusal: refusal.clone(),
@@ -132,6 +129,8 @@ struct Attempts<M, A, J> {
     judge: J,
     /// The sender of the parent's turn, which is that of the outcome.
     caller: Reply<M>,
+    /// So that neither a limit nor a lack of fuel keeps the outcome from the parent.
+    way_back: Option<Prepaid>,
     failures: u32,
     /// The last failure, while it waits.
     last: Option<M>,
@@ -141,8 +140,11 @@ struct Attempts<M, A, J> {
 
 impl<M, A, J> Attempts<M, A, J> {
     fn finish(&mut self, turn: &mut Turn<M>) -> Handled {
-        if let Some((parent, outcome)) = turn.parent().zip(self.last.take()) {
-            core::mem::take(&mut self.caller).forward_any::<M, _, M>(turn, parent, outcome)?;
+        if let Some((parent, outcome)) = turn.parent().zip(self.last.take())
+            && let Some(way_back) = self.way_back.take()
+        {
+            let caller = core::mem::take(&mut self.caller);
+            turn.redeem(way_back, |turn| caller.forward_any::<M, _, M>(turn, parent, outcome))?;
         }
         Ok(turn.stop()?)
     }

@@ -30,7 +30,7 @@ pub trait Arena<M> {
     fn shrink(&mut self, slots: &Renumbering);
 
     /// The logic, and the value inside it.
-    fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>);
+    fn logic(&self, index: u32, now: u64) -> (&dyn Any, Option<&dyn Any>);
 
     fn describe(&self, index: u32) -> Description;
 }
@@ -73,7 +73,7 @@ impl<L, P: 'static> Logics<L, P> {
 
 impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause {
-        while let Some(slot) = turn.next_receiver() {
+        while let Some(slot) = turn.next_plain_receiver() {
             let record = &turn.records[slot];
             if record.kind != kind {
                 return Pause::For(record.kind);
@@ -134,8 +134,9 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
         Description { logic: logic.describe_type(), table, states }
     }
 
-    fn logic(&self, index: u32) -> (&dyn Any, Option<&dyn Any>) {
+    fn logic(&self, index: u32, now: u64) -> (&dyn Any, Option<&dyn Any>) {
         let logic = &self.logics[index as usize];
+        logic.note_time(now);
         (logic, logic.inner_value())
     }
 }

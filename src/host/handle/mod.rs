@@ -7,6 +7,7 @@ mod streams;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use futures_lite::FutureExt;
@@ -16,7 +17,9 @@ pub(super) use self::end::EndSender;
 pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
+use super::endings::Waiter;
 use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
+use super::sender::as_same_sender;
 use super::{Ending, Host};
 use crate::runtime::Caller;
 use crate::{
@@ -46,12 +49,10 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let message = match self.try_send(Target::of(&to), event) {
-            Err(SendError::Full(message)) => message,
-            sent => return sent,
-        };
-        let sent = self.requests.send(Target::of(&to).send(message)).await;
-        sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
+        match self.try_send(Target::of(&to), event) {
+            Err(SendError::Full(message)) => self.wait_to_send(Target::of(&to), message).await,
+            sent => sent,
+        }
     }
 
     /// [`send`](Self::send), without waiting.
@@ -64,12 +65,17 @@ impl<M: 'static> Handle<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<(), SendError<M>> {
-        let to = Target::of(&to);
-        self.requests.try_send_with(|| to.send(event.into())).map(drop).map_err(|refused| {
-            match refused {
-                Refused::Full(request) => SendError::Full(message_of(request)),
-                Refused::Closed(request) => SendError::Closed(message_of(request)),
+        let message = event.into();
+        // With the choice outside the closure, a send to an address copies less.
+        let sent = match Target::of(&to) {
+            Target::Address(to) => self.requests.try_send_with(move || Request::Send(to, message)),
+            Target::Name(to) => {
+                self.requests.try_send_with(move || Request::SendByName(to, message))
             }
+        };
+        sent.map(drop).map_err(|refused| match refused {
+            Refused::Full(request) => SendError::Full(message_of(request)),
+            Refused::Closed(request) => SendError::Closed(message_of(request)),
         })
     }
 
@@ -88,7 +94,8 @@ impl<M: 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<E::Answer, AskError> {
-        let reply = (*self.reply_to(Target::of(&to), event, timeout).await?)?;
+        let reply = (*self.reply_to(Target::of(&to), event, E::ANSWER_INDEX, timeout).await?)?;
+        // The host has made a dead letter of any other variant.
         E::take_answer(reply).or(Err(NoAnswer::WrongAnswer.into()))
     }
 
@@ -102,7 +109,7 @@ impl<M: 'static> Handle<M> {
         event: E,
         timeout: Duration,
     ) -> Result<M, AskError> {
-        Ok((*self.reply_to(Target::of(&to), event, timeout).await?)?)
+        Ok((*self.reply_to(Target::of(&to), event, None, timeout).await?)?)
     }
 
     /// Runs `call` on the host's thread, between turns: to stop an actor, read one, or open an
@@ -156,6 +163,7 @@ impl<M: 'static> Handle<M> {
         self.requests.close();
         // It fails only if the host has ended.
         drop(self.control.try_send(Control::ShutDown(milliseconds(grace))));
+        self.end.announce_shutdown();
     }
 
     /// Waits until the host has ended, and every actor has been dropped.
@@ -163,15 +171,22 @@ impl<M: 'static> Handle<M> {
         self.end.report().await
     }
 
+    async fn wait_to_send(&self, to: Target, message: M) -> Result<(), SendError<M>> {
+        let sent = as_same_sender(pin!(self.requests.send(to.send(message)))).await;
+        sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
+    }
+
     fn reply_to(
         &self,
         to: Target,
         event: impl Into<M>,
+        declared: Option<usize>,
         timeout: Duration,
     ) -> impl Future<Output = Result<Box<Result<M, NoAnswer>>, AskError>> {
         let (deadline, caller) = (Deadline::after(timeout), Caller::current());
         let ask = move |answer| {
-            Request::Ask(Box::new(Ask { to, message: event.into(), deadline, answer, caller }))
+            let message = event.into();
+            Request::Ask(Box::new(Ask { to, message, declared, deadline, answer, caller }))
         };
         self.answer_to(ask, deadline)
     }
@@ -202,7 +217,7 @@ impl<M: 'static> Handle<M> {
             futures_timer::Delay::new(deadline.left_at(Instant::now()).min(LONGEST_WAIT)).await;
             Err(NoAnswer::Timeout.into())
         };
-        accepted.or(expired).await
+        as_same_sender(pin!(accepted)).or(expired).await
     }
 
     /// `None` if the host shut down first.
@@ -233,7 +248,9 @@ impl<M: Send + 'static> Handle<M> {
             let ask = move |host: &mut Host<M>| {
                 let reply_to = host.scheduler().next_address();
                 match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
-                    Ok(message) => host.ask(Ask { to, message, deadline, answer, caller }),
+                    Ok(message) => {
+                        host.ask(Ask { to, message, declared: None, deadline, answer, caller })
+                    }
                     Err(panic) => drop(panicked.send(panic)),
                 }
             };
@@ -250,9 +267,8 @@ impl<M: Send + 'static> Handle<M> {
     /// The host had shut down before the call.
     pub async fn wait<P>(&self, actor: ActorRef<P>) -> Result<Ending<M>, Closed> {
         let (actor, (waiter, ending)) = (actor.untyped(), oneshot::channel());
-        self.exchange(Request::call(move |host| host.add_waiter(actor, waiter)), ending)
-            .await
-            .ok_or(Closed)
+        let wait = move |host: &mut Host<M>| host.add_waiter(actor, Waiter::Taker(waiter));
+        self.exchange(Request::call(wait), ending).await.ok_or(Closed)
     }
 }
 
