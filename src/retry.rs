@@ -7,7 +7,7 @@ use crate::backoff::Backoff;
 use crate::hashing::hash;
 use crate::{
     ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, Name, NoAnswer, Open,
-    Prepaid, Question, Recipient, Reply, Result, Signal, Timeout, Turn,
+    Question, Recipient, Result, Signal, Timeout, Turn,
 };
 
 /// How often to try, and how long to wait in between. An actor keeps one in its state.
@@ -97,16 +97,8 @@ impl Retry {
         // Actors that were given one seed still draw apart.
         self.seed = hash(self.seed, turn.me().address().to_le_bytes());
         let (retry, refusal) = (self.clone(), Rc::new(Cell::new(None)));
-        let attempts = Attempts {
-            retry,
-            attempt,
-            judge,
-            caller: Reply::for_outcome(turn),
-            way_back: Some(turn.prepay()?),
-            failures: 0,
-            last: None,
-            refusal: refusal.clone(),
-        };
+        let attempts =
+            Attempts { retry, attempt, judge, failures: 0, last: None, refusal: refusal.clone() };
         turn.spawn_delegate(attempts)?;
         refusal.get().map_or(Ok(()), Err)
     }
@@ -127,10 +119,6 @@ struct Attempts<M, A, J> {
     retry: Retry,
     attempt: A,
     judge: J,
-    /// The sender of the parent's turn, which is that of the outcome.
-    caller: Reply<M>,
-    /// So that neither a limit nor a lack of fuel keeps the outcome from the parent.
-    way_back: Option<Prepaid>,
     failures: u32,
     /// The last failure, while it waits.
     last: Option<M>,
@@ -140,13 +128,10 @@ struct Attempts<M, A, J> {
 
 impl<M, A, J> Attempts<M, A, J> {
     fn finish(&mut self, turn: &mut Turn<M>) -> Handled {
-        if let Some((parent, outcome)) = turn.parent().zip(self.last.take())
-            && let Some(way_back) = self.way_back.take()
-        {
-            let caller = core::mem::take(&mut self.caller);
-            turn.redeem(way_back, |turn| caller.forward_any::<M, _, M>(turn, parent, outcome))?;
-        }
-        Ok(turn.stop()?)
+        Ok(match self.last.take() {
+            Some(outcome) => turn.finish_delegate(outcome),
+            None => turn.stop(),
+        }?)
     }
 }
 

@@ -220,6 +220,7 @@ fn a_request_gets_the_declared_answer_and_no_other() {
         diary.take(),
         [["5", wrong, wrong, "10"], ["15", wrong, wrong, "20"], mapped].concat()
     );
+    assert_eq!(system.dead_letter_count(), 6);
     assert_eq!((system.pending_requests(), system.waiting(), system.pending_timers()), (0, 0, 0));
 }
 

@@ -96,6 +96,19 @@ fn closing_its_scope_ends_it() {
 }
 
 #[test]
+fn closing_its_scope_voids_an_outcome_that_is_in_the_mailbox() {
+    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let server = system.spawn(Deaf(0, Rc::default())).untyped();
+    let client = system.spawn(Client(Retry::new(1), diary.clone()));
+    system.send(client, Go(server)).unwrap();
+    // The client and the server. Then the answer goes on just ahead of the client's next turn.
+    assert!(system.run_one(&mut ()) && system.run_one(&mut ()));
+    system.send(client, Cancel).unwrap();
+    system.run_until_idle();
+    assert_eq!((diary.take().len(), system.dead_letter_count()), (0, 1));
+}
+
+#[test]
 fn a_failure_that_cannot_pass_is_not_tried_again() {
     let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
     let client = system.spawn(Client(Retry::new(1), diary.clone()));

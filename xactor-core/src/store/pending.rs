@@ -304,6 +304,14 @@ impl<M> Pending<M> {
         self.by_target.get(target as usize).copied().filter(|&id| id != NONE)
     }
 
+    /// All entries that wait for this actor's end, oldest first.
+    pub fn all_for_target(&self, target: Slot) -> impl Iterator<Item = EntryId> {
+        let first = self.first_for_target(target);
+        let next =
+            move |&id: &EntryId| Some(self[id].rings[TARGET].next).filter(|&it| Some(it) != first);
+        core::iter::successors(first, next)
+    }
+
     #[inline]
     pub fn owned_by(&self, record: &Record) -> impl Iterator<Item = (EntryId, &Entry<M>)> {
         let (first, mut next) = (record.pending, record.pending);

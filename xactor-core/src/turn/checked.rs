@@ -1,7 +1,7 @@
 //! Timers and requests that compile only if their actor handles what comes back.
 
 use super::Turn;
-use crate::{ActorRef, Error, Handles, NoAnswer, Question, Recipient, Requests, Result, TimerKey};
+use crate::{ActorRef, Error, Handles, NoAnswer, Question, Recipient, Result, TimerKey};
 
 /// An actor calls these on its own address, which it gets as `me: ActorRef<Self>`. Each is the
 /// turn's call of that name, checked: the actor must have a method or a row for what comes back.
@@ -81,7 +81,7 @@ impl<P> ActorRef<P> {
         turn.require_me(self)?.wake_every_keyed(period, event, key)
     }
 
-    /// [`Requests::request`]. A reply other than the declared answer is [`NoAnswer::WrongAnswer`].
+    /// [`Requests::request`](crate::Requests::request). A reply other than the declared answer is [`NoAnswer::WrongAnswer`].
     #[inline]
     pub fn request<M: 'static, Q: Handles<E>, E: Question<M>, F: Into<M>>(
         self,
@@ -97,7 +97,7 @@ impl<P> ActorRef<P> {
         turn.require_me(self)?.request_answer(to, event, E::ANSWER_INDEX, timeout, unanswered)
     }
 
-    /// [`Requests::request_with`], whose `outcome` is given the declared answer.
+    /// [`Requests::request_with`](crate::Requests::request_with), whose `outcome` is given the declared answer.
     #[inline]
     pub fn request_with<M: 'static, Q: Handles<E>, E: Question<M>, F: Into<M>>(
         self,
@@ -112,9 +112,15 @@ impl<P> ActorRef<P> {
         E::Answer: 'static,
     {
         let take: fn(M) -> Result<E::Answer, M> = E::take_answer;
-        turn.require_me(self)?.request_with(to, event, timeout, move |reply| {
-            outcome(reply.and_then(|reply| take(reply).or(Err(NoAnswer::WrongAnswer))))
-        })
+        turn.require_me(self)?.request_converted(
+            to,
+            event,
+            E::ANSWER_INDEX,
+            timeout,
+            move |reply| {
+                outcome(reply.and_then(|reply| take(reply).or(Err(NoAnswer::WrongAnswer))))
+            },
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Turn, sender_at};
+use super::Turn;
 use crate::store::parked::Loose;
 use crate::{ActorRef, Handles, NoAnswer, Question, Recipient, Result, Status};
 
@@ -29,12 +29,6 @@ impl<A> Reply<A> {
     #[inline]
     pub fn new<M>(turn: &Turn<M>) -> Self {
         Self { to: turn.sender(), answer: PhantomData }
-    }
-
-    /// The way back to the sender that the outcome of this turn's request or job would have. That
-    /// is nobody if this actor caused the turn itself.
-    pub fn for_outcome<M>(turn: &Turn<M>) -> Self {
-        Self { to: sender_at(turn.caller()), answer: PhantomData }
     }
 
     /// Who asked; `None` if nobody did. [`Turn::is_alive`] says whether it still waits.

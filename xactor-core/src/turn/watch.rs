@@ -1,6 +1,6 @@
 //! Following another actor's end.
 
-use super::{Outcome, Turn};
+use super::{Outcome, Turn, Undelivered};
 use crate::store::Slot;
 use crate::store::directory::{Flag, Life};
 use crate::store::mail::OWN;
@@ -70,8 +70,8 @@ impl<M> Turn<M> {
     /// [`spawn_coupled`](Self::spawn_coupled), for a child that does one piece of this actor's
     /// work. This actor [awaits an outcome](Self::awaits_outcome) for as long as the child lives.
     ///
-    /// The child has to send that outcome, and then end by itself. If it fails, or is stopped other
-    /// than with its scope, this actor fails with [`Error::DelegateLost`].
+    /// The child gives it with [`finish_delegate`](Self::finish_delegate). If it fails, or is
+    /// stopped other than with its scope, this actor fails with [`Error::DelegateLost`].
     ///
     /// # Errors
     /// As `spawn_child`, or the child's start failed.
@@ -81,12 +81,39 @@ impl<M> Turn<M> {
     ) -> Result<ActorRef<P>> {
         let child = self.spawn_coupled(logic)?;
         if let Some((slot, _)) = self.records.find_active(child.untyped()) {
-            let id = self.add_entry(self.acting.slot, None, OWN, || Awaited::Delegate);
+            let id = self.add_entry(self.acting.slot, None, self.caller(), || Awaited::Delegate);
             self.pending.set_target(id, slot);
         } else if let Some(Outcome::Error { .. }) = self.outcome_of(child.untyped()) {
             return Err(Error::DelegateLost(child.untyped()));
         }
         Ok(child)
+    }
+
+    /// Stops this delegate, and gives its parent the outcome, as that of a job: no limit refuses
+    /// it, it has the sender of the turn that spawned this one, and closing the scope makes it void.
+    ///
+    /// # Errors
+    /// This actor has ended.
+    pub fn finish_delegate(&mut self, outcome: M) -> Result<()> {
+        let (slot, execution) = (self.acting.slot, self.acting.execution);
+        let is_it = |&id: &EntryId| matches!(self.pending[id].awaited, Awaited::Delegate);
+        let entry = self.pending.all_for_target(slot).find(is_it);
+        match entry {
+            Some(id) => {
+                self.pending.clear_target(id);
+                self.pending[id].awaited = Awaited::Result(outcome);
+                self.executions.get_mut(execution).hold();
+                self.post_entry(id, execution);
+                self.report_outcome(Some(self.me()));
+            }
+            None => self.add_dead_letter(
+                self.parent(),
+                self.acting.address,
+                outcome,
+                Undelivered::Cancelled,
+            ),
+        }
+        self.stop()
     }
 
     fn follow(&mut self, leader: ActorRef, key: Key, awaited: Awaited<M>) -> Result<()> {
