@@ -14,9 +14,16 @@ pages! {
     scheduler: "docs/scheduler.md",
     guarantees: "docs/guarantees.md",
     charts: "docs/charts.md",
+    chart_alone: "docs/chart-alone.md",
+    chart_parts: "docs/chart-parts.md",
     chart_steps: "docs/chart-steps.md",
     diagrams: "docs/diagrams.md",
     supervision: "docs/supervision.md",
+}
+
+#[cfg(feature = "serde")]
+pages! {
+    snapshots: "docs/snapshots.md",
 }
 
 #[cfg(feature = "tokio")]

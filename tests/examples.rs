@@ -8,6 +8,7 @@ use std::process::Command;
 fn assert_prints(example: &str, expected: &[&str]) -> String {
     let output = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--offline", "--example", example])
+        .args((example == "checkout").then_some("--features=serde"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .expect("Cargo runs");
@@ -90,6 +91,37 @@ fn drivers() {
         "the two logs are equal: true",
     ];
     assert_prints("drivers", &expected);
+}
+
+#[test]
+fn async_driver() {
+    let expected = [
+        "register 1 = 1",
+        "5: Cool at 0 degrees",
+        "105: Cool at 40 degrees",
+        "register 2 = 1",
+        "205: Hot at 70 degrees",
+        "register 2 = 0",
+        "305: Cool at 45 degrees",
+        "register 1 = 0",
+    ];
+    assert_prints("async_driver", &expected);
+}
+
+#[test]
+fn checkout() {
+    let expected = [
+        "bank: asked for 200",
+        "cancelled",
+        "bank: asked for 1000",
+        "saved in Deposit, holding 1",
+        "bank: asked for 1000",
+        "paid 1000",
+        "bank: asked for 4000",
+        "paid 4000",
+        "Complete",
+    ];
+    assert_prints("checkout", &expected);
 }
 
 #[test]

@@ -266,7 +266,7 @@ impl Records {
 
 #[inline(always)]
 pub fn append(to: &mut Vec<u8>, value: &impl Serialize) {
-    postcard::to_extend(value, Pushing(to)).expect("a vector has room");
+    postcard::to_extend(value, &mut Pushing(to)).expect("a vector has room");
 }
 
 /// Postcard writes a byte or two at a time, for which a push is quicker than a copy.

@@ -164,7 +164,7 @@ fn a_turn_starts_jobs_with_no_offload_to_keep() {
 fn a_job_whose_scope_is_closed_never_comes_back() {
     let ((mut rig, _handle), shelf) = (Rig::new(HostBuilder::new()), Shelf::default());
     rig.host.set_executor(shelf.clone());
-    let start = |scope| {
+    let start = |scope: u32| {
         order(move |turn| {
             Ok(turn.in_scope(scope.into(), |it| it.run_blocking(move || Number(scope)))?)
         })

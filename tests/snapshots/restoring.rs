@@ -29,7 +29,7 @@ fn format_1_loads_and_is_still_what_is_written() {
 fn other_formats_and_other_orders_of_fields_work() {
     goes_on(from_value(to_value(paused_once()).unwrap()).unwrap());
     goes_on(rmp_serde::from_slice(&rmp_serde::to_vec(&paused_once()).unwrap()).unwrap());
-    goes_on(postcard::from_bytes(&postcard::to_stdvec(&paused_once()).unwrap()).unwrap());
+    goes_on(postcard::from_bytes(&postcard::to_vec(&paused_once()).unwrap()).unwrap());
 }
 
 #[test]

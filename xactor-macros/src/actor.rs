@@ -98,7 +98,7 @@ impl<'a> Actor<'a> {
                      merge the two methods"
                 ),
             );
-        } else if on.takes_whole_message(self.block) {
+        } else if on.takes_whole_message(&self.block.options) {
             self.fallback = Some(callee);
         } else {
             self.handlers.push(callee);
@@ -201,7 +201,7 @@ impl<'a> Actor<'a> {
 /// In an actor that would do nothing at all, a method that takes a value was meant to handle it.
 fn report_bare_events(block: &Block, errors: &mut Errors) {
     for method in block.live_methods().filter(|method| method.signature.receiver().is_some()) {
-        let parameters = Parameter::all_of(method, block);
+        let parameters = Parameter::all_of(method, &block.options);
         if let Some(event) = parameters.iter().find(|parameter| parameter.role == Role::Event) {
             let name = type_name(event.subject);
             errors.at(

@@ -63,13 +63,16 @@ pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```text
 /// states! { state, … }
 ///   state    = [initial] [parallel | final] Name [(Data)] [{ state, … }]
+///            | [initial] chart Name(Chart [: Event | Event | …])
 ///            | [deep] history Name [=> Default]
 /// transitions! { row, … }
-///   row      = sources + triggers [[guard]] [/ action]… [=> Target]
+///   row      = sources + triggers [[guard]] [/ action]… [=> [reenter] Target [& Target]…]
 ///   sources  = Name | Name | …, or _
-///   triggers = Event | Event | …, or _, entry, exit, always, done, after(delay)
-///   guard    = methods and `in State`, with !, &&, || and parentheses
-///   action   = a method, raise(event), defer or ignore
+///   triggers = Event | Event | …, or _, entry, exit, always, done, initial, after(delay),
+///              every(period)
+///   guard    = method, method(arguments), { expression } and `in State`, with !, &&, || and
+///              parentheses; or else
+///   action   = method, method(arguments), { block }, raise(event), invoke(method), defer or ignore
 /// ```
 ///
 /// It declares the enum `<Type>State`. A method takes what it needs: the event, `&mut Turn<Msg>`,
@@ -85,6 +88,9 @@ pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `unhandled = fail` | a message that no row takes is an error, instead of being ignored |
 /// | `error = Type` | the error of `dispatch` |
 /// | `context = Type` | methods may take `&mut Type`, which `dispatch_with` lends |
+/// | `serde` | its `Machine` is `Serialize` and `Deserialize` |
+/// | `debug` | its `Machine`'s `Debug` shows state data |
+/// | `derive(…)` | adds derives to the state enum |
 /// | `visibility = pub(…)` | of the state enum, which is otherwise `pub` |
 /// | `crate = path` | where the library is, if not at `::xactor` |
 ///

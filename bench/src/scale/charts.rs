@@ -1,4 +1,4 @@
-//! Regions, history, timeouts and deferral, as actors and alone. An operation is an event.
+//! The features of charts, as actors and alone. An operation is an event.
 
 use xactor::prelude::*;
 
@@ -66,6 +66,13 @@ chart!(Timeouts, timeouts,
     { initial Near, Far, final Over },
     { Near + Go / count => Far, Far + Go / count => Near, Near + after(100) => Over, Far + after(5000) => Over });
 
+chart!(Expressions, expressions,
+    { initial Low(u64), High(u64) },
+    { Low + Go [{ *low < 3 }] / { *low += 1 } / count, Low + Go [else] / count => High, High + Go / count => Low });
+chart!(Forks, forks,
+    { Off, parallel On { A { A1, A2 }, B { initial B1, B2 } } },
+    { _ + initial => Off, A + initial / {} => A1, Off + Go / count => A2 & B2, A2 + Go / count => reenter B1, A1 + Go / count => Off });
+
 pub const ALL: &[(&str, Workload)] = &[
     ("three regions, alone", regions::alone),
     ("three regions, as actors", regions::as_actors),
@@ -73,6 +80,10 @@ pub const ALL: &[(&str, Workload)] = &[
     ("deep history, as actors", history::as_actors),
     ("after, alone", timeouts::alone),
     ("after, as actors", timeouts::as_actors),
+    ("expressions and else, alone", expressions::alone),
+    ("expressions and else, as actors", expressions::as_actors),
+    ("forks and reenter, alone", forks::alone),
+    ("forks and reenter, as actors", forks::as_actors),
     ("defer and replay, alone", backlog_alone),
     ("defer and replay, as an actor", backlog_as_actor),
 ];

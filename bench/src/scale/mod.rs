@@ -3,6 +3,7 @@
 
 mod charts;
 mod features;
+mod machines;
 mod rings;
 
 use xactor::prelude::*;
@@ -18,7 +19,9 @@ pub fn report(plan: &Plan) {
         plan.plain_table("At scale, ns for an operation", &["1,000", "10,000", "100,000"]);
     let (sizes, operations) =
         (plan.size([1000, 10_000, 100_000], [10, 20, 50]), plan.size(1_000_000, 100));
-    for (name, workload) in rings::ALL.iter().chain(charts::ALL).chain(features::ALL) {
+    for (name, workload) in
+        rings::ALL.iter().chain(charts::ALL).chain(machines::ALL).chain(features::ALL)
+    {
         let sides = sizes.map(|size| move || checked(workload(size, operations), operations));
         table.race(&format!("scale: {name}"), operations, &sides.each_ref().map(|side| side as _));
     }

@@ -23,8 +23,8 @@ impl<T: Serialize + ?Sized> Serialize for Encoding<'_, '_, &T> {
 }
 
 /// A number, which serde shows only as something to serialise.
-fn number_of<N: DeserializeOwned>(number: &(impl Serialize + ?Sized)) -> postcard::Result<N> {
-    postcard::from_bytes(postcard::to_slice(number, &mut [0; 10])?)
+fn number_of<N: DeserializeOwned>(number: &(impl Serialize + ?Sized)) -> Option<N> {
+    postcard::from_bytes(postcard::to_slice(number, &mut [0; 10]).ok()?).ok()
 }
 
 struct Bytes(Vec<u8>);
@@ -180,7 +180,9 @@ impl<'w, 'f, S: Serializer> Serializer for Encoding<'w, 'f, S> {
         if name != ActorRef::SERDE_NAME {
             return self.0.serialize_newtype_struct(name, &Encoding(value, self.1));
         }
-        let actor = ActorRef::from_address(number_of(value).map_err(S::Error::custom)?);
+        let actor = ActorRef::from_address(
+            number_of(value).ok_or_else(|| S::Error::custom("an address is a number"))?,
+        );
         match self.1.translate.borrow_mut()(actor).map_err(S::Error::custom)? {
             Address::Mine(number) => (Shape::MINE, number).serialize(self.0),
             Address::Yours(number) => (Shape::YOURS, number).serialize(self.0),

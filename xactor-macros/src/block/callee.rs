@@ -19,7 +19,7 @@ pub struct Callee<'a> {
 
 impl<'a> Callee<'a> {
     pub fn new(method: &'a Method, block: &'a Block) -> Self {
-        Self { method, parameters: Parameter::all_of(method, block) }
+        Self { method, parameters: Parameter::all_of(method, &block.options) }
     }
 
     pub fn on(&self) -> Option<&Parameter<'a>> {
@@ -78,7 +78,7 @@ impl<'a> Callee<'a> {
                 }
                 _ => quote!(__turn),
             }));
-        let call = self.method.call(block, self.method.ident(), &arguments);
+        let call = self.method.call(&block.scope, &block.options, self.method.ident(), &arguments);
         let call = match self.method.output() {
             _ if self.on().is_some() => self.answering(block, &call),
             Some(output) => {
@@ -94,7 +94,7 @@ impl<'a> Callee<'a> {
     /// The one event that it handles.
     fn event(&self, block: &Block) -> Option<&'a Type> {
         let on = self.parameters.iter().find(|parameter| parameter.role == Role::On)?;
-        (!on.takes_whole_message(block)).then_some(on.subject)
+        (!on.takes_whole_message(&block.options)).then_some(on.subject)
     }
 
     /// Checks what a handler returns against what its event declares, and sends any answer.

@@ -8,8 +8,8 @@ use syn::{
     Visibility, parse_quote,
 };
 
-use super::Block;
-use super::generics::{ident_of, unbounded};
+use super::generics::{Scope, ident_of, unbounded};
+use super::options::Options;
 use crate::errors::Errors;
 use crate::tokens::{generated_at, is_punct, is_unit, mentions, name, type_arguments, type_name};
 
@@ -96,28 +96,35 @@ impl Method {
     }
 
     /// `Self::method(self, arguments…)`, with errors pointing at `ident`.
-    pub fn call(&self, block: &Block, ident: &Ident, arguments: &[TokenStream]) -> TokenStream {
-        let has_moved = !block.scope.moved().0.is_empty();
-        let moved = (has_moved && Self::needs_moved(block, &self.spelled_out(block))).then(|| {
-            let moved = block.scope.moved().0.into_iter().map(ident_of);
-            let own = self
-                .signature
-                .generics
-                .params
-                .iter()
-                .filter(|own| !matches!(own, GenericParam::Lifetime(_)));
-            let own = own.map(|_| quote!(_));
-            quote!(::<#(#own,)* #(#moved),*>)
-        });
+    pub fn call(
+        &self,
+        scope: &Scope,
+        options: &Options,
+        ident: &Ident,
+        arguments: &[TokenStream],
+    ) -> TokenStream {
+        let has_moved = !scope.moved().0.is_empty();
+        let moved =
+            (has_moved && Self::needs_moved(scope, &self.spelled_out(options))).then(|| {
+                let moved = scope.moved().0.into_iter().map(ident_of);
+                let own = self
+                    .signature
+                    .generics
+                    .params
+                    .iter()
+                    .filter(|own| !matches!(own, GenericParam::Lifetime(_)));
+                let own = own.map(|_| quote!(_));
+                quote!(::<#(#own,)* #(#moved),*>)
+            });
         let receiver = self.signature.receiver().map(|_| quote!(self,));
         quote_spanned!(generated_at(ident.span())=> Self::#ident #moved(#receiver #(#arguments),*))
     }
 
-    pub fn rewritten(&self, block: &Block, is_in_table: bool) -> TokenStream {
+    pub fn rewritten(&self, scope: &Scope, options: &Options, is_in_table: bool) -> TokenStream {
         let Self { attributes, visibility, .. } = self;
-        let mut signature = self.spelled_out(block);
-        if Self::needs_moved(block, &signature) {
-            let (parameters, predicates) = block.scope.moved();
+        let mut signature = self.spelled_out(options);
+        if Self::needs_moved(scope, &signature) {
+            let (parameters, predicates) = scope.moved();
             signature.generics.params.extend(
                 parameters.into_iter().map(unbounded).flat_map(syn::parse2::<GenericParam>),
             );
@@ -130,16 +137,16 @@ impl Method {
         quote!(#(#attributes)* #visibility #signature #body)
     }
 
-    fn needs_moved(block: &Block, signature: &Signature) -> bool {
-        block.scope.moved().0.into_iter().any(|parameter| mentions(signature, ident_of(parameter)))
+    fn needs_moved(scope: &Scope, signature: &Signature) -> bool {
+        scope.moved().0.into_iter().any(|parameter| mentions(signature, ident_of(parameter)))
     }
 
     /// The signature with each `On<E>` as `On<'_, E, Msg>`.
-    fn spelled_out(&self, block: &Block) -> Signature {
+    fn spelled_out(&self, options: &Options) -> Signature {
         let mut signature = self.signature.clone();
         for input in &mut signature.inputs {
             if let FnArg::Typed(input) = input {
-                spell_out(&mut input.ty, &block.options.message);
+                spell_out(&mut input.ty, &options.message);
             }
         }
         signature

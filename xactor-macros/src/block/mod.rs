@@ -140,7 +140,10 @@ impl Block {
         let keyword = Ident::new("impl", self.impl_span);
         let Scope { self_type, .. } = &self.scope;
         let (parameters, bounds) = self.scope.of_inherent_impl();
-        let methods = self.methods.iter().map(|method| method.rewritten(self, is_in_table(method)));
+        let methods = self
+            .methods
+            .iter()
+            .map(|method| method.rewritten(&self.scope, &self.options, is_in_table(method)));
         let extra_docs = extra_docs.iter();
         quote! {
             #(#attributes)*

@@ -2,8 +2,8 @@
 
 use syn::{FnArg, Pat, PatType, Type};
 
-use super::Block;
 use super::method::{Method, is_on};
+use super::options::Options;
 use crate::tokens::{last_segment, name, peel, type_arguments, type_name};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,15 +40,15 @@ pub enum Role {
 }
 
 impl<'a> Parameter<'a> {
-    pub fn all_of(method: &'a Method, block: &Block) -> Vec<Self> {
+    pub fn all_of(method: &'a Method, options: &Options) -> Vec<Self> {
         let typed = method.signature.inputs.iter().filter_map(|input| match input {
             FnArg::Typed(written) => Some(written),
             FnArg::Receiver(_) => None,
         });
-        typed.map(|written| Self::read(written, block)).collect()
+        typed.map(|written| Self::read(written, options)).collect()
     }
 
-    fn read(written: &'a PatType, block: &Block) -> Self {
+    fn read(written: &'a PatType, options: &Options) -> Self {
         let name = match &*written.pat {
             Pat::Ident(binding) => name(&binding.ident).trim_start_matches('_').to_owned(),
             _ => String::new(),
@@ -63,7 +63,7 @@ impl<'a> Parameter<'a> {
             |context: &Type| access != Access::Owned && type_name(context) == type_name(subject);
         // A user's own event may be called `Turn`, but ours always has its message type.
         let role = match (type_name(subject).as_str(), arguments(subject).is_empty()) {
-            _ if block.options.context.as_ref().is_some_and(is_context) => Role::Context,
+            _ if options.context.as_ref().is_some_and(is_context) => Role::Context,
             ("Turn", false) => Role::Turn,
             ("Reply", false) if access == Access::Owned => Role::Reply,
             ("Agenda", false) => Role::Agenda,
@@ -89,8 +89,8 @@ impl<'a> Parameter<'a> {
     }
 
     /// Whether it takes the message enum itself, and so any variant.
-    pub fn takes_whole_message(&self, block: &Block) -> bool {
-        self.takes_event() && type_name(self.subject) == type_name(&block.options.message)
+    pub fn takes_whole_message(&self, options: &Options) -> bool {
+        self.takes_event() && type_name(self.subject) == type_name(&options.message)
     }
 
     /// Whether its event is one of the method's own type parameters.

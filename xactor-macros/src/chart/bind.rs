@@ -82,7 +82,7 @@ impl<'a> Calls<'a> {
                 if calls.places.contains_key(&key) {
                     continue;
                 }
-                let mut parameters = Parameter::all_of(method, block);
+                let mut parameters = Parameter::all_of(method, &block.options);
                 let Some(found) = parameters.len().checked_sub(key.1) else {
                     let (given, taken) = (key.1, parameters.len());
                     errors.at(

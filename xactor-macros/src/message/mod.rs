@@ -1,6 +1,7 @@
 //! `#[derive(Message)]`.
 
 mod events;
+mod export;
 mod generate;
 mod include;
 mod model;
@@ -53,5 +54,5 @@ fn go_on(model: &Model<'_>, heard: &TokenStream, lists: Vec<List>) -> TokenStrea
     }
     let (events, mut errors) = (events::flatten(model, lists), Errors::default());
     let impls = generate::impls(model, &events, &mut errors);
-    TokenStream::from_iter([errors.into_tokens(), impls, include::export(model, &events)])
+    TokenStream::from_iter([errors.into_tokens(), impls, export::export(model, &events)])
 }

@@ -75,7 +75,7 @@ fn misspelt_data(chart: &Chart<'_>, parameter: &Parameter<'_>) -> Option<String>
     let subject = type_name(parameter.subject);
     if parameter.role != Role::Event
         || chart.table.has_event(&subject)
-        || parameter.takes_whole_message(chart.block)
+        || parameter.takes_whole_message(&chart.block.options)
     {
         return None;
     }
@@ -161,7 +161,7 @@ pub fn methods_take_their_rows_event(chart: &Chart<'_>, errors: &mut Errors) {
                 &case.trigger.text,
                 type_name(&chart.block.options.message),
             );
-            let is_whole = parameter.takes_whole_message(chart.block);
+            let is_whole = parameter.takes_whole_message(&chart.block.options);
             let remedy = match case.on {
                 On::Event(_)
                     if is_whole

@@ -123,7 +123,9 @@ impl Generator<'_> {
                 || self.calls.returns(case).iter().any(|returns| returns.forwards)
                 || self.calls.actions(case).any(|(_, callee)| {
                     callee.has(Role::Reply)
-                        || callee.event().is_some_and(|it| it.takes_whole_message(self.block))
+                        || callee
+                            .event()
+                            .is_some_and(|it| it.takes_whole_message(&self.block.options))
                 })
         };
         let mut seen = HashSet::new();
@@ -221,7 +223,8 @@ impl Generator<'_> {
     fn call(&self, case: &Case<'_>, call: &Call, site: Site<'_>, may_change: bool) -> TokenStream {
         let Some(callee) = self.calls.get(call) else { return TokenStream::new() };
         let arguments = Vec::from_iter(callee.parameters.iter().map(|it| self.argument(it, call)));
-        let mut code = callee.method.call(self.block, &call.ident, &arguments);
+        let mut code =
+            callee.method.call(&self.block.scope, &self.block.options, &call.ident, &arguments);
         code.extend(
             callee.is_async().then(|| quote_spanned!(generated_at(call.ident.span())=> .await)),
         );
@@ -236,7 +239,8 @@ impl Generator<'_> {
         if matches!(site, Site::Guard(_)) && callee.has(Role::Turn) {
             setup.extend(quote!(__frame.inspected = true;));
         }
-        let is_whole = callee.event().is_some_and(|event| event.takes_whole_message(self.block));
+        let is_whole =
+            callee.event().is_some_and(|event| event.takes_whole_message(&self.block.options));
         // A signal is no message, and only the types can tell whether this `Ended` is one.
         if let Some(ty) = self.event_of(case).filter(|_| case.trigger.text == "Ended" && is_whole) {
             let message = &self.block.options.message;

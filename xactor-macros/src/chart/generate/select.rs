@@ -182,7 +182,7 @@ impl Generator<'_> {
         a.row_index == b.row_index
             && is_event(a)
             && is_event(b)
-            && events().all(|event| event.takes_whole_message(self.block))
+            && events().all(|event| event.takes_whole_message(&self.block.options))
     }
 
     fn row_test(&self, search: &Search<'_>, cases: &[&Case<'_>]) -> TokenStream {

@@ -3,8 +3,8 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 
-use super::syntax::{MAX_DEPTH, MAX_STATES};
-use super::{expand, expand_for};
+use crate::chart::syntax::{MAX_DEPTH, MAX_STATES};
+use crate::chart::{expand, expand_for};
 
 fn every_feature() -> TokenStream {
     quote! {
@@ -13,7 +13,8 @@ fn every_feature() -> TokenStream {
                 initial Idle,
                 parallel On(Power) {
                     Left { initial A(Vec<T>), B, final C, deep history Again => B },
-                    Right { initial D, final E, history Last },
+                    Right { D, final E, history Last },
+                    chart Inner(Other: Go),
                 },
                 final End,
             }
@@ -29,11 +30,18 @@ fn every_feature() -> TokenStream {
                 On + entry | exit / tick,
                 On + done => End,
                 _ + Back / ignore,
+                Right + initial / tick => D,
+                Last + initial / { self.count += 1 } => E,
+                D + every(5) [{ self.count > 0 }] => reenter B & D,
+                D + every(5) [else] / tick,
+                Inner + entry / invoke(work(1)),
+                Inner + done / tick,
             }
             fn ready(&self) -> bool { true }
             fn power(&mut self) -> Result<Power> { todo!() }
             fn read(&mut self, go: &Go, a: Vec<T>, on: &mut Power) {}
             fn own(&mut self, go: On<Go>, me: ActorRef<Self>) {}
+            fn work(&self, turn: &mut Turn<Msg>, count: u32) {}
             fn tick(agenda: &mut Agenda<Msg>) {}
         }
     }
@@ -96,9 +104,17 @@ fn no_mutated_table_panics_or_gives_broken_rust() {
         // Bodies and expressions are rustc's to judge, and it has parsed the impl before we see it.
         if !is_refused(&output) && syn::parse2::<syn::ItemImpl>(item.clone()).is_ok() {
             accepted += 1;
-            let has_own_expressions = ["raise (Back)", "after (self . delay)"]
-                .iter()
-                .all(|expression| item.to_string().contains(expression));
+            let has_own_expressions = [
+                "raise (Back)",
+                "after (self . delay)",
+                "{ self . count += 1 }",
+                "{ self . count > 0 }",
+                "every (5) [{",
+                "every (5) [else",
+                "work (1)",
+            ]
+            .iter()
+            .all(|expression| item.to_string().contains(expression));
             let parsed = syn::parse2::<syn::File>(output);
             assert!(parsed.is_ok() || !has_own_expressions, "seed {seed}: {item}");
         }
@@ -129,6 +145,11 @@ fn size_of_code(size: usize, parent: &str) -> usize {
     let output = expand_table(&states, &String::from_iter(rows));
     assert!(!is_refused(&output));
     self::leaves(output).len()
+}
+
+#[test]
+fn the_table_that_is_mutated_is_right_as_it_stands() {
+    assert!(!is_refused(&expand(quote!(message = Msg), every_feature())));
 }
 
 #[test]
