@@ -113,7 +113,7 @@ impl Generator<'_> {
             scope.of_impl_for(&none, Some(quote!(__Defers: __x::Need, __Errors: __x::Need)));
         quote! {
             impl #parameters __x::Needs for #self_type #bounds
-                (#defers, #errors): __x::Same<(), (), This = (__Defers, __Errors)>,
+                (#defers, #errors): __x::Same<(), Self, This = (__Defers, __Errors)>,
             {
                 type Defers = __Defers;
                 type HasOwnErrors = __Errors;
