@@ -1,9 +1,25 @@
+use alloc::format;
+use alloc::string::String;
 use core::fmt::{self, Display, Formatter, Write};
 
-use super::Drawing;
+use super::drawing::{Drawing, Node, Shape};
 use crate::info::StateKind;
 
-pub struct Mermaid<'a>(pub(super) &'a Drawing);
+/// Mermaid's default `maxTextSize`, which a diagram cannot raise for itself.
+const MAX_TEXT_SIZE: usize = 50_000;
+
+pub(super) fn text(drawing: &Drawing) -> String {
+    let text = format!("{}", Mermaid(drawing));
+    match text.encode_utf16().count() {
+        ..=MAX_TEXT_SIZE => text,
+        size => format!(
+            "%% This diagram has {size} characters, and Mermaid draws at most {MAX_TEXT_SIZE}. \
+             Raise its maxTextSize, or use Graphviz.\n{text}"
+        ),
+    }
+}
+
+struct Mermaid<'a>(&'a Drawing);
 
 impl Display for Mermaid<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -17,7 +33,8 @@ impl Display for Mermaid<'_> {
             }
             writeln!(f)?;
         }
-        let mut proxies = (0..drawing.nodes.len()).filter(|&at| drawing.nodes[at].kind.is_none());
+        let mut proxies =
+            (0..drawing.nodes.len()).filter(|&at| drawing.nodes[at].shape == Shape::Proxy);
         if proxies.clone().next().is_some() {
             writeln!(f, "  classDef proxy stroke-dasharray:3")?;
         }
@@ -28,10 +45,20 @@ impl Display for Mermaid<'_> {
 impl Mermaid<'_> {
     fn children(&self, f: &mut Formatter<'_>, parent: usize, depth: usize) -> fmt::Result {
         let (node, indent) = (&self.0.nodes[parent], depth * 2);
+        // A state is drawn in the frame that names it last, so an arrow to a deeper one comes first.
+        let is_deep = node.initial.as_ref().is_some_and(|(to, _)| !node.children.contains(to));
+        if is_deep {
+            initial(f, node, indent)?;
+        }
         for &child in &node.children {
             let inner = &self.0.nodes[child];
+            if inner.shape == Shape::Fork {
+                writeln!(f, "{:indent$}state s{child} <<fork>>", "")?;
+                continue;
+            }
             // Mermaid 11 fails on some frames between `--` dividers, so a word marks regions.
-            let mark = if inner.kind == Some(StateKind::Parallel) { " (parallel)" } else { "" };
+            let mark =
+                if inner.shape == Shape::State(StateKind::Parallel) { " (parallel)" } else { "" };
             // States are known by number, because a name may be one of Mermaid's keywords.
             writeln!(f, "{:indent$}state \"{}{mark}\" as s{child}", "", Text(&inner.title))?;
             for row in &inner.inner_rows {
@@ -42,12 +69,18 @@ impl Mermaid<'_> {
                 self.children(f, child, depth + 1)?;
                 writeln!(f, "{:indent$}}}", "")?;
             }
-            if inner.kind == Some(StateKind::Final) {
+            if inner.shape == Shape::State(StateKind::Final) {
                 writeln!(f, "{:indent$}s{child} --> [*]", "")?;
             }
         }
-        node.initial.map_or(Ok(()), |initial| writeln!(f, "{:indent$}[*] --> s{initial}", ""))
+        if is_deep { Ok(()) } else { initial(f, node, indent) }
     }
+}
+
+fn initial(f: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
+    let Some((target, label)) = &node.initial else { return Ok(()) };
+    let colon = if label.is_empty() { "" } else { " : " };
+    writeln!(f, "{:indent$}[*] --> s{target}{colon}{}", "", Text(label))
 }
 
 /// Mermaid reads labels as Markdown and HTML, so nearly all punctuation goes as an entity.
