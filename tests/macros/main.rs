@@ -10,6 +10,7 @@ mod generics;
 mod hygiene;
 mod includes;
 mod messages;
+mod namesakes;
 pub mod public;
 #[rustfmt::skip]
 mod shape;

@@ -69,3 +69,106 @@ fn a_chart_that_never_ran_is_apart_from_its_namesake() {
     assert_eq!(coverage.missed().len(), 5);
     assert!(coverage.to_string().starts_with("Gate: 0 of 1 rows fired\n"), "{coverage}");
 }
+
+#[derive(Default)]
+struct Slot;
+
+#[state_machine(message = Msg)]
+impl Slot {
+    states! { Empty, final Full }
+    transitions! { _ + initial => Empty, Empty + Coin => Full }
+}
+
+#[derive(Default)]
+struct Payment;
+
+#[state_machine(message = Msg)]
+impl Payment {
+    states! { initial chart Asking(Slot), final Paid }
+    transitions! { Asking + done => Paid }
+}
+
+struct Booth;
+
+#[state_machine(message = Msg)]
+impl Booth {
+    states! {
+        Idle { history Before, Dark, Lit },
+        parallel Busy { Arm { initial Down, Up }, Lamp { initial Red, Green } },
+        chart Deposit(Payment),
+        chart Rest(Payment),
+    }
+    transitions! {
+        _ + initial => Before,
+        Before + initial / {} => Dark,
+        Idle + initial => Lit,
+        Idle + Coin [{ event.0 > 9 }] => Up & Green,
+        Idle + Coin [else] => Deposit,
+        Up + entry / invoke(hold),
+        Up + every(5) / {},
+        Up + Push => reenter Red,
+        Busy + Scrap => Idle,
+        Deposit + done => Rest,
+    }
+
+    fn hold(&self) {}
+}
+
+/// Each row of a booth and its sub-charts that fired, and how often. A message takes 5 ms.
+fn fired_in_booth(messages: Vec<Msg>) -> (Vec<String>, Coverage) {
+    let (mut system, mut coverage) = (Scheduler::default(), Coverage::default());
+    system.record_notices(true);
+    let booth = system.spawn(Machine::new(Booth)).untyped();
+    for (message, step) in messages.into_iter().zip(1..) {
+        system.send(booth, message).unwrap();
+        while system.run_one(&mut coverage) {}
+        system.advance(step * 5);
+        while system.run_one(&mut coverage) {}
+    }
+    let fired = coverage.rows().into_iter().filter(|row| row.fired > 0);
+    let texts =
+        fired.map(|row| format!("{} {}", row.fired, row.to_string().split_once(": ").unwrap().1));
+    (texts.collect(), coverage)
+}
+
+#[test]
+fn every_sort_of_row_is_counted() {
+    let (fired, _) = fired_in_booth(vec![Msg::Coin(10), Msg::Push, Msg::Scrap]);
+    let expected = [
+        "1 _ + initial => Before",
+        "1 Before + initial / {} => Dark",
+        "1 Idle + initial => Lit",
+        "1 Idle + Coin [{ event.0 > 9 }] => Up & Green",
+        "1 Up + entry / invoke(hold)",
+        "1 Up + every(5) / {}",
+        "1 Up + Push => reenter Red",
+        "1 Busy + Scrap => Idle",
+    ];
+    assert_eq!(fired, expected);
+}
+
+#[test]
+fn the_rows_of_a_sub_chart_that_was_never_entered_are_missed() {
+    let (_, coverage) = fired_in_booth(vec![Msg::Coin(10)]);
+    let report = coverage.to_string();
+    let totals = Vec::from_iter(report.lines().filter(|line| !line.starts_with(' ')));
+    assert_eq!(
+        totals,
+        ["Slot: 0 of 2 rows fired", "Payment: 0 of 1 rows fired", "Booth: 5 of 10 rows fired"]
+    );
+}
+
+#[test]
+fn the_uses_of_a_sub_chart_add_up() {
+    let (fired, _) = fired_in_booth(vec![Msg::Coin(1), Msg::Coin(1), Msg::Coin(1)]);
+    let expected = [
+        "2 _ + initial => Empty",
+        "2 Empty + Coin => Full",
+        "2 Asking + done => Paid",
+        "1 _ + initial => Before",
+        "1 Before + initial / {} => Dark",
+        "1 Idle + Coin [else] => Deposit",
+        "1 Deposit + done => Rest",
+    ];
+    assert_eq!(fired, expected);
+}
