@@ -110,4 +110,13 @@ impl Forgetful {
     fn log(_: &mut String) {}
 }
 
+struct MisspeltData;
+#[state_machine(message = Msg)]
+impl MisspeltData {
+    states! { initial Busy(u32), Idle }
+    transitions! { Busy + Push / count / count_push => Idle }
+    fn count(bussy: &mut u32) { *bussy += 1 }
+    fn count_push(_: Push, total: &u32) { _ = total }
+}
+
 fn main() {}

@@ -48,4 +48,36 @@ impl Raiser {
     transitions! { A + Push / raise(Stranger) }
 }
 
+mod shop {
+    pub struct Money;
+}
+
+#[derive(Message)]
+enum Till {
+    Coin(shop::Money),
+}
+
+struct TakesField;
+#[state_machine(message = Till)]
+impl TakesField {
+    states! { initial A, B }
+    transitions! { A + shop::Money / count => B }
+    fn count(_: shop::Money) {}
+}
+
+struct Pong;
+
+struct RepliesUnbounded;
+#[actor(message = M)]
+impl<M> RepliesUnbounded where Push: xactor::Event<M> {
+    fn push(&mut self, on: On<Push>) -> Handled { Ok(on.turn.reply(Pong)?) }
+}
+
+struct RaisesUnbounded;
+#[state_machine(message = M)]
+impl<M> RaisesUnbounded {
+    states! { initial A }
+    transitions! { A + Push / raise(Pong) }
+}
+
 fn main() {}

@@ -15,8 +15,8 @@ pub type Handled = Result<(), BoxError>;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an actor for the messages `{M}`",
     label = "cannot be spawned here",
-    note = "a `#[state_machine]` is spawned as `Machine::new(value)`, unless it has a `context`: \
-            then it runs only alone",
+    note = "a `#[state_machine]` is spawned as `Machine::new(value)`, unless it has a `context` \
+            or an `async fn`: then it runs only alone",
     note = "any other type needs `#[actor(message = {M})]` on its impl, or `impl ActorLogic<{M}>`"
 )]
 pub trait ActorLogic<M, P = Open>: 'static {

@@ -14,7 +14,8 @@ pub struct Agenda<M> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be raised, because it is not an event of `{M}`",
     label = "not an event of `{M}`",
-    note = "raise a value of one of the events of `{M}`, or give `{M}` a variant for this one"
+    note = "raise a value of one of the events of `{M}`, or give `{M}` a variant for this one",
+    note = "if `{M}` is a parameter, add `{Self}: xactor::Event<{M}>` to the impl's `where` clause"
 )]
 pub trait Raisable<M>: Into<M> {}
 

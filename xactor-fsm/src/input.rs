@@ -29,7 +29,9 @@ impl<M> Input<M> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event of `{M}`",
     label = "not an event of `{M}`",
-    note = "`{M}` needs `#[derive(Message)]`, and a variant for this event"
+    note = "`{M}` needs `#[derive(Message)]`, and a variant for this event",
+    note = "a variant `Name(Type)` has an event `Name` of its own; to make `Type` the event, mark \
+            the variant `#[message(event)]`"
 )]
 pub trait Trigger<M, Kind>: Sized {
     const INDEX: usize;

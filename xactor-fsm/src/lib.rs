@@ -30,6 +30,8 @@ mod input;
 mod machine;
 mod machine_core;
 #[doc(hidden)]
+mod requirements;
+#[doc(hidden)]
 mod run;
 mod selection;
 #[cfg(feature = "serde")]
@@ -69,6 +71,7 @@ pub mod __private {
     pub use crate::include::{Events, Left, Right, Same, Tree};
     pub use crate::info::{WaitInfo, WaitKind};
     pub use crate::input::{Input, Trigger, declared, extract, index_of, no_question, same_event};
+    pub use crate::requirements::{If, SubChartOf, Then, no_value};
     pub use crate::run::checks::{
         Uses, check_finishes, check_holds_nothing, check_listed, check_order,
     };

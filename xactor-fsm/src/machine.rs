@@ -2,6 +2,7 @@ use core::fmt;
 
 use crate::chart::{Chart, WithoutRegions};
 use crate::machine_core::Core;
+use crate::requirements::CloneWithStateDataAndDeferredMessages;
 use crate::selection::{Selection, StatesError};
 use crate::store::holding::Holding;
 use crate::store::phase::{Phase, Tracking};
@@ -113,7 +114,7 @@ impl<T: Chart + Default> Default for Machine<T> {
 }
 
 /// A machine can be cloned if its state data can, and its messages if it holds any.
-impl<T: Chart<Memory: Clone> + Clone> Clone for Machine<T> {
+impl<T: CloneWithStateDataAndDeferredMessages> Clone for Machine<T> {
     fn clone(&self) -> Self {
         Self { data: self.data.clone(), core: self.core.clone() }
     }

@@ -37,6 +37,15 @@ pub fn generated_at(span: Span) -> Span {
     if in_editor() { Span::call_site() } else { Span::call_site().located_at(span) }
 }
 
+/// Tokens that mean what they did, and that an error shows at `span`.
+pub fn shown_at(tokens: TokenStream, span: Span) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    if in_editor() { tokens } else { tokens.into_iter().map(moved).collect() }
+}
+
 /// For the name of a generated item, which is defined by the user's token at `span`.
 pub fn declared_at(span: Span) -> Span {
     if in_editor() { span } else { generated_at(span) }

@@ -1,9 +1,8 @@
 //! The checks of a sub-chart that need its table. They run as rustc evaluates a constant.
 
-use xactor_core::Handles;
-
 use crate::flags::Need;
 use crate::info::{ChartInfo, StateKind};
+use crate::requirements::HasRowFor;
 
 /// The events that a part of a step reads.
 #[derive(Clone, Copy)]
@@ -13,6 +12,7 @@ pub enum Uses {
 }
 
 /// Refuses a sub-chart that takes an event which another region needs later in the same step.
+#[track_caller]
 pub const fn check_order(state: &str, first: &ChartInfo, later: Uses) {
     let mut place = 0;
     while place < first.owns.len() {
@@ -39,9 +39,10 @@ pub const fn check_order(state: &str, first: &ChartInfo, later: Uses) {
 }
 
 /// Refuses an event that a state lists, and its sub-chart has no row for.
-pub const fn check_listed<SubChart: Handles<E>, E>() {}
+pub const fn check_listed<SubChart: HasRowFor<E>, E>() {}
 
 /// Refuses a sub-chart that defers, in a machine whose type cannot name its messages.
+#[track_caller]
 pub const fn check_holds_nothing<Defers: Need>(state: &str) {
     if Defers::IS_SET {
         refuse(&[
@@ -53,6 +54,7 @@ pub const fn check_holds_nothing<Defers: Need>(state: &str) {
 }
 
 /// Refuses `done` for a sub-chart that cannot finish.
+#[track_caller]
 pub const fn check_finishes(state: &str, chart: &ChartInfo) {
     let mut place = 0;
     while place < chart.states.len() {
@@ -105,6 +107,7 @@ const fn equal(a: &str, b: &str) -> bool {
 }
 
 /// A constant cannot format.
+#[track_caller]
 const fn refuse(parts: &[&str]) -> ! {
     let (mut buffer, mut length, mut part) = ([0; 1024], 0, 0);
     while part < parts.len() && length + parts[part].len() <= buffer.len() {

@@ -15,6 +15,8 @@ pub struct Scope {
     pub self_type: TokenStream,
     /// Whether the message has a lifetime that is not `'static`.
     pub message_borrows: bool,
+    /// The last token of the impl's header.
+    pub end: proc_macro2::Span,
     /// Lifetimes first.
     parameters: Vec<GenericParam>,
     /// Every bound, whether it was written inline or not.
@@ -30,6 +32,9 @@ impl Scope {
     /// Also names each `'_` in the options, which generated impls could not elide.
     pub fn new(generics: &Generics, self_type: &Type, options: &mut Options) -> Self {
         let mut parameters = Vec::from_iter(generics.params.iter().cloned());
+        let last = generics.where_clause.as_ref().and_then(|clause| clause.predicates.last());
+        let end = quote!(#self_type #last).into_iter().last();
+        let end = end.map_or_else(proc_macro2::Span::call_site, |token| token.span());
         let self_type = declare_lifetimes(self_type, &mut parameters).0;
         let mut declare = |ty: &mut Type| {
             let (named, borrows) =
@@ -51,7 +56,7 @@ impl Scope {
             .filter(|ident| !mentions(&self_type, ident))
             .cloned()
             .collect();
-        Self { self_type, message_borrows, parameters, predicates, loose }
+        Self { self_type, message_borrows, end, parameters, predicates, loose }
     }
 
     pub fn add_bound(&mut self, predicate: TokenStream) {

@@ -131,7 +131,12 @@ impl Method {
             let predicates = predicates
                 .into_iter()
                 .flat_map(|predicate| syn::parse2::<syn::WherePredicate>(predicate.clone()));
-            signature.generics.make_where_clause().predicates.extend(predicates);
+            let (clause, end) = (signature.generics.make_where_clause(), scope.end);
+            clause.predicates.extend(predicates);
+            // rustc suggests a missing bound after the last, so an empty one marks the right place.
+            let empty = syn::parse2::<syn::WherePredicate>(quote_spanned!(end=> ():));
+            clause.predicates.extend(empty);
+            clause.where_token.span = end;
         }
         let body = self.body_using_arguments(&mut signature, is_in_table);
         quote!(#(#attributes)* #visibility #signature #body)

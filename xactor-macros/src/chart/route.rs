@@ -99,8 +99,9 @@ pub fn targets(row: &Row, tree: &Tree<'_>, errors: &mut Errors) -> Option<Vec<St
         let Some(&other) = targets[..place].iter().find(clashes) else { continue };
         let (outer, inner) = (tree.place_of(other.min(target)), tree.place_of(other.max(target)));
         let (first, second) = (&tree[other].name, &tree[target].name);
-        let why = if outer == inner || tree.is_inside(inner, outer) || tree.is_inside(outer, inner)
-        {
+        let why = if other == target {
+            format!("`{first}` is there twice")
+        } else if outer == inner || tree.is_inside(inner, outer) || tree.is_inside(outer, inner) {
             format!("one of `{first}` and `{second}` is or holds the other")
         } else {
             match tree.line(outer).find(|&it| {

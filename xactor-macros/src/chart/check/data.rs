@@ -93,7 +93,7 @@ fn check_active(
             (name(asker), &tree[state].name, &tree[case.source].name);
         let can_test = case.on != On::Initial && !matches!(site, Site::Delay);
         let remedy = match &case.route {
-            Some(route) if route.entered(tree).contains(&state) => {
+            Some(route) if matches!(site, Site::Action) && route.entered(tree).contains(&state) => {
                 "an entering row gives a state its data by returning it".to_owned()
             }
             _ if tree.are_concurrent(state, case.source) && can_test => {

@@ -24,14 +24,20 @@ pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: 
     for state in tree.states().filter(|&state| !reached[state]) {
         let (node, parent) = (&tree[state], tree[state].parent.unwrap_or(tree.root()));
         let is_duplicate = node.ident().and_then(|ident| tree.get(ident)) != Some(state);
-        let is_reported = is_duplicate || tree[parent].kind == Kind::Final;
+        let is_reported = is_duplicate || matches!(tree[parent].kind, Kind::Final | Kind::Chart);
         if !is_reported && (parent == tree.root() || reached[parent]) {
             let name = &node.name;
+            let why = match node.mark() {
+                Some(_) => format!(
+                    "it is `initial`, but every row that enters `{}` names another state",
+                    tree[parent].name
+                ),
+                None => "no row that can fire leads to it".to_owned(),
+            };
             errors.at(
                 node.ident(),
                 format!(
-                    "`{name}` is unreachable: no row that can fire leads to it; add one with `=> \
-                     {name}`, or remove the state"
+                    "`{name}` is unreachable: {why}; add one with `=> {name}`, or remove the state"
                 ),
             );
         }

@@ -175,7 +175,10 @@ pub fn methods_take_their_rows_event(chart: &Chart<'_>, errors: &mut Errors) {
                     && !is_whole
                     && chart.table.events.iter().all(|(event, _)| *event != taken) =>
                 {
-                    format!("besides its row's event, {}", what_methods_take(chart))
+                    format!(
+                        "give it a value, as in `{ident}(…)`; besides its row's event, {}",
+                        what_methods_take(chart)
+                    )
                 }
                 On::Event(_) if case.row.triggers.len() == 1 => {
                     format!("have it take `{trigger}`, or name another method")

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod data;
+mod expressions;
 mod flow;
 mod methods;
 mod modes;
@@ -26,6 +27,8 @@ pub fn all(chart: &Chart<'_>, errors: &mut Errors) {
         methods::invoked_methods_only_read,
         data::data_is_active,
         data::expressions_have_their_event,
+        expressions::expressions_cannot_fail,
+        expressions::guards_assign_nothing,
         modes::only_an_actor_stops,
         modes::async_charts_run_alone,
         modes::snapshots_can_be_made,

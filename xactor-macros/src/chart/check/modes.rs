@@ -46,8 +46,8 @@ pub fn async_charts_run_alone(&Chart { tree, table, calls, .. }: &Chart<'_>, err
         errors.at(
             keyword,
             format!(
-                "a turn never waits, so `{name}` cannot be `async` in a chart that is an actor, as \
-                 `{}` makes this one; have the result of slow work come back as a message",
+                "`{name}` cannot be `async`, because `{}` takes what only an actor has, and an actor \
+                 never waits; have the result of slow work come back as a message",
                 actor.method.ident()
             ),
         );

@@ -68,7 +68,7 @@ impl Generator<'_> {
             Action::Invoke(..) => self.begin_wait(self.waits.invoke_of(case, place)),
             Action::Block(block) => {
                 let (span, body) = (generated_at(block.span()), self.expression(block));
-                let act = quote_spanned!(span=> __x::act(|| -> () #body));
+                let act = quote_spanned!(span=> __x::no_value(__x::act(|| #body)));
                 let act = self.with_names(case, Site::Action, (block, true), &act);
                 quote!(#act;)
             }
@@ -164,17 +164,13 @@ impl Generator<'_> {
         may_change: impl Fn(StateId) -> bool,
     ) -> TokenStream {
         let data = names.data.iter().map(|(ident, state)| {
-            (
-                ident,
-                self.data(
-                    *state,
-                    if may_change(*state) { Access::Mutable } else { Access::Shared },
-                ),
-            )
+            let access = if may_change(*state) { Access::Mutable } else { Access::Shared };
+            (ident, self.data(*state, access))
         });
         let all = data.chain(names.event.iter().map(|event| (event, quote!(&__event))));
-        // The expression may shadow one, and never use it.
-        all.map(|(ident, value)| quote!(let #ident = #value; let _ = &#ident;)).collect()
+        // The expression may shadow one, and never use it. For a plain `let`, rustc would advise
+        // writing a type in the middle of the expression.
+        all.map(|(ident, value)| quote!(let (#ident,) = (#value,); let _ = &#ident;)).collect()
     }
 
     /// Runs `code` with the names in an expression, and says whether that may change state data.

@@ -167,7 +167,7 @@ impl Generator<'_> {
     pub(super) fn arrival(&self, state: StateId) -> TokenStream {
         self.procedure(&format!("arrive{state}"), None, || {
             let node = &self.tree[state];
-            let data = node.data().filter(|_| self.defaulted.contains(&state)).map(|ty| {
+            let data = self.data_type(state).filter(|_| self.defaulted.contains(&state)).map(|ty| {
                 let (span, field) = (generated_at(ty.span()), data_field(state));
                 match node.kind {
                     Kind::Chart => quote_spanned!(span=> __x::SubChart::<#ty>::fill(&mut __frame.core.memory.#field);),

@@ -45,7 +45,7 @@ impl Generator<'_> {
             Kind::DeepHistory => quote!(DeepHistory),
         };
         let (name, initial) = (&node.name, node.mark().is_some());
-        let chart = node.data().filter(|_| node.kind == Kind::Chart).into_iter();
+        let chart = self.data_type(id).filter(|_| node.kind == Kind::Chart).into_iter();
         let aliases = node.written.map(|written| &written.aliases).filter(|it| !it.is_empty());
         let aliases = aliases.map(|aliases| quote!(.with_aliases(&[#(#aliases),*])));
         let parent = optional(node.parent.filter(|&parent| parent != self.tree.root()).map(number));

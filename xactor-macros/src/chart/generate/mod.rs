@@ -38,6 +38,7 @@ pub fn chart(chart: &Chart<'_>) -> TokenStream {
     let impls = TokenStream::from_iter([
         generator.chart_impl(),
         generator.needs_impl(),
+        generator.sub_chart_items(),
         generator.step_impl(),
         // After all that asks for them.
         generator.helpers(),

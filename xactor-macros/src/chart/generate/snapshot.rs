@@ -8,7 +8,7 @@ use super::generator::Generator;
 use super::names::data_field;
 use crate::block::{Block, HAS_SERDE};
 use crate::chart::tree::Kind;
-use crate::tokens::{generated_at, number};
+use crate::tokens::{generated_at, number, shown_at};
 
 /// The bounds and the methods of one of the two impls.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Generator<'_> {
         let (mut save, mut load, mut has_data) =
             (Parts::default(), Parts::default(), TokenStream::new());
         for state in self.tree.states().filter(|_| self.block.options.serde.is_some()) {
-            let Some(ty) = self.tree[state].data() else { continue };
+            let Some(ty) = self.data_type(state) else { continue };
             let (name, id, field, span) =
                 (&self.tree[state].name, number(state), data_field(state), generated_at(ty.span()));
             let (saves, loads, value, read) = match self.tree[state].kind {
@@ -49,6 +49,7 @@ impl Generator<'_> {
         }
         if let Some(parked) = self.block.options.serde.as_ref().and_then(|_| self.parked_type()) {
             let span = generated_at(self.block.options.message.span());
+            let parked = shown_at(parked, span);
             save.bounds.extend(quote_spanned!(span=> #parked: __x::SaveParked,));
             save.parked = quote! {
                 fn save_parked<__S: __x::serde::ser::SerializeSeq>(

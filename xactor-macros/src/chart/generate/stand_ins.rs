@@ -37,12 +37,20 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
         Some(_) => (quote!(AsyncStep), quote!(__x::Yes)),
         None => (quote!(Step), quote!(__x::No)),
     };
-    let accessors =
-        syntax.distinct_states().filter_map(|state| accessor(block, state, &quote!(loop {})));
+    let accessors = syntax
+        .distinct_states()
+        .filter_map(|state| accessor(block, state, state.data.as_ref()?, &quote!(loop {})));
     let (arguments, snapshots) = (block.scope.own_arguments(), snapshot::stand_ins(block));
     let handles = block.handles(None);
+    let (with_message, _) = block.scope.of_impl_for(&TokenStream::new(), Some(quote!(__Any)));
+    // A chart around this one may wait for it to be done.
+    let final_state = quote! {
+        __x::StateInfo::new("", __x::StateKind::Final, __x::None, true, __x::None, __x::None, [0, 0])
+    };
     let impls = block.enclose(&quote! {
         impl #parameters __x::WithoutRegions for #self_type #bounds {}
+
+        impl #with_message __x::SubChartOf<__Any> for #self_type #bounds {}
 
         impl #parameters __x::Needs for #self_type #bounds {
             type Defers = __x::No;
@@ -72,7 +80,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
             const STATES: &'static [#state_enum] = &[];
             const HISTORIES: Self::Histories = [];
             const INFO: &'static __x::ChartInfo =
-                &__x::ChartInfo::new("", "", &[], &[], &[], [&[], &[]]);
+                &__x::ChartInfo::new("", "", &[#final_state], &[], &[], [&[], &[]]);
             const INITIAL: Self::Active = [];
             const MEMORY: Self::Memory = __Memory(__x::PhantomData);
             fn index(_: #state_enum) -> __x::usize { 0 }

@@ -1,7 +1,7 @@
 //! The impl of `Chart`: what a machine of this chart stores.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::generator::Generator;
@@ -117,7 +117,7 @@ impl Generator<'_> {
         let tree = self.tree;
         // Fields drop first to last, and states are left last to first.
         let data = tree.states().rev().filter_map(|state| {
-            let ty = tree[state].data()?;
+            let ty = self.data_type(state)?;
             let ty = if tree[state].kind == Kind::Chart {
                 quote!(__x::SubChart<#ty>)
             } else {
@@ -157,7 +157,7 @@ impl Generator<'_> {
                 Kind::Chart => quote!(__x::Some(&self.#field.as_ref()?.machine)),
                 _ => quote!(self.#field.as_ref()),
             };
-            accessor(self.block, self.tree[state].written?, &data)
+            accessor(self.block, self.tree[state].written?, self.data_type(state)?, &data)
         });
         quote! {
             impl #parameters __Memory #arguments #bounds { #(#accessors)* }
@@ -223,10 +223,14 @@ impl Generator<'_> {
     }
 }
 
-/// The method of `Machine::state_data` that gives a state's data, if it has any and its name can be
-/// a method's.
-pub fn accessor(block: &Block, state: &State, body: &TokenStream) -> Option<TokenStream> {
-    let ty = replace_self(state.data.as_ref()?, &block.scope.self_type);
+/// The method of `Machine::state_data` that gives a state's data, if its name can be a method's.
+pub fn accessor(
+    block: &Block,
+    state: &State,
+    ty: impl ToTokens,
+    body: &TokenStream,
+) -> Option<TokenStream> {
+    let ty = replace_self(ty, &block.scope.self_type);
     let ty = if state.form == Form::Chart { quote!(__x::Machine<#ty>) } else { ty };
     let method: Ident = syn::parse_str(&format!("r#{}", snake_case(&name(&state.ident)))).ok()?;
     let doc = format!("The data of `{}`, while that is active.", name(&state.ident));

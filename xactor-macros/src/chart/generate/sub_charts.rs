@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::Type;
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::generator::Generator;
@@ -13,22 +12,56 @@ use crate::block::HAS_ALLOC;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::chart::uses::Thing;
-use crate::tokens::{generated_at, number, replace_self};
+use crate::tokens::{generated_at, in_editor, number, replace_self};
 
 impl Generator<'_> {
     /// Each `chart` state, and the type of its chart.
-    pub(super) fn sub_charts(&self) -> impl Iterator<Item = (StateId, &Type)> {
-        self.tree.sub_charts().filter_map(|state| Some((state, self.tree[state].data()?)))
+    pub(super) fn sub_charts(&self) -> impl Iterator<Item = (StateId, TokenStream)> {
+        self.tree.sub_charts().filter_map(|state| Some((state, self.data_type(state)?)))
     }
 
-    fn nested(&self, chart: &Type) -> TokenStream {
+    /// The type of a state's data, as generated code names it.
+    pub(super) fn data_type(&self, state: StateId) -> Option<TokenStream> {
+        let written = self.tree[state].data()?;
+        Some(self.alias(state).map_or_else(|| quote!(#written), |alias| quote!(#alias)))
+    }
+
+    /// A sub-chart has a name that checks it, so that a wrong type gives one error. An alias cannot
+    /// do that for parameters, and an editor could not see through it.
+    fn alias(&self, state: StateId) -> Option<Ident> {
+        let chart = self.tree[state].data().filter(|_| self.tree[state].kind == Kind::Chart)?;
+        let (scope, message) = (&self.block.scope, &self.block.options.message);
+        (!in_editor() && !scope.has_parameter_in(quote!(#chart #message)))
+            .then(|| format_ident!("__SubChart{state}", span = generated_at(chart.span())))
+    }
+
+    /// The aliases of its sub-charts, and the impl that lets it be one.
+    pub(super) fn sub_chart_items(&self) -> TokenStream {
+        let (scope, message) = (&self.block.scope, &self.block.options.message);
+        let (self_type, (parameters, bounds)) =
+            (&scope.self_type, scope.of_impl_for(&quote!(#message), None));
+        let aliases = self.tree.sub_charts().filter_map(|state| {
+            let (alias, chart) =
+                (self.alias(state)?, replace_self(self.tree[state].data()?, self_type));
+            let holds = quote!(<#chart as __x::SubChartOf<#message>>::HOLDS);
+            Some(quote!(type #alias = <__x::If<{ #holds }> as __x::Then<#chart>>::Type;))
+        });
+        let own = self.asyncness.is_none().then(|| {
+            quote! {
+                impl #parameters __x::SubChartOf<#message> for #self_type #bounds {}
+            }
+        });
+        aliases.chain(own).collect()
+    }
+
+    fn nested(&self, chart: &TokenStream) -> TokenStream {
         let (message, Self { host, context, error, .. }) = (&self.block.options.message, self);
         quote_spanned!(generated_at(chart.span())=> __x::Nested<#message, #host, #context, #error>)
     }
 
     pub(super) fn sub_chart_bounds(&self) -> TokenStream {
         let bound = |(_, chart)| {
-            let nested = self.nested(chart);
+            let nested = self.nested(&chart);
             quote!(#chart: #nested,)
         };
         self.sub_charts().map(bound).collect()
@@ -42,7 +75,7 @@ impl Generator<'_> {
 
     pub(super) fn or_in_sub_charts(&self, own: bool, constant: &TokenStream) -> TokenStream {
         let others = self.sub_charts().map(|(_, chart)| {
-            let nested = self.nested(chart);
+            let nested = self.nested(&chart);
             quote!(<#chart as #nested>::#constant)
         });
         quote!(#own #(|| #others)*)
@@ -52,7 +85,8 @@ impl Generator<'_> {
     pub(super) fn visit(&self, state: StateId, visit: &TokenStream) -> TokenStream {
         let body = || {
             let (field, id, done) = (data_field(state), number(state), self.raise_done(state));
-            let (chart, nested) = self.tree[state].data().map(|it| (it, self.nested(it))).unzip();
+            let (chart, nested) =
+                self.data_type(state).map(|it| (it.clone(), self.nested(&it))).unzip();
             quote! {
                 let __first = __x::first_id::<Self, #id>();
                 let (__offer, __has_finished) =
@@ -81,7 +115,7 @@ impl Generator<'_> {
         let (message, frame) = (&self.block.options.message, self.frame());
         let visits = self.tree.sub_charts().map(|state| self.visit(state, &quote!(__call)));
         let stops = Vec::from_iter(self.sub_charts().map(|(state, chart)| {
-            let (field, nested) = (data_field(state), self.nested(chart));
+            let (field, nested) = (data_field(state), self.nested(&chart));
             quote!(<#chart as #nested>::stop(&mut __memory.#field, __turn))
         }));
         let stops = stops.iter().rev();
@@ -104,7 +138,7 @@ impl Generator<'_> {
     pub(super) fn sub_chart_checks(&self, in_function: bool) -> TokenStream {
         let scope = &self.block.scope;
         let checks = self.sub_charts().flat_map(|(state, chart)| {
-            let checks = self.checks_of(state, chart).into_iter();
+            let checks = self.checks_of(state, &chart).into_iter();
             checks.filter(|check| in_function == scope.has_parameter_in(check))
         });
         let checks = checks.map(|check| {
@@ -117,7 +151,7 @@ impl Generator<'_> {
         checks.collect()
     }
 
-    fn checks_of(&self, state: StateId, chart: &Type) -> Vec<TokenStream> {
+    fn checks_of(&self, state: StateId, chart: &TokenStream) -> Vec<TokenStream> {
         let (node, span) = (&self.tree[state], generated_at(chart.span()));
         let (name, info) = (&node.name, quote!(<#chart as __x::Chart>::INFO));
         let mut checks = Vec::new();
