@@ -232,6 +232,8 @@ pub fn accessor(
 ) -> Option<TokenStream> {
     let ty = replace_self(ty, &block.scope.self_type);
     let ty = if state.form == Form::Chart { quote!(__x::Machine<#ty>) } else { ty };
+    // Clippy would blame the user for `&Option<&T>`.
+    let ty = quote!(<#ty as __x::Same<(), ()>>::This);
     let method: Ident = syn::parse_str(&format!("r#{}", snake_case(&name(&state.ident)))).ok()?;
     let doc = format!("The data of `{}`, while that is active.", name(&state.ident));
     Some(quote!(#[doc = #doc] #[inline] pub fn #method(&self) -> __x::Option<&#ty> { #body }))
