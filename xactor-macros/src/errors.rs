@@ -6,6 +6,8 @@ use std::fmt::Display;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
+use crate::lists::listed;
+
 #[derive(Default)]
 pub struct Errors {
     errors: Vec<syn::Error>,
@@ -37,7 +39,7 @@ impl Errors {
 /// The candidate that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let allowed = (name.len() / 3).max(1) + usize::from(name.len() > 3);
-    let name = Vec::from_iter(name.to_lowercase().chars());
+    let name = listed(name.to_lowercase().chars());
     let close = candidates.into_iter().filter(|other| other.len().abs_diff(name.len()) <= allowed);
     let scored = close.map(|other| (edit_distance(&name, &other.to_lowercase()), other));
     scored
@@ -47,7 +49,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 fn edit_distance(from: &[char], to: &str) -> usize {
-    let mut row = Vec::from_iter(0..=from.len());
+    let mut row = listed(0..=from.len());
     for wanted in to.chars() {
         let mut diagonal = row[0];
         row[0] += 1;
@@ -63,7 +65,7 @@ fn edit_distance(from: &[char], to: &str) -> usize {
 /// `a`, `b` and `c`, cut short where a reader would give up.
 pub fn list(names: impl IntoIterator<Item = impl Display>) -> String {
     const SHOWN: usize = 12;
-    let mut names = Vec::from_iter(names.into_iter().map(|name| format!("`{name}`")));
+    let mut names = listed(names.into_iter().map(|name| format!("`{name}`")));
     if names.len() > SHOWN {
         let more = names.len() - SHOWN + 1;
         names.splice(SHOWN - 1.., [format!("{more} more")]);

@@ -5,6 +5,7 @@ mod actor;
 mod block;
 mod chart;
 mod errors;
+mod lists;
 mod message;
 mod spelling;
 mod tokens;

@@ -2,6 +2,7 @@
 
 use syn::{PathSegment, Type};
 
+use crate::lists::listed;
 use crate::tokens::{peel, squashed, type_arguments};
 
 /// Whether two types are taken for one. `Coin` and `msg::Coin` are; `a::Stop` and `b::Stop`, or
@@ -23,7 +24,7 @@ fn backwards(path: &syn::Path) -> impl Iterator<Item = &PathSegment> {
 
 fn is_same_segment(a: &PathSegment, b: &PathSegment) -> bool {
     let constants = |segment: &PathSegment| match &segment.arguments {
-        syn::PathArguments::AngleBracketed(arguments) => Vec::from_iter(
+        syn::PathArguments::AngleBracketed(arguments) => listed(
             arguments
                 .args
                 .iter()

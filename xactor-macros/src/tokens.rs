@@ -6,6 +6,8 @@ use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
+use crate::lists::listed;
+
 /// An identifier's text, without `r#`.
 pub fn name(ident: &Ident) -> String {
     let text = ident.to_string();
@@ -14,7 +16,7 @@ pub fn name(ident: &Ident) -> String {
 
 /// Tokens as their author would read them, on one line.
 pub fn text(tokens: impl ToTokens) -> String {
-    Vec::from_iter(tokens.into_token_stream().to_string().split_whitespace()).join(" ")
+    listed(tokens.into_token_stream().to_string().split_whitespace()).join(" ")
 }
 
 /// Tokens with no spacing at all, to compare.
@@ -54,8 +56,7 @@ pub fn declared_at(span: Span) -> Span {
 /// The doc comments among `attributes`. Users cannot document what a macro declares, so there is a
 /// `fallback`.
 pub fn docs(attributes: &[syn::Attribute], fallback: &str) -> TokenStream {
-    let docs =
-        Vec::from_iter(attributes.iter().filter(|attribute| attribute.path().is_ident("doc")));
+    let docs = listed(attributes.iter().filter(|attribute| attribute.path().is_ident("doc")));
     if docs.is_empty() { quote::quote!(#[doc = #fallback]) } else { quote::quote!(#(#docs)*) }
 }
 
@@ -66,7 +67,7 @@ pub fn number(value: usize) -> Literal {
 
 /// `HttpMsg` and `HTTPMsg` are both `http_msg`.
 pub fn snake_case(name: &str) -> String {
-    let letters = Vec::from_iter(name.chars());
+    let letters = listed(name.chars());
     let mut snake = String::new();
     for (at, letter) in letters.iter().enumerate() {
         let before = at.checked_sub(1).map(|at| letters[at]).filter(|before| *before != '_');
@@ -126,7 +127,7 @@ pub fn replace(
     tokens: impl ToTokens,
     replacement: &mut impl FnMut(Place<'_>) -> Option<TokenStream>,
 ) -> TokenStream {
-    let tokens = Vec::from_iter(tokens.into_token_stream());
+    let tokens = listed(tokens.into_token_stream());
     let mut replaced = TokenStream::new();
     for (at, token) in tokens.iter().enumerate() {
         let new = match token {

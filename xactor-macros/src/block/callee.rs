@@ -9,6 +9,7 @@ use super::Block;
 use super::method::Method;
 use super::parameter::{Access, Parameter, Role};
 use crate::errors::Errors;
+use crate::lists::listed;
 use crate::spelling::is_same_type;
 use crate::tokens::{generated_at, squashed, type_name};
 
@@ -62,22 +63,21 @@ impl<'a> Callee<'a> {
     /// A body that calls it, where `__turn` is the turn.
     pub fn call(&self, block: &Block, event: &TokenStream) -> TokenStream {
         let mut setup = TokenStream::new();
-        let arguments =
-            Vec::from_iter(self.parameters.iter().map(|parameter| match parameter.role {
-                Role::On => {
-                    let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
-                    quote!(__x::On { event: #borrow #event, turn: __turn })
-                }
-                Role::Me => {
-                    setup.extend(quote!(let __me = __turn.me().assume();));
-                    quote!(__me)
-                }
-                Role::Reply => {
-                    setup.extend(block.make_reply(parameter, self.event(block), &quote!(__turn)));
-                    quote!(__reply)
-                }
-                _ => quote!(__turn),
-            }));
+        let arguments = listed(self.parameters.iter().map(|parameter| match parameter.role {
+            Role::On => {
+                let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
+                quote!(__x::On { event: #borrow #event, turn: __turn })
+            }
+            Role::Me => {
+                setup.extend(quote!(let __me = __turn.me().assume();));
+                quote!(__me)
+            }
+            Role::Reply => {
+                setup.extend(block.make_reply(parameter, self.event(block), &quote!(__turn)));
+                quote!(__reply)
+            }
+            _ => quote!(__turn),
+        }));
         let call = self.method.call(&block.scope, &block.options, self.method.ident(), &arguments);
         let call = match self.method.output() {
             _ if self.on().is_some() => self.answering(block, &call),

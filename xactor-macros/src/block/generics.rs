@@ -9,6 +9,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{GenericParam, Generics, Lifetime, LifetimeParam, Type};
 
 use super::options::Options;
+use crate::lists::{Expand, listed};
 use crate::tokens::{find_ident, mentions, replace, replace_self, type_name};
 
 pub struct Scope {
@@ -31,7 +32,7 @@ pub type Header = (TokenStream, TokenStream);
 impl Scope {
     /// Also names each `'_` in the options, which generated impls could not elide.
     pub fn new(generics: &Generics, self_type: &Type, options: &mut Options) -> Self {
-        let mut parameters = Vec::from_iter(generics.params.iter().cloned());
+        let mut parameters = listed(generics.params.iter().cloned());
         let last = generics.where_clause.as_ref().and_then(|clause| clause.predicates.last());
         let end = quote!(#self_type #last).into_iter().last();
         let end = end.map_or_else(proc_macro2::Span::call_site, |token| token.span());
@@ -85,8 +86,7 @@ impl Scope {
 
     /// The parameters that move to methods, and the bounds that go with them.
     pub fn moved(&self) -> (Vec<&GenericParam>, Vec<&TokenStream>) {
-        let moved =
-            Vec::from_iter(self.parameters.iter().filter(|parameter| self.moves(parameter)));
+        let moved = listed(self.parameters.iter().filter(|parameter| self.moves(parameter)));
         let follows = |predicate: &&TokenStream| {
             moved.iter().any(|parameter| mentions(predicate, ident_of(parameter)))
         };
@@ -97,8 +97,7 @@ impl Scope {
     /// For an impl that mentions the type and `also`.
     pub fn of_impl_for(&self, also: &TokenStream, extra: Option<TokenStream>) -> Header {
         let is_needed = |ident| !self.loose.contains(ident) || mentions(also, ident);
-        let needed =
-            Vec::from_iter(self.parameters.iter().map(ident_of).filter(|ident| is_needed(*ident)));
+        let needed = listed(self.parameters.iter().map(ident_of).filter(|ident| is_needed(*ident)));
         self.header(|parameter| needed.contains(&ident_of(parameter)), extra, None)
     }
 
@@ -215,7 +214,7 @@ pub fn predicates(generics: &Generics) -> Vec<TokenStream> {
     let written = generics
         .where_clause
         .iter()
-        .flat_map(|clause| &clause.predicates)
+        .expand(|clause| &clause.predicates)
         .map(ToTokens::to_token_stream);
     lifetimes.chain(types).chain(written).collect()
 }

@@ -11,6 +11,7 @@ use syn::{
 use super::generics::{Scope, ident_of, unbounded};
 use super::options::Options;
 use crate::errors::Errors;
+use crate::lists::Expand;
 use crate::tokens::{generated_at, is_punct, is_unit, mentions, name, type_arguments, type_name};
 
 pub struct Method {
@@ -125,12 +126,13 @@ impl Method {
         let mut signature = self.spelled_out(options);
         if Self::needs_moved(scope, &signature) {
             let (parameters, predicates) = scope.moved();
-            signature.generics.params.extend(
-                parameters.into_iter().map(unbounded).flat_map(syn::parse2::<GenericParam>),
-            );
+            signature
+                .generics
+                .params
+                .extend(parameters.into_iter().map(unbounded).expand(syn::parse2::<GenericParam>));
             let predicates = predicates
                 .into_iter()
-                .flat_map(|predicate| syn::parse2::<syn::WherePredicate>(predicate.clone()));
+                .expand(|predicate| syn::parse2::<syn::WherePredicate>(predicate.clone()));
             let (clause, end) = (signature.generics.make_where_clause(), scope.end);
             clause.predicates.extend(predicates);
             // rustc suggests a missing bound after the last, so an empty one marks the right place.

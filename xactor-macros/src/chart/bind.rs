@@ -1,6 +1,6 @@
 //! Matches each case's guards and actions with the methods that they name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use syn::Type;
 
@@ -11,13 +11,14 @@ use crate::block::Block;
 use crate::block::method::Method;
 use crate::block::parameter::{Parameter, Role};
 use crate::errors::{Errors, nearest};
+use crate::lists::listed;
 use crate::tokens::{is_unit, last_segment, name, snake_case, squashed, type_arguments, type_name};
 
 #[derive(Default)]
 pub struct Calls<'a> {
     callees: Vec<Callee<'a>>,
     /// Each callee's place, by its name and how many arguments a row gives it.
-    places: BTreeMap<(String, usize), usize>,
+    places: HashMap<(String, usize), usize>,
     /// For each case, what each of its actions returns.
     returns: Vec<Vec<Returns>>,
     /// The states with data, by the name that a parameter would have.
@@ -62,7 +63,7 @@ impl<'a> Calls<'a> {
         let with_data = tree.states().filter(|&id| tree[id].data().is_some());
         let mut calls = Self::default();
         calls.data_names.extend(with_data.map(|id| (snake_case(&tree[id].name), id)));
-        let (live, mut methods) = (Vec::from_iter(block.live_methods()), BTreeMap::new());
+        let (live, mut methods) = (listed(block.live_methods()), BTreeMap::new());
         methods.extend(live.iter().map(|method| method.name()).zip(0_usize..));
         for row in table.rows {
             for call in row.guard_calls().chain(row.actions.iter().filter_map(Action::call)) {
@@ -134,9 +135,11 @@ impl<'a> Calls<'a> {
                 route.entered(tree).into_iter().filter(|&state| tree[state].data().is_some()),
             );
             // Of several states with one type of data, the targets come first, then the outermost.
-            open.sort_by_key(|state| {
-                route.targets.iter().position(|it| it == state).unwrap_or(usize::MAX)
-            });
+            for target in route.targets.iter().rev() {
+                if let Some(place) = open.iter().position(|state| state == target) {
+                    open[..=place].rotate_right(1);
+                }
+            }
         }
         let returns = case.row.actions.iter().map(|action| {
             let output = action
@@ -177,7 +180,7 @@ impl<'a> Calls<'a> {
 
     /// Whether the table names the method.
     pub fn has(&self, method: &Method) -> bool {
-        self.places.range((method.name(), 0)..=(method.name(), usize::MAX)).next().is_some()
+        self.all().any(|callee| std::ptr::eq(callee.method, method))
     }
 
     /// The first `async fn`.

@@ -7,6 +7,7 @@ use super::route;
 use super::syntax::{Row, Syntax};
 use super::tree::{Kind, StateId, Tree};
 use crate::errors::{Errors, list};
+use crate::lists::listed;
 
 pub fn resolve(tree: &mut Tree<'_>, syntax: &Syntax, errors: &mut Errors) {
     for (place, row) in syntax.rows.iter().enumerate().filter(|(_, row)| row.is_initial()) {
@@ -27,10 +28,10 @@ pub fn resolve(tree: &mut Tree<'_>, syntax: &Syntax, errors: &mut Errors) {
             let found = tree.find(default, errors);
             let found = found
                 .filter(|&it| lead_inside(tree, id, &[it], std::slice::from_ref(default), errors));
-            tree[id].defaults = Vec::from_iter(found);
+            tree[id].defaults = listed(found);
         } else if tree[id].kind == Kind::Compound && tree[id].defaults.is_empty() {
             let at = tree[id].ident().or(syntax.keyword.as_ref());
-            tree[id].defaults = Vec::from_iter(marked_child(tree, id, at, errors));
+            tree[id].defaults = listed(marked_child(tree, id, at, errors));
         }
     }
     for id in 0..=tree.root() {
@@ -99,7 +100,7 @@ fn marked_child(
     let node = &tree[id];
     let owner = if id == tree.root() { "the chart".to_owned() } else { format!("`{}`", node.name) };
     let is_marked = |&child: &StateId| tree[child].mark().is_some();
-    let marked = Vec::from_iter(node.children.iter().copied().filter(is_marked));
+    let marked = listed(node.children.iter().copied().filter(is_marked));
     if let [_, second, ..] = marked[..] {
         let names = list(marked.iter().map(|&child| &tree[child].name));
         errors.at(

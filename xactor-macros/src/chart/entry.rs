@@ -1,6 +1,7 @@
 //! Which states become active on the way to some targets.
 
 use super::tree::{Kind, StateId, Tree};
+use crate::lists::listed;
 
 /// What a history on the way is taken to restore.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,8 +36,7 @@ impl Entry {
         saved: Saved,
     ) -> Self {
         let node = &tree[top];
-        let mut targets =
-            Vec::from_iter(targets.iter().copied().filter(|&it| tree.is_inside(it, top)));
+        let mut targets = listed(targets.iter().copied().filter(|&it| tree.is_inside(it, top)));
         let is_own_history =
             |&target: &StateId| tree[target].is_history() && tree[target].parent == Some(top);
         // A history may lead to its owner's default, or that to a history, but not both.

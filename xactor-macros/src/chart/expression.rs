@@ -7,6 +7,7 @@ use super::model::Chart;
 use super::syntax::{Action, Guard};
 use super::table::{Case, On};
 use super::tree::StateId;
+use crate::lists::{Expand, listed};
 use crate::tokens::{is_punct, name};
 
 /// Where in its row something runs.
@@ -51,7 +52,7 @@ impl Chart<'_> {
     /// Whether a state is sure to have its data there.
     pub fn is_active_at(&self, case: &Case<'_>, site: Site<'_>, state: StateId) -> bool {
         let (tree, source) = (self.tree, self.tree.place_of(case.source));
-        let tested = case.row.guard.iter().flat_map(|(guard, _)| match site {
+        let tested = case.row.guard.iter().expand(|(guard, _)| match site {
             Site::Guard(leaf) => guard.proves(Some(leaf)),
             Site::Action => guard.proves(None),
             Site::Delay => Vec::new(),
@@ -119,7 +120,7 @@ struct Scan {
 
 impl Scan {
     fn read(&mut self, tokens: TokenStream) {
-        let tokens = Vec::from_iter(tokens);
+        let tokens = listed(tokens);
         for (at, token) in tokens.iter().enumerate() {
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
             match token {

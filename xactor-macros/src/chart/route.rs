@@ -6,6 +6,7 @@ use super::entry::{Entry, Saved};
 use super::syntax::Row;
 use super::tree::{Kind, StateId, Tree};
 use crate::errors::Errors;
+use crate::lists::listed;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Route {
@@ -79,7 +80,7 @@ impl Route {
 
     pub fn entry(&self, tree: &Tree<'_>, saved: Saved) -> Entry {
         let child = self.enters(tree);
-        let entry = Entry { states: Vec::from_iter(child), ..Entry::default() };
+        let entry = Entry { states: listed(child), ..Entry::default() };
         entry.inside(tree, child.unwrap_or(self.scope), &self.targets, saved)
     }
 
@@ -91,7 +92,7 @@ impl Route {
 
 /// A row's targets, if they exist and can be active together.
 pub fn targets(row: &Row, tree: &Tree<'_>, errors: &mut Errors) -> Option<Vec<StateId>> {
-    let found = Vec::from_iter(row.targets.iter().map(|target| tree.find(target, errors)));
+    let found = listed(row.targets.iter().map(|target| tree.find(target, errors)));
     let targets: Vec<StateId> = found.into_iter().collect::<Option<_>>()?;
     for (place, &target) in targets.iter().enumerate() {
         let clashes =

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::{Group, Ident, TokenStream};
 use syn::{Attribute, LitStr, Type};
 
+use crate::lists::{Expand, listed};
 use crate::tokens::{name, text};
 
 /// How deep states may nest, and a guard's operators. Real charts stay under ten.
@@ -149,7 +150,7 @@ impl Guard {
         match self {
             Self::Method(_) | Self::Expression(_) | Self::In(_) => vec![self],
             Self::Not(inner) => inner.leaves(),
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().expand(Self::leaves).collect(),
         }
     }
 
@@ -166,7 +167,7 @@ impl Guard {
         };
         let passed = parts.iter().take_while(|part| is_all && !holds_leaf(part));
         let on_the_way = parts.iter().find(holds_leaf).map(|part| part.proves(leaf));
-        passed.flat_map(|part| part.proves(None)).chain(on_the_way.into_iter().flatten()).collect()
+        passed.expand(|part| part.proves(None)).chain(on_the_way.into_iter().flatten()).collect()
     }
 }
 
@@ -202,7 +203,7 @@ impl Row {
     }
 
     pub fn guard_leaves(&self) -> impl Iterator<Item = &Guard> {
-        self.guard.iter().flat_map(|(guard, _)| guard.leaves())
+        self.guard.iter().expand(|(guard, _)| guard.leaves())
     }
 
     pub fn guard_calls(&self) -> impl Iterator<Item = &Call> {
@@ -220,33 +221,32 @@ impl Row {
 
     /// Its sources, its triggers and guard, its actions and its target; the last two may be empty.
     pub fn columns(&self) -> [String; 4] {
-        let sources = Vec::from_iter(self.sources.iter().map(name)).join(" | ");
+        let sources = listed(self.sources.iter().map(name)).join(" | ");
         let triggers =
-            Vec::from_iter(self.triggers.iter().map(|trigger| trigger.text.as_str())).join(" | ");
+            listed(self.triggers.iter().map(|trigger| trigger.text.as_str())).join(" | ");
         let guard = self.guard_text().map(|guard| format!(" [{guard}]")).unwrap_or_default();
         let actions =
-            Vec::from_iter(self.actions.iter().map(|action| format!("/ {}", action.text())))
-                .join(" ");
-        let targets = Vec::from_iter(self.targets.iter().map(name)).join(" & ");
+            listed(self.actions.iter().map(|action| format!("/ {}", action.text()))).join(" ");
+        let targets = listed(self.targets.iter().map(name)).join(" & ");
         let reenter = if self.reenter.is_some() { "reenter " } else { "" };
         let target = if targets.is_empty() { targets } else { format!("=> {reenter}{targets}") };
         [sources, format!("+ {triggers}{guard}"), actions, target]
     }
 
     pub fn text(&self) -> String {
-        Vec::from_iter(self.columns().into_iter().filter(|column| !column.is_empty())).join(" ")
+        listed(self.columns().into_iter().filter(|column| !column.is_empty())).join(" ")
     }
 }
 
 impl Syntax {
     /// Each spelling of each event, in the rows and in the lists of sub-charts.
     pub fn events(&self) -> impl Iterator<Item = &Type> {
-        let triggers = self.rows.iter().flat_map(|row| &row.triggers);
+        let triggers = self.rows.iter().expand(|row| &row.triggers);
         let named = triggers.filter_map(|trigger| match &trigger.kind {
             TriggerKind::Event(event) => Some((text(&trigger.tokens), &**event)),
             _ => None,
         });
-        let listed = self.distinct_states().flat_map(|state| state.events.iter().flatten());
+        let listed = self.distinct_states().expand(|state| state.events.iter().flatten());
         let mut seen = HashSet::new();
         let all = named.chain(listed.map(|event| (text(event), event)));
         all.filter_map(move |(spelling, event)| seen.insert(spelling).then_some(event))

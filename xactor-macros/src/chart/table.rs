@@ -1,6 +1,6 @@
 //! The rows with their states resolved, split into one case for each source and trigger.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use proc_macro2::Ident;
 use syn::Type;
@@ -10,6 +10,7 @@ use super::shape::is_well_formed;
 use super::syntax::{Guard, Row, Trigger, TriggerKind};
 use super::tree::{StateId, Tree};
 use crate::errors::Errors;
+use crate::lists::listed;
 use crate::spelling::is_same_type;
 use crate::tokens::squashed;
 
@@ -23,7 +24,7 @@ pub struct Table<'a> {
     pub broken: Vec<&'a Row>,
     by_state: Vec<Vec<usize>>,
     /// The events that have each last segment.
-    event_ids: BTreeMap<String, Vec<usize>>,
+    event_ids: HashMap<String, Vec<usize>>,
 }
 
 pub struct Case<'a> {
@@ -65,11 +66,11 @@ impl<'a> Table<'a> {
             cases: Vec::new(),
             events: Vec::new(),
             broken: Vec::new(),
-            event_ids: BTreeMap::new(),
+            event_ids: HashMap::new(),
             by_state: vec![Vec::new(); tree.root() + 1],
         };
         for (row_index, row) in rows.iter().enumerate() {
-            let ons = Vec::from_iter(row.triggers.iter().map(|trigger| table.on(trigger)));
+            let ons = listed(row.triggers.iter().map(|trigger| table.on(trigger)));
             let is_well_formed = is_well_formed(row, errors);
             let Some(routes) = routes(row, tree, errors).filter(|_| is_well_formed) else {
                 table.broken.push(row);
@@ -186,8 +187,8 @@ fn routes(
         }
         (!is_wrong).then_some(id)
     };
-    let sources = Vec::from_iter(row.sources.iter().map(|it| find_state(it, row.is_initial())));
-    let tested = Vec::from_iter(row.guard_leaves().filter_map(|leaf| match leaf {
+    let sources = listed(row.sources.iter().map(|it| find_state(it, row.is_initial())));
+    let tested = listed(row.guard_leaves().filter_map(|leaf| match leaf {
         Guard::In(state) => Some(find_state(state, false)),
         _ => None,
     }));

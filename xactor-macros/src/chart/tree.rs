@@ -7,6 +7,7 @@ use proc_macro2::Ident;
 
 use super::syntax::{self, Form, Syntax, flatten};
 use crate::errors::{Errors, list, nearest};
+use crate::lists::Expand;
 use crate::tokens::name;
 
 /// A state's place in declaration order. Then come the histories, and last the whole chart.
@@ -113,7 +114,7 @@ impl<'a> Tree<'a> {
         }
         let mut aliases = BTreeMap::new();
         for (id, node) in tree.nodes.iter().enumerate() {
-            for alias in node.written.iter().flat_map(|written| &written.aliases) {
+            for alias in node.written.iter().expand(|written| &written.aliases) {
                 if tree.by_name.contains_key(&alias.value())
                     || *aliases.entry(alias.value()).or_insert(id) != id
                 {

@@ -8,6 +8,7 @@ use super::syntax::Action;
 use super::table::Case;
 use super::tree::StateId;
 use crate::block::parameter::{Access, Role};
+use crate::lists::Expand;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Thing {
@@ -38,7 +39,7 @@ impl Chart<'_> {
                 uses.extend(things.map(|thing| (thing, Use { case, by, owns: false })));
             }
             let (first, callee) = (uses.len(), action.call().and_then(|call| self.calls.get(call)));
-            for parameter in callee.iter().flat_map(|callee| &callee.parameters) {
+            for parameter in callee.iter().expand(|callee| &callee.parameters) {
                 let thing = match parameter.role {
                     Role::On | Role::Event => Thing::Event,
                     Role::Data(state) => Thing::Data(state),

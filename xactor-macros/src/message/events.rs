@@ -9,6 +9,7 @@ use super::include::{self, List};
 use super::model::{EventType, Model};
 use super::module;
 use crate::errors::{Errors, nearest};
+use crate::lists::listed;
 use crate::tokens::{name, text};
 
 pub struct Event<'a> {
@@ -92,7 +93,7 @@ pub fn answer<'e, 'a>(
         return Some(event);
     }
     let suffix = format!(".{wanted}");
-    let remedy = match Vec::from_iter(events.iter().filter(|it| it.name.ends_with(&suffix)))[..] {
+    let remedy = match listed(events.iter().filter(|it| it.name.ends_with(&suffix)))[..] {
         [only] => return Some(only),
         [first, second, ..] => {
             let (first, second) = (&first.name, &second.name);

@@ -6,6 +6,7 @@ use quote::{format_ident, quote, quote_spanned};
 use super::events::{self, Event, Source};
 use super::model::{EventType, Model};
 use crate::errors::Errors;
+use crate::lists::listed;
 use crate::tokens::{generated_at, number, replace_self};
 
 pub fn impls(model: &Model<'_>, events: &[Event<'_>], errors: &mut Errors) -> TokenStream {
@@ -13,7 +14,7 @@ pub fn impls(model: &Model<'_>, events: &[Event<'_>], errors: &mut Errors) -> To
     let (parameters, _, bounds) = model.input.generics.split_for_impl();
     let names = events.iter().map(|event| &event.name);
     let mut next = 0;
-    let arms = Vec::from_iter(model.variants.iter().map(|(variant, kind)| {
+    let arms = listed(model.variants.iter().map(|(variant, kind)| {
         let (variant, first) = (&variant.ident, number(next));
         next += events[next..].iter().take_while(|event| event.variant.ident == *variant).count();
         match kind {

@@ -14,6 +14,7 @@ use syn::{Fields, GenericParam, Variant, Visibility};
 
 use super::model::{EventType, Model};
 use crate::block::generics::{argument, ident_of, predicates, unbounded};
+use crate::lists::listed;
 use crate::tokens::{
     declared_at, docs, generated_at, mentions, name, number, replace, replace_self,
 };
@@ -23,11 +24,10 @@ pub fn declare(model: &Model<'_>) -> TokenStream {
         return TokenStream::new();
     }
     let mut module = Module { model, renamed: Vec::new(), field_impls: Vec::new() };
-    let structs =
-        Vec::from_iter(model.variants.iter().filter_map(|(variant, event)| match event {
-            EventType::Declared(parameters) => Some(module.event_struct(variant, parameters)),
-            _ => None,
-        }));
+    let structs = listed(model.variants.iter().filter_map(|(variant, event)| match event {
+        EventType::Declared(parameters) => Some(module.event_struct(variant, parameters)),
+        _ => None,
+    }));
     let (visibility, name) = (&model.input.vis, &model.module);
     let doc = format!(
         "The events of `{}`, one for each variant that needs a type of its own.",
@@ -64,7 +64,7 @@ impl Module<'_> {
     fn event_struct(&mut self, variant: &Variant, parameters: &[&GenericParam]) -> TokenStream {
         let mut ident = variant.ident.clone();
         ident.set_span(declared_at(ident.span()));
-        let fields = Vec::from_iter(variant.fields.iter().enumerate().map(|(position, field)| {
+        let fields = listed(variant.fields.iter().enumerate().map(|(position, field)| {
             let (docs, name) = (docs(&field.attrs, "As in the variant."), field.ident.iter());
             let ty = self.field_type(&ident, position, &field.ty, parameters.is_empty());
             quote!(#docs pub #(#name:)* #ty)

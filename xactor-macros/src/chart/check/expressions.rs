@@ -7,6 +7,7 @@ use syn::{BinOp, Expr, Stmt};
 use crate::chart::model::Chart;
 use crate::chart::syntax::{Action, Guard};
 use crate::errors::Errors;
+use crate::lists::{Expand, listed};
 use crate::tokens::{is_punct, squashed};
 
 pub fn expressions_cannot_fail(chart: &Chart<'_>, errors: &mut Errors) {
@@ -24,9 +25,9 @@ pub fn expressions_cannot_fail(chart: &Chart<'_>, errors: &mut Errors) {
 }
 
 pub fn guards_assign_nothing(chart: &Chart<'_>, errors: &mut Errors) {
-    let guards = chart.table.rows.iter().flat_map(|row| row.guard_leaves());
+    let guards = chart.table.rows.iter().expand(|row| row.guard_leaves());
     let blocks = guards.filter_map(|guard| syn::parse2::<syn::Block>(guard.expression()?).ok());
-    for statement in blocks.flat_map(|block| block.stmts) {
+    for statement in blocks.expand(|block| block.stmts) {
         let Stmt::Expr(expression, _) = statement else { continue };
         let remedy = match &expression {
             Expr::Assign(it) if is_in_self(&it.left) => "compare with `==`, or make the change",
@@ -52,7 +53,7 @@ fn assigns(operator: &BinOp) -> bool {
 
 /// The first `?` that is sure to return from the expression itself.
 fn question_mark(expression: TokenStream) -> Option<TokenTree> {
-    let tokens = Vec::from_iter(expression);
+    let tokens = listed(expression);
     for (place, token) in tokens.iter().enumerate() {
         let before = tokens[..place].last();
         let found = match token {

@@ -8,10 +8,11 @@ use crate::chart::route::Route;
 use crate::chart::table::{Case, On, Table};
 use crate::chart::tree::{Kind, StateId, Tree};
 use crate::errors::{Errors, list};
+use crate::lists::{Expand, listed};
 
 pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: &mut Errors) {
     // A mistake that has been reported should not make its state unreachable too.
-    let broken = table.broken.iter().flat_map(|row| &row.targets);
+    let broken = table.broken.iter().expand(|row| &row.targets);
     let broken = broken.filter_map(|target| tree.get(target).or_else(|| tree.guess(target)));
     let excused = tree.states().filter(|&state| {
         let parent =
@@ -48,7 +49,7 @@ pub fn every_state_is_reachable(&Chart { tree, table, .. }: &Chart<'_>, errors: 
 fn reach(tree: &Tree<'_>, table: &Table<'_>, more: impl Iterator<Item = StateId>) -> Vec<bool> {
     let routes_of =
         |state| table.of(state).filter(|it| it.on != On::Initial).filter_map(|it| it.route.clone());
-    let mut routes = Vec::from_iter(more.map(|target| Route::inside(tree.root(), &[target])));
+    let mut routes = listed(more.map(|target| Route::inside(tree.root(), &[target])));
     routes.extend(routes_of(tree.root()).chain([Route::inside(tree.root(), &[])]));
     let (mut reached, mut taken) = (vec![false; tree.root()], HashSet::new());
     let restores_child = |reached: &[bool], owner: StateId| {
@@ -102,7 +103,7 @@ pub fn always_rows_come_to_rest(&Chart { tree, table, .. }: &Chart<'_>, errors: 
     let is_leaf = |state: &StateId| tree[*state].children.is_empty();
     let ends_chart =
         |leaf: StateId| tree[leaf].kind == Kind::Final && tree[leaf].parent == Some(tree.root());
-    let forced = Vec::from_iter(tree.states().map(|state| {
+    let forced = listed(tree.states().map(|state| {
         sure_always(tree, table, state).filter(|_| is_leaf(&state) && !ends_chart(state))
     }));
     // The next leaf that is forced on again; a row with no target stays where it is.
@@ -143,10 +144,8 @@ pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors
         .states()
         .filter(|&state| tree[state].children.is_empty() && can_rest(tree, table, state))
     {
-        let unguarded = tree
-            .line(leaf)
-            .flat_map(|state| table.of(state))
-            .filter(|case| case.row.guard.is_none());
+        let unguarded =
+            tree.line(leaf).expand(|state| table.of(state)).filter(|case| case.row.guard.is_none());
         let (covered, covers_any) = table.events_named_by(unguarded);
         let is_covered =
             |event: usize| covered[event] || covers_any && table.events[event].0 != "Ended";

@@ -6,6 +6,7 @@ use crate::chart::model::Chart;
 use crate::chart::syntax::Action;
 use crate::chart::table::On;
 use crate::errors::{Errors, list, nearest};
+use crate::lists::{Expand, listed};
 use crate::tokens::type_name;
 
 pub fn signatures_make_sense(chart: &Chart<'_>, errors: &mut Errors) {
@@ -29,7 +30,7 @@ fn parameter_mistake(
     if let Some(mistake) = misspelt_data(chart, parameter) {
         return Some(mistake);
     }
-    let earlier = Vec::from_iter(earlier.iter().filter(|it| misspelt_data(chart, it).is_none()));
+    let earlier = listed(earlier.iter().filter(|it| misspelt_data(chart, it).is_none()));
     let repeats =
         |test: fn(&Parameter<'_>) -> bool| test(parameter) && earlier.iter().any(|it| test(it));
     Some(match (parameter.role, parameter.access) {
@@ -82,7 +83,7 @@ fn misspelt_data(chart: &Chart<'_>, parameter: &Parameter<'_>) -> Option<String>
     let has_type =
         |state: usize| chart.tree[state].data().is_some_and(|data| type_name(data) == subject);
     let names = chart.calls.data_names.iter().filter(|(_, state)| has_type(**state));
-    let names = Vec::from_iter(names.map(|(name, _)| name.as_str()));
+    let names = listed(names.map(|(name, _)| name.as_str()));
     let meant = nearest(&parameter.name, names.iter().copied()).map_or(names, |name| vec![name]);
     let remedy = match meant[..] {
         [] => return None,
@@ -109,7 +110,7 @@ fn what_methods_take(chart: &Chart<'_>) -> String {
 
 pub fn guards_only_read(chart: &Chart<'_>, errors: &mut Errors) {
     for (_, Callee { method, parameters }) in
-        chart.table.cases.iter().flat_map(|case| chart.calls.guards(case))
+        chart.table.cases.iter().expand(|case| chart.calls.guards(case))
     {
         let name = method.ident();
         if method.takes_self_mutably() {
@@ -199,7 +200,7 @@ pub fn methods_take_their_rows_event(chart: &Chart<'_>, errors: &mut Errors) {
 }
 
 pub fn invoked_methods_only_read(chart: &Chart<'_>, errors: &mut Errors) {
-    for action in chart.table.rows.iter().flat_map(|row| &row.actions) {
+    for action in chart.table.rows.iter().expand(|row| &row.actions) {
         let Action::Invoke(_, call) = action else { continue };
         let Some(Callee { method, parameters }) = chart.calls.get(call) else { continue };
         let why = format!("`{}` is invoked, and a restore calls it again", call.ident);

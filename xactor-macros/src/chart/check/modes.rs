@@ -4,6 +4,7 @@ use crate::block::{HAS_ALLOC, HAS_SERDE};
 use crate::chart::model::Chart;
 use crate::chart::syntax::Action;
 use crate::errors::Errors;
+use crate::lists::Expand;
 
 pub fn only_an_actor_stops(
     &Chart { block, table, calls, ref stop, .. }: &Chart<'_>,
@@ -16,7 +17,7 @@ pub fn only_an_actor_stops(
             "only an actor is stopped, and this chart runs only alone; remove `#[stop]`, or implement `Drop`",
         );
     }
-    for action in table.rows.iter().flat_map(|row| &row.actions).filter(|_| is_alone) {
+    for action in table.rows.iter().expand(|row| &row.actions).filter(|_| is_alone) {
         if let Action::Invoke(word, _) = action {
             errors.at(
                 word,
@@ -31,7 +32,7 @@ pub fn async_charts_run_alone(&Chart { tree, table, calls, .. }: &Chart<'_>, err
     let Some(first) = calls.first_async() else { return };
     let (keyword, name) = (&first.method.signature.asyncness, first.method.ident());
     for (call, guard) in
-        table.cases.iter().flat_map(|case| calls.guards(case)).filter(|(_, it)| it.is_async())
+        table.cases.iter().expand(|case| calls.guards(case)).filter(|(_, it)| it.is_async())
     {
         errors.at(
             guard.method.signature.asyncness,

@@ -6,6 +6,7 @@ use crate::chart::model::Chart;
 use crate::chart::table::{Case, On};
 use crate::chart::uses::{Thing, Use};
 use crate::errors::Errors;
+use crate::lists::{Expand, listed};
 
 pub fn owners_come_last(chart: &Chart<'_>, errors: &mut Errors) {
     // The uses in regions, where other rows can fire in the same step.
@@ -32,7 +33,7 @@ pub fn owners_come_last(chart: &Chart<'_>, errors: &mut Errors) {
         let rivals = shared
             .range((thing, On::Event(0))..=(thing, On::Timer))
             .filter(|((_, other), _)| is_same_step(*other));
-        let rivals = Vec::from_iter(rivals.flat_map(|(_, uses)| uses));
+        let rivals = listed(rivals.expand(|(_, uses)| uses));
         for owner in uses.iter().filter(|found| found.owns) {
             // Regions act in order, so the last may own the event. Data may have no second taker.
             let is_harmed =

@@ -6,6 +6,7 @@ use crate::chart::model::Chart;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId, Tree};
 use crate::errors::Errors;
+use crate::lists::Expand;
 use crate::tokens::squashed;
 
 pub fn final_states_are_not_left(&Chart { tree, table, .. }: &Chart<'_>, errors: &mut Errors) {
@@ -90,7 +91,7 @@ pub fn no_row_is_hidden(&Chart { table, waits, .. }: &Chart<'_>, errors: &mut Er
             let keys = [case.on]
                 .into_iter()
                 .chain(any)
-                .flat_map(|on| [key(case, on, &None), key(case, on, &guard)]);
+                .expand(|on| [key(case, on, &None), key(case, on, &guard)]);
             keys.filter_map(|key| earlier.get(&key).copied()).min()
         };
         if let Some(hiders) = cases.iter().map(hidden_by).collect::<Option<Vec<usize>>>() {

@@ -13,6 +13,7 @@ use crate::chart::expression::{Names, Site};
 use crate::chart::syntax::{Action, Call, Guard};
 use crate::chart::table::{Case, On};
 use crate::chart::tree::StateId;
+use crate::lists::listed;
 use crate::tokens::{generated_at, number, replace};
 
 impl Generator<'_> {
@@ -218,7 +219,7 @@ impl Generator<'_> {
 
     fn call(&self, case: &Case<'_>, call: &Call, site: Site<'_>, may_change: bool) -> TokenStream {
         let Some(callee) = self.calls.get(call) else { return TokenStream::new() };
-        let arguments = Vec::from_iter(callee.parameters.iter().map(|it| self.argument(it, call)));
+        let arguments = listed(callee.parameters.iter().map(|it| self.argument(it, call)));
         let mut code =
             callee.method.call(&self.block.scope, &self.block.options, &call.ident, &arguments);
         code.extend(

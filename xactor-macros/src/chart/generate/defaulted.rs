@@ -7,6 +7,7 @@ use crate::chart::model::Chart;
 use crate::chart::route::Route;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
+use crate::lists::{Expand, listed};
 
 pub fn defaulted(&Chart { tree, table, calls, .. }: &Chart<'_>) -> HashSet<StateId> {
     let (mut states, mut histories) = (HashSet::new(), HashSet::new());
@@ -14,14 +15,14 @@ pub fn defaulted(&Chart { tree, table, calls, .. }: &Chart<'_>) -> HashSet<State
         return states;
     }
     let gifts = |case: &Case<'_>| calls.returns(case).iter().filter_map(|returns| returns.gives);
-    let initial_gifts = |state: StateId| table.of_kind(state, On::Initial).flat_map(gifts);
+    let initial_gifts = |state: StateId| table.of_kind(state, On::Initial).expand(gifts);
     let rows = table.cases.iter().filter(|case| case.on != On::Initial);
-    let rows = rows.filter_map(|case| Some((case.route.clone()?, Vec::from_iter(gifts(case)))));
-    let mut routes = Vec::from_iter(rows.chain([(Route::inside(tree.root(), &[]), Vec::new())]));
+    let rows = rows.filter_map(|case| Some((case.route.clone()?, listed(gifts(case)))));
+    let mut routes = listed(rows.chain([(Route::inside(tree.root(), &[]), Vec::new())]));
     while let Some((route, mut given)) = routes.pop() {
         let Entry { states: entered, by_default, histories: met } =
             route.entry(tree, Saved::Unknown);
-        given.extend(by_default.into_iter().flat_map(initial_gifts));
+        given.extend(by_default.into_iter().expand(initial_gifts));
         states.extend(entered.into_iter().filter(|state| !given.contains(state)));
         for history in met.into_iter().filter(|&history| histories.insert(history)) {
             let owner = tree.place_of(history);

@@ -4,10 +4,11 @@ use syn::{Attribute, Expr, ExprLit, Lit};
 
 use crate::chart::model::Chart;
 use crate::chart::syntax::Row;
+use crate::lists::listed;
 
 /// A code block, in which guards and expressions stay text.
 pub fn table(chart: &Chart<'_>) -> String {
-    let rows = Vec::from_iter(chart.table.rows.iter().map(Row::columns));
+    let rows = listed(chart.table.rows.iter().map(Row::columns));
     let width = |column: usize| {
         rows.iter()
             .map(|row| row[column].chars().count())

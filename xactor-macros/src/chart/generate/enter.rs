@@ -13,6 +13,7 @@ use super::names::{data_field, is_empty_field};
 use crate::chart::entry::Entry;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
+use crate::lists::{Expand, listed};
 use crate::tokens::{generated_at, number};
 
 impl Generator<'_> {
@@ -48,7 +49,7 @@ impl Generator<'_> {
     /// The goal of some targets. `written` has their names in the row, if it is known.
     fn goal(&self, targets: &[StateId], written: &[Ident]) -> TokenStream {
         let tree = self.tree;
-        let aims = targets.iter().enumerate().flat_map(|(place, &target)| {
+        let aims = targets.iter().enumerate().expand(|(place, &target)| {
             let (owner, node) = (tree.place_of(target), &tree[target]);
             let aims = match &node.defaults[..] {
                 _ if !node.is_history() => return vec![(target, written.get(place))],
@@ -56,9 +57,9 @@ impl Generator<'_> {
                 [] => &[owner],
                 defaults => defaults,
             };
-            Vec::from_iter(aims.iter().map(|&aim| (aim, None)))
+            listed(aims.iter().map(|&aim| (aim, None)))
         });
-        let aims = Vec::from_iter(aims);
+        let aims = listed(aims);
         let (first, regions) = (self.state(aims[0].0, aims[0].1), number(tree.region_count));
         let mut changes = TokenStream::new();
         for &(aim, ident) in &aims[1..] {

@@ -7,6 +7,7 @@ use super::generator::Generator;
 use super::names::data_field;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
+use crate::lists::listed;
 use crate::tokens::number;
 
 impl Generator<'_> {
@@ -60,8 +61,7 @@ impl Generator<'_> {
             quote!(__frame.core.active[#first..#end].fill(#inactive);)
         });
         let can_complete = matches!(node.kind, Kind::Final | Kind::Chart);
-        let done =
-            Vec::from_iter(self.completed_by(state).take_while(|_| can_complete).map(number));
+        let done = listed(self.completed_by(state).take_while(|_| can_complete).map(number));
         let parent = node.parent.filter(|&parent| parent != self.tree.root());
         let place = parent.filter(|_| self.tracks_states || !done.is_empty()).map(|parent| {
             let is_region = self.tree[parent].kind == Kind::Parallel;

@@ -9,6 +9,7 @@ use super::generator::Generator;
 use super::names::{data_field, given};
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
+use crate::lists::{Expand, listed};
 use crate::tokens::number;
 
 impl Generator<'_> {
@@ -72,13 +73,13 @@ impl Generator<'_> {
     fn fire_together(&self, cases: &[&Case<'_>], on_always: bool) -> TokenStream {
         let exits =
             cases.iter().map(|case| case.route.as_ref().map_or(0..0, |it| it.exits(self.tree)));
-        let inner = self.sub_charts_in_regions().flat_map(|state| [0..0, state..state + 1]);
+        let inner = self.sub_charts_in_regions().expand(|state| [0..0, state..state + 1]);
         let exits = exits.chain(inner).map(|exits| {
             let (first, end) = (number(exits.start), number(exits.end));
             quote!((#first, #end))
         });
         let search = quote!(__x::Search::<__x::Fire<'_>, #on_always>(__x::PhantomData));
-        let inner = Vec::from_iter(self.sub_charts_in_regions().map(|state| {
+        let inner = listed(self.sub_charts_in_regions().map(|state| {
             let (offer, visit) =
                 (self.offer_of_sub_chart(cases, state), self.visit(state, &search));
             let (stays, moves) = (number(offer), number(offer + 1));
@@ -93,8 +94,7 @@ impl Generator<'_> {
         let release = for_each_row(&backward, cases, |case| self.releases(case));
         let enter = for_each_row(&forward, cases, |case| self.deliveries_and_entries(case));
         let mut seen = HashSet::new();
-        let gifts =
-            cases.iter().flat_map(|case| self.gifts(case)).filter(|&gift| seen.insert(gift));
+        let gifts = cases.iter().expand(|case| self.gifts(case)).filter(|&gift| seen.insert(gift));
         let locals = locals(gifts, release.is_some());
         let pay = on_always.then(|| quote!(__frame.pay_step()?;));
         quote! {
@@ -168,6 +168,6 @@ fn for_each_row(
 ) -> Option<TokenStream> {
     let arms = cases.iter().enumerate().map(|(id, case)| (number(id), code(case)));
     let arms = arms.filter(|(_, code)| !code.is_empty());
-    let arms = Vec::from_iter(arms.map(|(id, code)| quote!(#id => { #code })));
+    let arms = listed(arms.map(|(id, code)| quote!(#id => { #code })));
     (!arms.is_empty()).then(|| quote!(for __row in #rows { match *__row { #(#arms)* _ => {} } }))
 }

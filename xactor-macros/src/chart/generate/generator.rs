@@ -15,6 +15,7 @@ use crate::chart::model::Chart;
 use crate::chart::syntax::Guard;
 use crate::chart::table::On;
 use crate::chart::tree::StateId;
+use crate::lists::{Expand, listed};
 use crate::tokens::number;
 
 pub struct Generator<'a> {
@@ -61,7 +62,7 @@ impl<'a> Generator<'a> {
             () => (quote!(__Host), true),
         };
         let hooks = chart.table.cases.iter().filter(|case| matches!(case.on, On::Entry | On::Exit));
-        let mut tests = hooks.flat_map(|case| case.row.guard_leaves());
+        let mut tests = hooks.expand(|case| case.row.guard_leaves());
         let mut generator = Self {
             chart,
             state_enum: state_enum_name(chart.block),
@@ -118,7 +119,7 @@ impl<'a> Generator<'a> {
     }
 
     pub fn has_fallible_action(&self) -> bool {
-        self.table.cases.iter().flat_map(|case| self.calls.returns(case)).any(|it| it.can_fail)
+        self.table.cases.iter().expand(|case| self.calls.returns(case)).any(|it| it.can_fail)
     }
 
     pub fn defers(&self) -> bool {
@@ -206,7 +207,7 @@ impl<'a> Generator<'a> {
         code: impl Fn(StateId) -> TokenStream,
     ) -> TokenStream {
         let arms = self.tree[parent].children.iter().map(|&child| (self.range(child), code(child)));
-        let arms = Vec::from_iter(
+        let arms = listed(
             arms.filter(|(_, code)| !code.is_empty())
                 .map(|(range, code)| quote!(#range => { #code })),
         );

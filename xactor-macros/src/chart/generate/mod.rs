@@ -28,11 +28,12 @@ use self::generator::Generator;
 pub use self::mentions::mentions;
 pub use self::stand_ins::stand_ins;
 use super::model::Chart;
+use crate::lists::listed;
 
 pub fn chart(chart: &Chart<'_>) -> TokenStream {
     let generator = Generator::new(chart);
     let docs = docs::table(chart);
-    let states = Vec::from_iter(chart.tree.states().filter_map(|id| chart.tree[id].written));
+    let states = listed(chart.tree.states().filter_map(|id| chart.tree[id].written));
     let initial =
         generator.initial_states().into_iter().find(|&it| chart.tree[it].children.is_empty());
     let impls = TokenStream::from_iter([

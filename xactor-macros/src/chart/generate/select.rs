@@ -11,6 +11,7 @@ use syn::Lifetime;
 use super::generator::Generator;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
+use crate::lists::listed;
 use crate::tokens::{number, squashed};
 
 /// How many cases a table may have, for copies of its code not to matter.
@@ -120,7 +121,7 @@ impl Generator<'_> {
             _ => self
                 .for_child(state, &quote!(__frame.core.active), |child| self.walk(search, child)),
         };
-        let own = Vec::from_iter(self.table.of(state).filter(|case| search.wants(case)));
+        let own = listed(self.table.of(state).filter(|case| search.wants(case)));
         let tests =
             own.chunk_by(|a, b| self.share_a_test(a, b)).map(|cases| self.row_test(search, cases));
         quote!(#inside #(#tests)*)
@@ -150,7 +151,7 @@ impl Generator<'_> {
             .children
             .iter()
             .map(|&region| (label(self.tree[region].region), self.walk(search, region)));
-        let regions = Vec::from_iter(
+        let regions = listed(
             regions
                 .filter(|(_, walk)| !walk.is_empty())
                 .map(|(label, walk)| quote!(#label: { #walk })),
@@ -187,7 +188,7 @@ impl Generator<'_> {
 
     fn row_test(&self, search: &Search<'_>, cases: &[&Case<'_>]) -> TokenStream {
         let case = cases[0];
-        let events = Vec::from_iter(cases.iter().filter_map(|case| match case.on {
+        let events = listed(cases.iter().filter_map(|case| match case.on {
             On::Event(id) => Some(index_local(id)),
             _ => None,
         }));

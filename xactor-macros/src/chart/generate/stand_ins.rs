@@ -11,9 +11,10 @@ use super::storage::accessor;
 use crate::block::Block;
 use crate::block::method::Method;
 use crate::chart::syntax::{Mention, Syntax, TriggerKind};
+use crate::lists::{Expand, listed};
 
 pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
-    let declaration = declare(block, &Vec::from_iter(syntax.distinct_states()), 0, "");
+    let declaration = declare(block, &listed(syntax.distinct_states()), 0, "");
 
     let (self_type, state_enum, options) =
         (&block.scope.self_type, state_enum_name(block), &block.options);
@@ -26,7 +27,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
     let error = options.error.as_ref().map_or(quote!(__x::Error), |error| quote!(#error));
     let frame = quote!(_: &mut __x::Frame<'_, Self, #message, __Host, __Context>);
     // Only rustc can find a misspelt event, and the user's imports stay in use.
-    let triggers = syntax.rows.iter().flat_map(|row| &row.triggers);
+    let triggers = syntax.rows.iter().expand(|row| &row.triggers);
     let events = triggers.filter(|trigger| matches!(trigger.kind, TriggerKind::Event(_)));
     let events = events.map(|event| &event.tokens);
     let is_named = |method: &&Method| {

@@ -6,6 +6,7 @@ use quote::quote;
 use super::names::state_enum_name;
 use crate::block::Block;
 use crate::chart::syntax::State;
+use crate::lists::listed;
 use crate::tokens::{declared_at, docs, name, number};
 
 /// It always has these.
@@ -17,10 +18,10 @@ pub fn declare(block: &Block, states: &[&State], initial: usize, table: &str) ->
     let is_among = |path: &syn::Path, names: &[&str]| {
         path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
     };
-    let derives = Vec::from_iter(block.options.derives.iter().filter(|it| !is_among(it, &DERIVED)));
+    let derives = listed(block.options.derives.iter().filter(|it| !is_among(it, &DERIVED)));
     let has = |names: &[&str]| derives.iter().any(|path| is_among(path, names));
     let (has_default, has_serde) = (has(&["Default"]), has(&["Deserialize"]));
-    let idents = Vec::from_iter(states.iter().map(|state| {
+    let idents = listed(states.iter().map(|state| {
         let mut ident = state.ident.clone();
         ident.set_span(declared_at(ident.span()));
         ident
@@ -31,7 +32,7 @@ pub fn declare(block: &Block, states: &[&State], initial: usize, table: &str) ->
         let aliases = state.aliases.iter().filter(|_| has_serde);
         quote!(#docs #default #(#[serde(alias = #aliases)])* #ident)
     });
-    let names = Vec::from_iter(states.iter().map(|state| name(&state.ident)));
+    let names = listed(states.iter().map(|state| name(&state.ident)));
     let arms = states.iter().zip(&names).enumerate().map(|(place, (state, name))| {
         let (aliases, place) = (&state.aliases, number(place));
         quote!(#name #(| #aliases)* => #place,)

@@ -9,11 +9,12 @@ use crate::block::parameter::Role;
 use crate::chart::syntax::Action;
 use crate::chart::table::On;
 use crate::chart::tree::Kind;
+use crate::lists::{Expand, listed};
 use crate::spelling::is_same_type;
 
 impl Generator<'_> {
     pub(super) fn raises(&self) -> bool {
-        let mut actions = self.table.rows.iter().flat_map(|row| &row.actions);
+        let mut actions = self.table.rows.iter().expand(|row| &row.actions);
         self.table.has(On::Done)
             || actions.any(|action| matches!(action, Action::Raise(..)))
             || self.calls.all().any(|callee| callee.has(Role::Agenda))
@@ -123,7 +124,7 @@ impl Generator<'_> {
 
     /// A sub-chart that does not list its events may take any.
     pub(super) fn handles(&self) -> TokenStream {
-        let mut events = Vec::from_iter(self.table.events.iter().map(|(_, ty)| *ty));
+        let mut events = listed(self.table.events.iter().map(|(_, ty)| *ty));
         let mut takes_any = self.table.has(On::Any);
         for listed in
             self.tree.sub_charts().filter_map(|state| self.tree[state].written).map(|it| &it.events)

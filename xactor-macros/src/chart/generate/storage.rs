@@ -9,6 +9,7 @@ use super::names::{data_field, is_empty_field};
 use crate::block::{Block, HAS_ALLOC};
 use crate::chart::syntax::{Form, State};
 use crate::chart::tree::Kind;
+use crate::lists::listed;
 use crate::tokens::{generated_at, name, number, replace_self, snake_case};
 
 struct Field {
@@ -149,8 +150,8 @@ impl Generator<'_> {
         let scope = &self.block.scope;
         let (self_type, arguments) = (&scope.self_type, scope.own_arguments());
         let (parameters, bounds) = scope.of_impl_for(&TokenStream::new(), None);
-        let names = Vec::from_iter(fields.iter().map(|field| &field.name));
-        let types = Vec::from_iter(fields.iter().map(|field| replace_self(&field.ty, self_type)));
+        let names = listed(fields.iter().map(|field| &field.name));
+        let types = listed(fields.iter().map(|field| replace_self(&field.ty, self_type)));
         let accessors = self.calls.data_names.values().filter_map(|&state| {
             let field = data_field(state);
             let data = match self.tree[state].kind {
@@ -184,8 +185,7 @@ impl Generator<'_> {
         if self.block.scope.loose_in(message).is_some() {
             let deferrals = self.table.cases.iter().filter(|case| case.row.defers());
             let events = self.table.events.iter().zip(self.table.events_named_by(deferrals).0);
-            let events =
-                Vec::from_iter(events.filter(|(_, deferred)| *deferred).map(|((_, ty), _)| *ty));
+            let events = listed(events.filter(|(_, deferred)| *deferred).map(|((_, ty), _)| *ty));
             return (!events.is_empty()).then(|| either(&events));
         }
         if self.defers() {

@@ -1,6 +1,6 @@
 //! Running the charts inside `chart` states.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -12,6 +12,7 @@ use crate::block::HAS_ALLOC;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::chart::uses::Thing;
+use crate::lists::{Expand, listed};
 use crate::tokens::{generated_at, in_editor, number, replace_self};
 
 impl Generator<'_> {
@@ -70,7 +71,7 @@ impl Generator<'_> {
     /// `Yes` if any sub-chart has the need, and else `No`.
     pub(super) fn need_of_sub_charts(&self, need: &TokenStream) -> TokenStream {
         let needs = self.sub_charts().map(|(_, chart)| quote!(<#chart as __x::Needs>::#need));
-        any_need(&Vec::from_iter(needs))
+        any_need(&listed(needs))
     }
 
     pub(super) fn or_in_sub_charts(&self, own: bool, constant: &TokenStream) -> TokenStream {
@@ -114,7 +115,7 @@ impl Generator<'_> {
         }
         let (message, frame) = (&self.block.options.message, self.frame());
         let visits = self.tree.sub_charts().map(|state| self.visit(state, &quote!(__call)));
-        let stops = Vec::from_iter(self.sub_charts().map(|(state, chart)| {
+        let stops = listed(self.sub_charts().map(|(state, chart)| {
             let (field, nested) = (data_field(state), self.nested(&chart));
             quote!(<#chart as #nested>::stop(&mut __memory.#field, __turn))
         }));
@@ -137,7 +138,7 @@ impl Generator<'_> {
     /// by `cargo check`, but that cannot have parameters.
     pub(super) fn sub_chart_checks(&self, in_function: bool) -> TokenStream {
         let scope = &self.block.scope;
-        let checks = self.sub_charts().flat_map(|(state, chart)| {
+        let checks = self.sub_charts().expand(|(state, chart)| {
             let checks = self.checks_of(state, &chart).into_iter();
             checks.filter(|check| in_function == scope.has_parameter_in(check))
         });
@@ -158,7 +159,7 @@ impl Generator<'_> {
         if self.completed_by(state).next().is_some() {
             checks.push(quote_spanned!(span=> __x::check_finishes(#name, #info)));
         }
-        let listed = node.written.iter().flat_map(|written| written.events.iter().flatten());
+        let listed = node.written.iter().expand(|written| written.events.iter().flatten());
         for event in listed.filter(|_| !self.block.scope.message_borrows) {
             checks.push(
                 quote_spanned!(generated_at(event.span())=> __x::check_listed::<#chart, #event>()),
@@ -194,9 +195,9 @@ impl Generator<'_> {
                     .iter()
                     .any(|(thing, how)| *thing == Thing::Event && (how.owns || !must_own))
         };
-        let names: BTreeSet<_> =
-            cases.filter(uses_event).map(|case| case.trigger.text.as_str()).collect();
-        names.into_iter().collect()
+        let mut seen = HashSet::new();
+        let names = cases.filter(uses_event).map(|case| &case.trigger.text);
+        listed(names.filter(|name| seen.insert((*name).clone())).map(String::as_str))
     }
 
     /// What a method or an expression is given for the data that a slot has.
