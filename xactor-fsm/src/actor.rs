@@ -40,6 +40,7 @@ impl<M> Host<M> for Turn<M> {
         Turn::is_active(self)
     }
 
+    #[inline]
     fn wake(&mut self, time: &mut Time, id: u32, delay: u64) -> Result<()> {
         // An action may have ended the actor, and the rest of its step still runs.
         if !self.is_active() {
@@ -53,6 +54,7 @@ impl<M> Host<M> for Turn<M> {
         self.in_scope(scope_of(&time, id), work)
     }
 
+    #[inline]
     fn cancel(&mut self, time: &mut Time, id: u32) {
         self.close_scope(scope_of(time, id));
     }

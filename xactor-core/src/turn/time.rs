@@ -169,9 +169,12 @@ impl<M> Turn<M> {
     pub fn signal_in_scope(&mut self, scope: u64, delay: u64, timeout: Timeout) -> Result<()> {
         self.pay_for_entry()?;
         let (deadline, signal) = (self.now.saturating_add(delay), Signal::Timeout(timeout));
-        self.in_scope(scope, |turn| {
-            turn.arm_anew(None, deadline, None, || Awaited::Signal(signal))
+        let (owner, from) = (self.acting.slot, self.acting.address | OWN);
+        self.count_growth();
+        let id = (self.pending).insert(&mut self.records, owner, (None, Some(scope)), from, || {
+            Awaited::Signal(signal)
         });
+        self.timers.arm(&mut self.pending, id, deadline);
         self.timers.note_delay(delay);
         Ok(())
     }
