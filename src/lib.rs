@@ -84,6 +84,8 @@ mod retry;
 mod runtime;
 #[cfg(feature = "sim")]
 pub mod sim;
+#[cfg(feature = "entities")]
+pub mod store;
 #[cfg(feature = "alloc")]
 mod supervision;
 #[cfg(feature = "alloc")]
