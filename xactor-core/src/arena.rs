@@ -17,6 +17,8 @@ pub trait Arena<M> {
     /// Runs turns for as long as they are plain messages for this arena, which is `kind`.
     fn run(&mut self, turn: &mut Turn<M>, kind: u16) -> Pause;
 
+    fn start(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled;
+
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled;
 
     fn on_stop(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled;
@@ -87,6 +89,10 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
             turn.executions.release(turn.acting.execution);
         }
         Pause::BetweenTurns
+    }
+
+    fn start(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled {
+        self.logics[logic as usize].start(turn)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled {

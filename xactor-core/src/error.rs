@@ -1,6 +1,6 @@
 use core::fmt;
 
-use crate::ActorRef;
+use crate::{ActorRef, EntityError};
 
 /// The result of a call to xactor. A call that fails changes nothing.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -73,6 +73,14 @@ pub enum Error {
     NotMe(ActorRef),
     /// A child that did this actor's work, such as a retry's, failed or was stopped from outside.
     DelegateLost(ActorRef),
+    /// A call to an entity, or by one, was refused.
+    Entity(EntityError),
+}
+
+impl From<EntityError> for Error {
+    fn from(error: EntityError) -> Self {
+        Self::Entity(error)
+    }
 }
 
 impl fmt::Display for Error {
@@ -163,6 +171,7 @@ impl fmt::Display for Error {
                 "actor {actor}, which did a retry or other work for this one, failed or was \
                  stopped, so no outcome will come"
             ),
+            Self::Entity(error) => error.fmt(f),
             Self::NotMe(actor) => write!(
                 f,
                 "address {actor} is not this actor's own; make the call on `me`, or send it a message"
@@ -194,6 +203,7 @@ impl Error {
             | Self::NotAChild(_)
             | Self::NotMe(_)
             | Self::DelegateLost(_)
+            | Self::Entity(_)
             | Self::ForeignCause
             | Self::Unhandled(_)
             | Self::Unnamed

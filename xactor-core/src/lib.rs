@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod address;
+mod entity_error;
 mod error;
 mod message;
 mod metadata;
@@ -18,6 +19,7 @@ mod ticks;
 mod transition;
 
 pub use address::{ActorRef, Handles, NoEvent, Only, Open};
+pub use entity_error::EntityError;
 pub use error::{Error, ErrorKind, Panicked, Result};
 pub use message::{Event, Message};
 pub use metadata::Metadata;
@@ -59,6 +61,9 @@ mod turn;
 #[cfg(feature = "std")]
 mod unwind;
 
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+pub use turn::{ATTEND, Effect, HeldMail, Invocation, Transaction};
 #[cfg(feature = "alloc")]
 pub use {
     budgets::Budgets,

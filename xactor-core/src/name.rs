@@ -9,7 +9,8 @@ const VACANT: u64 = 1 << 63;
 /// Beside an address: that supervisor is about to start the first actor of this name.
 const RESERVED: u64 = 1 << 62;
 
-/// Where a message can go: an [`ActorRef`], or a [`Name`] or a reference to one.
+/// Where a message can go: an [`ActorRef`], a [`Name`], an `EntityRef`, or a reference to one of
+/// the last two.
 #[diagnostic::on_unimplemented(
     message = "a message cannot be sent to `{Self}`",
     label = "not an address or a name",
@@ -21,6 +22,13 @@ pub trait Recipient<P> {
 
     /// The name, if it is one.
     fn name(&self) -> Option<Name>;
+
+    /// What the scheduler's finder is given, if it is neither an address nor a name.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lookup(&self) -> Option<&dyn core::any::Any> {
+        None
+    }
 }
 
 impl<P> Recipient<P> for ActorRef<P> {

@@ -18,6 +18,18 @@ pub(crate) enum Key {
     Job(u64),
 }
 
+impl TimerKey {
+    /// Its text, or else its number.
+    #[doc(hidden)]
+    pub fn text_or_number(&self) -> Result<&str, u64> {
+        match &self.0 {
+            Key::Name(name) => Ok(name),
+            &Key::Number(number) => Err(number),
+            _ => unreachable!("a user's key is a text or a number"),
+        }
+    }
+}
+
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 
 impl Key {

@@ -7,6 +7,7 @@ mod hosting;
 mod inspect;
 mod remote_requests;
 mod run;
+mod transactions;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -14,6 +15,7 @@ use core::fmt;
 
 pub use self::inspect::Description;
 use crate::arena::Arena;
+use crate::store::directory::Flag;
 use crate::store::executions::{ExecutionId, Executions};
 use crate::{
     ActorLogic, ActorRef, Budgets, CorrelationId, Error, FailureContext, Handles, Message, Notice,
@@ -126,6 +128,7 @@ impl<M> Scheduler<M> {
     pub fn stop<P>(&mut self, actor: ActorRef<P>) -> Result<Vec<ActorRef>> {
         self.clean_up_if_needed();
         let slot = self.turn.locate(actor.untyped())?;
+        let slot = slot.filter(|&slot| !self.turn.records[slot].is(Flag::Durable));
         Ok(self.in_fresh_execution(|turn| slot.map_or(Vec::new(), |slot| turn.stop_family(slot))))
     }
 

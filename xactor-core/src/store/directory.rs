@@ -42,6 +42,8 @@ pub enum Flag {
     EndedOnMail,
     /// Its family has filled a limit by multiplying.
     Runaway,
+    /// Its state is kept elsewhere, so it outlives a failure or a stop from outside.
+    Durable,
 }
 
 impl Record {

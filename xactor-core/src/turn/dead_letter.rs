@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 use core::fmt;
 
-use super::{Turn, sender_at};
+use super::{Effect, Turn, sender_at};
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::parked::Loose;
@@ -101,7 +101,10 @@ impl<M> Turn<M> {
     }
 
     fn fail_request(&mut self, why: NoAnswer) {
-        if let Some(request) = self.request_at(self.acting.sender) {
+        let asker = self.sender().filter(|_| !self.is_own());
+        if let Some(asker) = asker.and_then(|it| self.capture(it, |asker| Effect::Fail { asker, why }))
+            && let Some(request) = self.request_at(asker.address())
+        {
             self.give_up(request, why, self.acting.execution);
         }
     }

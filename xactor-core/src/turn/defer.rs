@@ -6,7 +6,7 @@ use crate::store::NONE;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::pending::{Awaited, Entry, EntryId};
-use crate::{Error, Result};
+use crate::{ActorRef, Error, Result};
 
 /// What [`Turn::recall`] needs to bring a deferred message back.
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub struct Recalled {
     pub turn: u64,
     pub sender: u64,
     pub payload_index: u32,
-    arrival: u64,
+    pub arrival: u64,
 }
 
 impl<M> Turn<M> {
@@ -38,7 +38,9 @@ impl<M> Turn<M> {
 
     /// [`defer`](Self::defer), for a message that did not come in this turn. It has no sender.
     pub fn defer_stored(&mut self, message: Option<M>) -> Deferred {
-        let sender = core::mem::take(&mut self.acting.sender);
+        let senders = self.transaction.as_mut().filter(|_| message.is_some());
+        let stored = senders.and_then(|it| it.stored_senders.pop_front()?);
+        let sender = core::mem::replace(&mut self.acting.sender, stored.map_or(0, ActorRef::address));
         let deferred = self.defer(message);
         self.acting.sender = sender;
         deferred
@@ -110,7 +112,7 @@ impl<M> Turn<M> {
 
     /// An entry moves when memory is given back. It is then sought among its owner's, oldest first.
     #[inline]
-    fn find_deferred(&self, deferred: &Deferred) -> Option<EntryId> {
+    pub(super) fn find_deferred(&self, deferred: &Deferred) -> Option<EntryId> {
         let owner = self.acting.slot;
         let is_it = |entry: &Entry<M>| entry.serial == deferred.serial && entry.owner() == owner;
         if self.pending.get(deferred.entry).is_some_and(is_it) {

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::{FailureContext, Turn};
+use super::{Effect, FailureContext, Turn, Undelivered};
 use crate::store::directory::{Flag, Life};
 use crate::store::mail::Mail;
 use crate::store::parked::Loose;
@@ -110,6 +110,10 @@ impl<M> Turn<M> {
     /// It has already ended.
     pub fn finish(&mut self, output: impl Into<M>) -> Result<()> {
         self.require_active()?;
+        if self.transaction.is_some() {
+            self.add_dead_letter(None, self.acting.address, output.into(), Undelivered::NoSender);
+            return self.stop();
+        }
         self.end_with(self.acting.slot, Life::Done, Outcome::Done(output.into()));
         Ok(())
     }
@@ -121,7 +125,9 @@ impl<M> Turn<M> {
     #[inline]
     pub fn stop(&mut self) -> Result<()> {
         self.require_active()?;
-        self.end(self.acting.slot, Life::Stopped);
+        if let Some(slot) = self.capture(self.acting.slot, |_| Effect::Stop) {
+            self.end(slot, Life::Stopped);
+        }
         Ok(())
     }
 

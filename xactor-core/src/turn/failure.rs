@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Outcome, Turn};
-use crate::store::directory::Life;
+use crate::store::directory::{Flag, Life};
 use crate::store::mail::OWN;
 use crate::store::{NONE, Slot};
 use crate::{BoxError, Description, payload_name};
@@ -47,7 +47,12 @@ impl<M> Turn<M> {
     /// An actor ends once, so an error after `finish` or `stop` changes nothing.
     #[cold]
     pub(crate) fn fail(&mut self, slot: Slot, error: BoxError) {
-        if self.records[slot].life.is_active() {
+        if !self.records[slot].life.is_active() {
+            return;
+        }
+        if self.records[slot].is(Flag::Durable) {
+            self.survive(slot, error);
+        } else {
             let context = self.context_of(slot);
             self.end_with(slot, Life::Failed, Outcome::Error { error, context, watched: false });
         }
@@ -58,7 +63,7 @@ impl<M> Turn<M> {
         self.records[slot].place = self.outcomes.insert(outcome) as u32;
     }
 
-    fn context_of(&self, slot: Slot) -> Box<FailureContext> {
+    pub(super) fn context_of(&self, slot: Slot) -> Box<FailureContext> {
         let mut context = Box::<FailureContext>::default();
         if slot == self.acting.slot {
             let (_, index) = self.input();

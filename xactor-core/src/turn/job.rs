@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::any::Any;
 use core::mem;
 
-use super::{Turn, origin_at};
+use super::{Effect, Turn, origin_at};
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::parked::Loose;
@@ -63,8 +63,14 @@ impl<M> Turn<M> {
         let awaited = || Awaited::Job { number, origin, work: Some(Box::new(work)) };
         self.add_entry(self.acting.slot, Some(Key::Job(number)), self.caller(), awaited);
         let job = Job::new(self.me(), number);
-        self.job_changes.push_back(job);
+        if let Some(job) = self.capture(job, Effect::StartJob) {
+            self.offer_job(job);
+        }
         Ok(job)
+    }
+
+    pub(crate) fn offer_job(&mut self, job: Job) {
+        self.job_changes.push_back(job);
     }
 
     /// A job that was cancelled before the host took it is reported as cancelled alone.

@@ -71,6 +71,8 @@ struct Finding {
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Reply,
+    /// Something to wait for.
+    Entry,
     Other,
     /// A message from the host, perhaps in an actor's name.
     Outside(Option<ActorRef>),
@@ -107,9 +109,12 @@ impl<M> Turn<M> {
             return Err(Error::OutOfFuel { needed, left });
         }
         self.check_room(count, Purpose::Other)?;
-        self.limits.checkpoint =
-            self.limits.checkpoint.max(self.mail.last_sequence() + count as u64);
+        self.set_checkpoint(self.limits.checkpoint.max(self.mail.last_sequence() + count as u64));
         Ok(())
+    }
+
+    fn set_checkpoint(&mut self, checkpoint: u64) {
+        self.limits.checkpoint = if self.transaction.is_some() { 0 } else { checkpoint };
     }
 
     #[inline(always)]
@@ -132,6 +137,9 @@ impl<M> Turn<M> {
 
     #[cold]
     fn pass_checkpoint(&mut self, count: usize, purpose: Purpose) -> Result<()> {
+        if matches!(purpose, Purpose::Entry) && self.is_outside_work() {
+            return Err(super::transaction::NOT_INVOKED);
+        }
         let limit = self.limits.budgets.waiting;
         let waiting = self.mail.waiting()
             + self.parked.len()
@@ -139,7 +147,7 @@ impl<M> Turn<M> {
             + self.timers.plain.armed();
         let wanted = waiting.saturating_add(count);
         if wanted <= limit {
-            self.limits.checkpoint = self.mail.last_sequence() + STRIDE.min(limit - waiting) as u64;
+            self.set_checkpoint(self.mail.last_sequence() + STRIDE.min(limit - waiting) as u64);
             self.limits.overload = None;
             self.note_growth();
             return Ok(());

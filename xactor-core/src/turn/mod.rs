@@ -19,10 +19,11 @@ mod request;
 mod spawn;
 mod succession;
 mod time;
+mod transaction;
 mod watch;
 
 use alloc::boxed::Box;
-use alloc::collections::VecDeque;
+use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
@@ -40,6 +41,7 @@ pub use reply::{Forwarded, Reply};
 pub use request::{NoAnswer, Requests};
 use slab::Slab;
 pub use spawn::MAX_START_DEPTH;
+pub use transaction::{ATTEND, Effect, HeldMail, Invocation, Transaction};
 
 use crate::arena::Staging;
 use crate::store::directory::Directory;
@@ -91,6 +93,10 @@ pub struct Turn<M> {
     /// The proxies whose requests have failed since the host looked.
     pub(crate) failed_proxies: Vec<(ActorRef, NoAnswer)>,
     pub(crate) extensions: Vec<Box<dyn Any>>,
+    transaction: Option<Transaction<M>>,
+    finder: transaction::Finder<M>,
+    /// The failures that durable actors have yet to take.
+    survived: BTreeMap<ActorRef, crate::BoxError>,
 
     // What waits for cleanup, where users' code can run with no turn open.
     /// The execution of the turn that is being cleaned up after.
@@ -171,6 +177,9 @@ impl<M> Turn<M> {
             job_changes: VecDeque::new(),
             failed_proxies: Vec::new(),
             extensions: Vec::new(),
+            transaction: None,
+            finder: |_, _, _| Err(crate::EntityError::UnknownKind.into()),
+            survived: BTreeMap::new(),
             closing: None,
             staging: Staging::new(),
             endings: ending::Endings::default(),

@@ -2,7 +2,7 @@
 
 use super::dead_letter::Undelivered;
 use super::limits::Purpose;
-use super::{Turn, sender_at};
+use super::{Effect, Turn, sender_at};
 use crate::store::Slot;
 use crate::store::directory::{Life, Record};
 use crate::store::executions::{ExecutionId, Executions};
@@ -65,7 +65,9 @@ impl<M> Turn<M> {
                     return Ok(());
                 }
                 // No limit refuses an answer.
-                Some((_, &mut Record { life: Life::Request, logic: request, .. })) => {
+                Some((_, &mut Record { life: Life::Request, logic: request, .. }))
+                    if self.transaction.is_none() =>
+                {
                     self.answer(request, from, execution, message);
                     return Ok(());
                 }
@@ -82,6 +84,9 @@ impl<M> Turn<M> {
     #[cold]
     #[inline(never)]
     pub(super) fn send_checked(&mut self, to: ActorRef, letter: Loose<M>) -> Result<()> {
+        if self.transaction.is_some() {
+            return self.capture_send(to, letter);
+        }
         let admitted = self.locate(to).and_then(|slot| {
             let request = slot.filter(|&slot| self.records[slot].life == Life::Request);
             if request.is_none() {
@@ -98,6 +103,18 @@ impl<M> Turn<M> {
         if self.dead_letters.count != dead_letters {
             self.drop_newest_dead_letter();
         }
+        Ok(())
+    }
+
+    fn capture_send(&mut self, to: ActorRef, letter: Loose<M>) -> Result<()> {
+        let Loose { message, from, .. } = letter;
+        let kept = self.transaction.as_ref().map_or(0, |it| it.effects.len());
+        let purpose = if self.sender() == Some(to) { Purpose::Reply } else { Purpose::Other };
+        let admitted = self.locate(to).and_then(|_| self.check_room(kept + 1, purpose));
+        if let Err(error) = admitted.and_then(|()| self.spend(1)) {
+            return Err(self.refuse(Some(to), from, message, error));
+        }
+        self.capture(message, |message| Effect::Send { to, from: sender_at(from), message });
         Ok(())
     }
 
@@ -165,7 +182,7 @@ impl<M> Turn<M> {
 
     /// Takes an accepted message to wherever mail for its address goes.
     #[inline(always)]
-    pub(super) fn route(&mut self, to: ActorRef, slot: Option<Slot>, letter: Loose<M>) {
+    pub(crate) fn route(&mut self, to: ActorRef, slot: Option<Slot>, letter: Loose<M>) {
         match slot.map(|slot| (slot, self.records[slot].life)) {
             Some((slot, Life::Active)) => {
                 self.enqueue(slot, letter.from, letter.execution, Mail::Message(letter.message));

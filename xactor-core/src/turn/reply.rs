@@ -113,7 +113,8 @@ impl<M> Turn<M> {
             Ok(to) => self.send_checked(to, Loose { message, from, execution }).map(|()| to),
             Err(error) => Err(self.refuse(None, from, message, error)),
         };
-        let Some(request) = self.request_at(from) else { return sent.map(drop) };
+        let request = self.request_at(from).filter(|_| self.transaction.is_none());
+        let Some(request) = request else { return sent.map(drop) };
         self.pending.clear_target(request);
         let to =
             sent.inspect_err(|&error| self.give_up(request, NoAnswer::Refused(error), execution))?;

@@ -7,7 +7,7 @@ use alloc::boxed::Box;
 use core::{fmt, mem};
 
 use super::limits::Purpose;
-use super::{Turn, sender_at};
+use super::{Effect, Turn, sender_at};
 use crate::store::directory::Life;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::{Kept, Letter, LetterId, Mail, OWN};
@@ -125,7 +125,7 @@ impl<M> Turn<M> {
             convert: Box::new(|got| outcome(got).into()),
             takes: Takes::Converted,
         };
-        let to = self.resolve(&to);
+        let to = self.resolve_asked(&to);
         self.open_request(to, event(self.next_address()).into(), index, timeout, asker);
         Ok(())
     }
@@ -151,7 +151,7 @@ impl<M> Turn<M> {
             let takes = index.map_or(Takes::Any, |index| Takes::Only(index as u32));
             Asker::Actor { convert: Box::new(convert), takes }
         };
-        let to = self.resolve(&to);
+        let to = self.resolve_asked(&to);
         self.open_request(to, event.into(), index, timeout, asker);
         Ok(())
     }
@@ -159,7 +159,7 @@ impl<M> Turn<M> {
     #[inline(always)]
     fn pay_for_request(&mut self) -> Result<()> {
         self.require_active()?;
-        self.check_room(2, Purpose::Other)?;
+        self.check_room(2, Purpose::Entry)?;
         self.spend(COST)
     }
 
@@ -188,7 +188,8 @@ impl<M> Turn<M> {
         asker: impl FnOnce() -> Asker<M>,
     ) -> ActorRef {
         let message = Kept::new(message);
-        let target = to.ok().and_then(|to| self.records.find_active(to)).map(|(slot, _)| slot);
+        let reachable = to.ok().filter(|_| self.transaction.is_none());
+        let target = reachable.and_then(|to| self.records.find_active(to)).map(|(slot, _)| slot);
         let slot = self.records.create(Life::Request);
         self.open_requests += 1;
         let (from, execution) = (self.records.last_address(), self.acting.execution);
@@ -211,14 +212,14 @@ impl<M> Turn<M> {
             }
             None => {
                 let message = Kept::into_inner(message);
-                self.request_of_nobody(id, to, Loose { message, from, execution });
+                self.request_checked(id, to, Loose { message, from, execution });
             }
         }
         ActorRef::from_address(from)
     }
 
     #[cold]
-    fn request_of_nobody(&mut self, id: EntryId, to: Result<ActorRef>, letter: Loose<M>) {
+    fn request_checked(&mut self, id: EntryId, to: Result<ActorRef>, letter: Loose<M>) {
         let execution = letter.execution;
         let own = letter.from;
         let known = |to: ActorRef| match to.address() == own {
@@ -226,6 +227,10 @@ impl<M> Turn<M> {
             false => Ok((to, self.locate(to)?)),
         };
         match to.and_then(known) {
+            Ok((to, _)) if self.transaction.is_some() => {
+                let request = ActorRef::from_address(own);
+                self.capture(letter.message, |message| Effect::Request { to, request, message });
+            }
             Ok((to, slot)) => {
                 let status = slot.and_then(|slot| self.records[slot].life.status());
                 self.executions.get_mut(execution).hold();

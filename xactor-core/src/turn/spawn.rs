@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::mem;
 
 use super::limits::STRIDE;
-use super::{Acting, Turn};
+use super::{Acting, Effect, Turn};
 use crate::store::Slot;
 use crate::store::directory::{Flag, Life};
 use crate::{ActorLogic, ActorRef, Error, Handled, Notice, Panicked, Result};
@@ -39,7 +39,9 @@ impl<M> Turn<M> {
     #[inline]
     pub(super) fn check_start(&self) -> Result<()> {
         self.require_active()?;
-        if self.start_depth < MAX_START_DEPTH {
+        if self.is_outside_work() {
+            Err(super::transaction::NOT_INVOKED)
+        } else if self.start_depth < MAX_START_DEPTH {
             Ok(())
         } else {
             Err(Error::StartDepth(MAX_START_DEPTH))
@@ -55,7 +57,7 @@ impl<M> Turn<M> {
         rank: Option<u64>,
     ) -> ActorRef<P> {
         let ((slot, actor), shield) = (self.create(parent, rank), self.shield);
-        if !L::has_start() {
+        if !L::has_start() || self.capture(actor, Effect::StartChild).is_none() {
             self.staging.push::<L, P>(slot, logic);
             return actor.assume();
         }
@@ -79,7 +81,7 @@ impl<M> Turn<M> {
     }
 
     #[inline(always)]
-    fn create(&mut self, parent: Option<Slot>, rank: Option<u64>) -> (Slot, ActorRef) {
+    pub(super) fn create(&mut self, parent: Option<Slot>, rank: Option<u64>) -> (Slot, ActorRef) {
         let slot = self.records.create(Life::Active);
         if let Some(parent) = parent {
             self.families.add_child(parent, slot);

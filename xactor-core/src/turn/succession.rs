@@ -71,7 +71,22 @@ impl<M> Turn<M> {
 
     #[inline(always)]
     pub(crate) fn resolve<P>(&mut self, to: &impl Recipient<P>) -> Result<ActorRef> {
-        to.mailbox().map_or_else(|| self.open_reserved_mailbox(to.name()), Ok)
+        self.resolve_for(to, false)
+    }
+
+    /// For the message of the next request.
+    #[inline(always)]
+    pub(crate) fn resolve_asked<P>(&mut self, to: &impl Recipient<P>) -> Result<ActorRef> {
+        self.resolve_for(to, true)
+    }
+
+    #[inline(always)]
+    fn resolve_for<P>(&mut self, to: &impl Recipient<P>, is_asked: bool) -> Result<ActorRef> {
+        match (to.mailbox(), to.lookup()) {
+            (Some(address), _) => Ok(address),
+            (None, Some(lookup)) => (self.finder)(self, lookup, is_asked),
+            (None, None) => self.open_reserved_mailbox(to.name()),
+        }
     }
 
     /// Such a mailbox takes an address, so it is opened only when there is mail for it.

@@ -2,8 +2,10 @@
 
 use alloc::boxed::Box;
 
-use super::Turn;
 use super::limits::Purpose;
+use super::transaction::NOT_INVOKED;
+use super::{Effect, Turn};
+use crate::store::Slot;
 use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::pending::{Awaited, EntryId, Stage};
 use crate::store::timers::Fired;
@@ -31,7 +33,9 @@ impl<M> Turn<M> {
     /// This actor has ended or has filled the limit on waiting mail, or the execution cannot pay.
     #[inline]
     pub fn wake_at(&mut self, deadline: u64, event: impl Into<M>) -> Result<()> {
-        self.pay_for_entry()?;
+        if let Err(refusal) = self.pay_for_entry() {
+            return self.store_timer(refusal, (deadline, 0), None, || event.into());
+        }
         let message = Kept::new(event.into());
         if self.scope.is_some() {
             self.arm_anew(None, deadline, None, || Awaited::Message(Kept::into_inner(message)));
@@ -54,7 +58,9 @@ impl<M> Turn<M> {
         event: impl Into<M>,
         key: impl Into<TimerKey>,
     ) -> Result<()> {
-        self.pay_for_entry()?;
+        if let Err(refusal) = self.pay_for_entry() {
+            return self.store_timer(refusal, (deadline, 0), Some(key.into()), || event.into());
+        }
         let (key, message) = (key.into().0, Kept::new(event.into()));
         match self.move_keyed(&key, deadline) {
             Ok(Awaited::Message(old)) => *old = Kept::into_inner(message),
@@ -121,8 +127,12 @@ impl<M> Turn<M> {
         event: impl Into<M> + Clone + 'static,
         key: Option<Key>,
     ) -> Result<()> {
-        self.pay_for_entry()?;
-        let (old, period) = (key.as_ref().and_then(|key| self.find_entry(key)), period.max(1));
+        let period = period.max(1);
+        if let Err(refusal) = self.pay_for_entry() {
+            let times = (self.now.saturating_add(period), period);
+            return self.store_timer(refusal, times, key.map(TimerKey), || event.into());
+        }
+        let old = key.as_ref().and_then(|key| self.find_entry(key));
         let (make, due) = (Box::new(move || event.clone().into()), self.now);
         self.arm_anew(old, due.saturating_add(period), key, || Awaited::Tick { make, period, due });
         self.timers.note_delay(period);
@@ -142,7 +152,9 @@ impl<M> Turn<M> {
 
     /// Removes this actor's timer under `key`, if it has one.
     pub fn cancel_timer(&mut self, key: impl Into<TimerKey>) {
-        self.cancel_under(&key.into().0);
+        let key = key.into();
+        self.cancel_under(&key.0);
+        self.capture(key, Effect::Disarm);
     }
 
     /// Arms a timer that needs no variant of the message enum: after `delay`, this actor gets
@@ -167,7 +179,10 @@ impl<M> Turn<M> {
     /// As `signal_after`.
     #[inline]
     pub fn signal_in_scope(&mut self, scope: u64, delay: u64, timeout: Timeout) -> Result<()> {
-        self.pay_for_entry()?;
+        if let Err(refusal) = self.pay_for_entry() {
+            let is_kept = self.transaction.as_ref().is_some_and(|it| it.keeps_timeouts);
+            return if is_kept && refusal == NOT_INVOKED { Ok(()) } else { Err(refusal) };
+        }
         let (deadline, signal) = (self.now.saturating_add(delay), Signal::Timeout(timeout));
         let (owner, from) = (self.acting.slot, self.acting.address | OWN);
         self.count_growth();
@@ -189,19 +204,22 @@ impl<M> Turn<M> {
         self.spend(1)?;
         let parent = self.families.parent(self.acting.slot);
         if let Some(parent) = parent.filter(|&parent| self.records[parent].life.is_active()) {
-            let (from, signal) = (self.acting.address | OWN, Signal::Timeout(timeout));
-            self.count_growth();
-            let id = (self.pending)
-                .insert(&mut self.records, parent, (None, None), from, || Awaited::Signal(signal));
-            self.post_or_arm(id, false, self.acting.execution);
+            self.post_signal(parent, Signal::Timeout(timeout));
         }
         Ok(())
+    }
+
+    pub(super) fn post_signal(&mut self, to: Slot, signal: Signal) {
+        let from = self.acting.address | OWN;
+        self.count_growth();
+        let id = self.pending.insert(&mut self.records, to, (None, None), from, || Awaited::Signal(signal));
+        self.post_or_arm(id, false, self.acting.execution);
     }
 
     #[inline(always)]
     pub(super) fn pay_for_entry(&mut self) -> Result<()> {
         self.require_active()?;
-        self.check_room(1, Purpose::Other)?;
+        self.check_room(1, Purpose::Entry)?;
         self.spend(1)
     }
 

@@ -33,6 +33,9 @@ impl<M> Turn<M> {
     /// # Errors
     /// The address names no actor, or as [`wake_at`](Self::wake_at).
     pub fn couple<P>(&mut self, leader: ActorRef<P>) -> Result<()> {
+        if self.transaction.is_some() {
+            return Err(crate::EntityError::Coupled.into());
+        }
         self.follow(leader.untyped(), Key::Couple(leader.address()), Awaited::Couple)
     }
 

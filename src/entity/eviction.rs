@@ -1,0 +1,198 @@
+//! Leaving memory: for being idle, for room, on deletion, and when the host ends.
+
+use std::rc::Rc;
+
+use super::reference::Addressee;
+use super::resident::recall;
+use super::rounds::Gated;
+use super::table::{Entities, KeyState, Stage, Table};
+use crate::store::{Due, EntityId};
+use crate::{ActorRef, Result, Scheduler, Undelivered};
+
+/// Above this many of one kind, entities leave without waiting to be idle.
+const ROOM: usize = 20_000;
+
+/// How many addresses one review looks at, beyond those that it needs to keep up with new ones.
+const STRIDE: usize = 256;
+
+impl<M: 'static> Table<M> {
+    pub fn review_at(&mut self, kind: &'static str, time: u64, address: ActorRef) {
+        self.reviews.entry(kind).or_default().push_back((time, address));
+    }
+
+    pub fn review_key(&mut self, key: ActorRef, now: u64) {
+        if !std::mem::replace(&mut self.key(key).is_under_review, true) {
+            let kind = &self.kinds[&*self.keys[&key].id.entity.kind];
+            self.review_at(kind.name, now.saturating_add(kind.idle_after), key);
+        }
+    }
+
+    pub fn next_review(&self) -> Option<u64> {
+        self.reviews.values().filter_map(|reviews| Some(reviews.front()?.0)).min()
+    }
+
+    fn forget(&mut self, address: ActorRef, id: &Addressee) {
+        self.addresses.remove(id);
+        self.evicted.insert(address);
+    }
+}
+
+impl<M: 'static> Entities<M> {
+    pub(super) fn review(&self, scheduler: &mut Scheduler<M>) {
+        let now = scheduler.now();
+        let most = STRIDE + 2 * std::mem::take(&mut self.table().arrivals);
+        let is_wanted = |reviews: &std::collections::VecDeque<(u64, ActorRef)>| {
+            reviews.len() > ROOM || reviews.front().is_some_and(|first| first.0 <= now)
+        };
+        let table = self.table();
+        let kinds = table.kinds.values().filter(|it| table.reviews.get(it.name).is_some_and(is_wanted));
+        let kinds = Vec::from_iter(kinds.cloned());
+        drop(table);
+        for kind in kinds {
+            for _ in 0..most {
+                let mut table = self.table();
+                let Some(reviews) = table.reviews.get_mut(kind.name).filter(|it| is_wanted(it)) else { break };
+                let (is_crowded, Some((_, address))) = (reviews.len() > ROOM, reviews.pop_front()) else { break };
+                reviews.shrink_to(reviews.len() * 4 + STRIDE);
+                let since = match (table.slots.get(&address), table.keys.get(&address)) {
+                    (Some(slot), _) if is_crowded && !slot.is_known_outside => 0,
+                    (Some(slot), _) => slot.last_turn,
+                    (_, Some(key)) => key.last_use,
+                    (None, None) => continue,
+                };
+                drop(table);
+                let idle_at = if since == 0 && is_crowded { 0 } else { since.saturating_add(kind.idle_after) };
+                if idle_at > now || !self.evict(scheduler, address) {
+                    let again = if idle_at > now { idle_at } else { now.saturating_add(kind.idle_after) };
+                    self.table().review_at(kind.name, again, address);
+                }
+            }
+        }
+    }
+
+    /// Those that are not pending are in the store now, and seldom asked for again.
+    pub(super) fn review_keys(&self, scheduler: &mut Scheduler<M>, keys: Vec<ActorRef>) {
+        for key in keys {
+            let Some(is_pending) = self.table().keys.get(&key).map(|it| it.state == KeyState::Pending) else {
+                continue;
+            };
+            if is_pending || !self.evict(scheduler, key) {
+                self.table().review_key(key, scheduler.now());
+            }
+        }
+    }
+
+    /// Says whether its address is gone.
+    fn evict(&self, scheduler: &mut Scheduler<M>, address: ActorRef) -> bool {
+        let is_key = self.table().keys.contains_key(&address);
+        let is_gone = scheduler.first_waiting(address).is_none()
+            && if is_key { self.evict_key(scheduler, address) } else { self.unload(scheduler, address) };
+        if is_gone {
+            // Those who asked go on waiting, since the record may hold their questions.
+            scheduler.detach_requests(address);
+            scheduler.act_as(address, crate::Turn::stop);
+        }
+        is_gone
+    }
+
+    fn evict_key(&self, scheduler: &Scheduler<M>, address: ActorRef) -> bool {
+        let mut table = self.table();
+        let key = &table.keys[&address];
+        let is_needed = Rc::strong_count(&key.id) > 1
+            || key.state == KeyState::Loading
+            || !table.rounds.is_committed(key.busy_in)
+            || key.askers.iter().any(|&asker| scheduler.is_request(asker));
+        if !is_needed && let Some(key) = table.keys.remove(&address) {
+            key.taker.inspect(|taker| _ = table.takers.remove(taker));
+            table.forget(address, &key.id);
+        }
+        !is_needed
+    }
+
+    /// Drops its state if it can. Its address stays for as long as another has it.
+    fn unload(&self, scheduler: &mut Scheduler<M>, address: ActorRef) -> bool {
+        let mut guard = self.table();
+        let table = &mut *guard;
+        let slot = &table.slots[&address];
+        let deadline = slot.record.as_ref().and_then(|record| record.deadline);
+        let has_work = slot.live.as_ref().is_some_and(|live| !live.invocations.is_empty());
+        if has_work {
+            scheduler.act(|turn| table.call(turn, address));
+            return false;
+        }
+        // Its wake is not that of its record while it has something to do again.
+        let is_busy = slot.wake.map(super::rounds::storable) != deadline || slot.spent.is_some();
+        if is_busy
+            || slot.stage == Stage::Loading
+            || !slot.queue.is_empty()
+            || !table.rounds.is_committed(slot.busy_in)
+        {
+            return false;
+        }
+        let entity = slot.id.entity.clone();
+        deadline.into_iter().for_each(|deadline| table.wakes.note_evicted(Due { deadline, entity: entity.clone() }));
+        table.set_wake(address, None);
+        let slot = table.slot(address);
+        let (live, _, _) = (slot.live.take(), slot.record.take(), std::mem::take(&mut slot.pins));
+        slot.stage = Stage::Unloaded;
+        let is_gone = Rc::strong_count(&slot.id) == 1;
+        if is_gone && let Some(slot) = table.slots.remove(&address) {
+            table.forget(address, &slot.id);
+        }
+        drop(guard);
+        let held = scheduler.act_as(address, crate::Turn::roll_back);
+        // A panic in a `Drop` must not leave an actor with no slot.
+        drop(super::turns::guarded(|| {
+            drop((live, held));
+            Ok(())
+        }));
+        is_gone
+    }
+
+    /// Removes an entity's record, timers and held messages, and cancels its work.
+    ///
+    /// # Errors
+    /// The host has no such kind, or the key is too long.
+    pub fn delete(&self, scheduler: &mut Scheduler<M>, entity: &EntityId) -> Result<()> {
+        let to = Addressee::of(entity);
+        to.check_lengths()?;
+        let address = scheduler.act(|turn| self.table().address_of(turn, &to))?;
+        let live = scheduler.act_as(address, |turn| {
+            let mut table = self.table();
+            table.set_record(address, None);
+            table.set_wake(address, None);
+            table.give_up_held(turn);
+            table.rounds.open.gated.push(Gated::Deleted);
+            table.call(turn, address);
+            let slot = table.slot(address);
+            (slot.stage, slot.spent, slot.pins) = (Stage::Loaded, None, Vec::new());
+            slot.live.take()
+        });
+        drop(live);
+        Ok(())
+    }
+
+    /// Before all actors stop: what the store has is not lost, so it must not become dead letters.
+    pub fn forget_stored(&self, scheduler: &mut Scheduler<M>) {
+        let mut addresses = Vec::from_iter(self.table().slots.keys().copied());
+        addresses.sort_unstable();
+        for address in addresses {
+            let mut table = self.table();
+            let slot = table.slot(address);
+            let (mail, queue) = (std::mem::take(&mut slot.mail), std::mem::take(&mut slot.queue));
+            drop(table);
+            let is_stored = |sequence| mail.binary_search_by_key(&sequence, |it| it.0).is_ok();
+            scheduler.drop_stored_mail(address, is_stored);
+            scheduler.act_as(address, |turn| {
+                turn.roll_back();
+                for (deferred, arrival) in queue {
+                    recall(turn, deferred, |turn, message| {
+                        if arrival.mail.is_none() {
+                            turn.refuse_letter(turn.sender(), message, Undelivered::Ended);
+                        }
+                    });
+                }
+            });
+        }
+    }
+}

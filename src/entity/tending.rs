@@ -1,0 +1,254 @@
+//! What a runtime does with its entities between turns.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xactor_core::Effect;
+
+use super::addresses::find;
+use super::body::{Codec, Letter};
+use super::kind::EntityKind;
+use super::reference::Addressee;
+use super::report::Report;
+use super::rounds::{Gated, Rounds, storable};
+use super::store_calls::{StoreCall, StoreReply};
+use super::table::{Entities, Extension, KeyState, Stage, StoredMail, Table};
+use super::turns::guarded;
+use crate::store::{Due, EntityId, Mail, Opening, StoreError, StoreErrorKind};
+use crate::{ActorRef, Message, Scheduler, json};
+
+/// Entities are woken from the store only while fewer calls and messages than this wait.
+const MOST_WAKING: usize = 1024;
+
+impl<M: Message + Serialize + DeserializeOwned + 'static> Entities<M> {
+    pub fn new(scheduler: &mut Scheduler<M>) -> Self {
+        let entities = Self(Rc::new(RefCell::new(Table::new(Codec::default()))));
+        scheduler.extension::<Extension<M>>().0 = Some(entities.clone());
+        scheduler.act(|turn| turn.set_finder(find));
+        entities
+    }
+}
+
+impl<M: 'static> Entities<M> {
+    /// Says whether it is the first of that name.
+    pub fn add_kind<T>(&self, EntityKind { kind, .. }: EntityKind<M, T>) -> bool {
+        let mut table = self.table();
+        !table.kinds.contains_key(kind.name) && table.kinds.insert(kind.name, Rc::new(kind)).is_none()
+    }
+
+    pub fn open(&self, opening: Opening) {
+        let mut table = self.table();
+        (table.rounds, table.life) = (Rounds::after(&opening), opening.number);
+        table.old_mail = opening.mail;
+    }
+
+    /// Gives an entity its address now, so that an ask can count on taking the next one.
+    pub fn reach(&self, scheduler: &mut Scheduler<M>, to: &Addressee) {
+        if to.check_lengths().is_ok() {
+            _ = scheduler.act(|turn| self.table().address_of(turn, &Addressee::of(&to.entity)));
+        }
+    }
+
+    pub fn entity_at(&self, address: ActorRef) -> Option<EntityId> {
+        Some(self.table().slots.get(&address)?.id.entity.clone())
+    }
+
+    /// Whether an actor that is being reaped only stood for an entity or a key.
+    pub fn was_evicted(&self, address: ActorRef) -> bool {
+        self.table().evicted.remove(&address)
+    }
+
+    pub fn next_report(&self) -> Option<Report> {
+        self.table().reports.pop_front()
+    }
+
+    pub fn next_call(&self, now: u64) -> Option<StoreCall> {
+        self.table().calls.next(now)
+    }
+
+    /// When [`tend`](Self::tend) has something to do, other than to evict. With `wakes`, timers count.
+    pub fn next_deadline(&self, wakes: bool) -> Option<u64> {
+        let table = self.table();
+        let is_urgent = table.rounds.can_seal() || table.wakes.wants_more() || !table.old_mail.is_empty();
+        let stored = table.wakes.first_stored().filter(|_| table.can_wake());
+        let timers = [table.wakes.first_resident(), stored].into_iter().filter(|_| wakes);
+        timers.chain([is_urgent.then_some(0), table.calls.next_time()]).flatten().min()
+    }
+
+    pub fn next_review(&self) -> Option<u64> {
+        self.table().next_review()
+    }
+
+    /// Whether it waits for a store that has not failed since this time.
+    pub fn is_storing(&self, since: u64) -> bool {
+        let table = self.table();
+        (!table.rounds.is_settled() || table.calls.len() > 0)
+            && table.calls.failed_at.is_none_or(|time| time <= since)
+    }
+
+    /// Wakes entities, evicts others, and begins a commit.
+    pub fn tend(&self, scheduler: &mut Scheduler<M>, wakes: bool) {
+        let old_mail = std::mem::take(&mut self.table().old_mail);
+        old_mail.into_iter().for_each(|mail| self.deliver_old(scheduler, mail));
+        if wakes {
+            self.wake(scheduler);
+        }
+        self.review(scheduler);
+        let Table { rounds, slots, calls, wakes, .. } = &mut *self.table();
+        if wakes.wants_more() {
+            calls.add(wakes.read_more());
+        }
+        if rounds.can_seal() {
+            let record = |entity: &ActorRef| (slots[entity].id.entity.clone(), slots[entity].record.clone());
+            calls.add(StoreCall::Commit(Arc::new(rounds.seal(storable(scheduler.now()), record))));
+        }
+    }
+
+    fn wake(&self, scheduler: &mut Scheduler<M>) {
+        let now = scheduler.now();
+        let (table, mut room) = (&mut *self.table(), MOST_WAKING.saturating_sub(scheduler.waiting()));
+        while let Some(entity) = table.wakes.take_resident(now) {
+            scheduler.act(|turn| table.call(turn, entity));
+        }
+        while room > 0
+            && table.can_wake()
+            && let Some(entity) = table.wakes.take_stored(now)
+        {
+            room -= 1;
+            scheduler.act(|turn| match table.address_of(turn, &Addressee::of(&entity)) {
+                Ok(address) if table.slot(address).stage == Stage::Unloaded => {
+                    table.slot(address).wake = Some(now);
+                    table.call(turn, address);
+                }
+                Ok(_) => {}
+                Err(error) => table.reports.push_back(Report::Unreadable { entity, why: error.to_string() }),
+            });
+        }
+    }
+
+    fn deliver_old(&self, scheduler: &mut Scheduler<M>, Mail { number, to: entity, body }: Mail) {
+        let read = scheduler.act(|turn| {
+            guarded(|| {
+                let mut table = self.table();
+                let to = table.address_of(turn, &Addressee::of(&entity))?;
+                let (Letter { from, message }, pins) = table.read(turn, &body)?;
+                let (from, message) = (json::from_value(from)?, (table.codec.decode)(message)?);
+                Ok(Gated::Mail { to, from, message, stored: StoredMail { number, _pins: pins } })
+            })
+        });
+        match read {
+            Ok(mail) => self.release(scheduler, mail),
+            Err(error) => {
+                let why = format!("mail for it stays in the store: {error}");
+                self.table().reports.push_back(Report::Unreadable { entity, why });
+            }
+        }
+    }
+
+    fn release(&self, scheduler: &mut Scheduler<M>, gated: Gated<M>) {
+        match gated {
+            // A child's start and a `Drop` are users' code, and the rest must go out all the same.
+            Gated::Effect(effect, _) => drop(guarded(|| {
+                scheduler.release(effect);
+                Ok(())
+            })),
+            Gated::Mail { to, from, message, stored } => {
+                let sequence = scheduler.last_sequence() + 1;
+                self.table().slot(to).mail.push_back((sequence, stored));
+                scheduler.release(Effect::Send { to, from, message });
+            }
+            Gated::Deleted => self.table().reports.push_back(Report::Deleted),
+        }
+    }
+
+    /// Takes the reply to the oldest call that has none.
+    pub fn take_reply(&self, scheduler: &mut Scheduler<M>, reply: StoreReply) {
+        let (now, mut table) = (scheduler.now(), self.table());
+        let Some(call) = table.calls.answered() else { return };
+        let loaded = match (call, reply) {
+            (StoreCall::Load(entity), StoreReply::Record(record)) => table.load(&entity, Ok(record)),
+            (StoreCall::Load(entity), StoreReply::Failed(error)) if error.kind() == StoreErrorKind::Damaged => {
+                table.load(&entity, Err(error))
+            }
+            (StoreCall::LoadKey(entity, key), StoreReply::Key(record)) => {
+                table.find_key(entity, key, |table, key| table.load_key(key, record, now))
+            }
+            (StoreCall::LoadKey(entity, key), StoreReply::Failed(error)) if error.kind() == StoreErrorKind::Damaged => {
+                table.reports.push_back(Report::Unreadable { entity: entity.clone(), why: error.to_string() });
+                table.find_key(entity, key, |table, key| table.key(key).state = KeyState::Unreadable)
+            }
+            (call, StoreReply::Failed(error)) => {
+                table.calls.try_again(call, now);
+                return table.report_failure(error, now);
+            }
+            (_, StoreReply::Due(read)) => {
+                table.wakes.add_read(read);
+                None
+            }
+            _ => {
+                table.calls.note_success(now);
+                drop(table);
+                return self.open_gate(scheduler);
+            }
+        };
+        table.calls.note_success(now);
+        loaded.into_iter().for_each(|entity| scheduler.act(|turn| table.call(turn, entity)));
+    }
+
+    pub fn report_failure(&self, error: StoreError, now: u64) {
+        self.table().report_failure(error, now);
+    }
+
+    fn open_gate(&self, scheduler: &mut Scheduler<M>) {
+        let round = self.table().rounds.take_committed();
+        round.gated.into_iter().for_each(|gated| self.release(scheduler, gated));
+        self.review_keys(scheduler, round.used_keys);
+        let table = &mut *self.table();
+        for entity in std::mem::take(&mut table.blocked) {
+            table.slots.get_mut(&entity).into_iter().for_each(|slot| slot.is_blocked = false);
+            scheduler.act(|turn| table.call(turn, entity));
+        }
+    }
+}
+
+impl<M: 'static> Table<M> {
+    fn can_wake(&self) -> bool {
+        self.calls.len() < MOST_WAKING && !self.rounds.is_full()
+    }
+
+    fn report_failure(&mut self, error: StoreError, now: u64) {
+        if self.calls.is_news(&error, now) {
+            self.reports.push_back(Report::StoreFailed(error));
+        }
+    }
+
+    /// Gives the entity's address, unless it has been deleted meanwhile.
+    fn load(&mut self, entity: &EntityId, record: Result<Option<crate::store::Record>, StoreError>) -> Option<ActorRef> {
+        let address = *self.addresses.get(&Addressee::of(entity))?;
+        let slot = Some(self.slot(address)).filter(|slot| slot.stage == Stage::Loading)?;
+        match record {
+            Ok(record) => {
+                let deadline = record.as_ref().and_then(|record| record.deadline);
+                (slot.stage, slot.record, slot.wake) = (Stage::Loaded, record, None);
+                self.set_wake(address, deadline);
+                deadline.inspect(|&deadline| self.wakes.note_loaded(&Due { deadline, entity: entity.clone() }));
+            }
+            Err(error) => self.mark_unreadable(address, error.to_string()),
+        }
+        Some(address)
+    }
+
+    /// Has `set` fill in a key that is loading, and gives its entity's address.
+    fn find_key(&mut self, entity: EntityId, key: Arc<str>, set: impl FnOnce(&mut Self, ActorRef)) -> Option<ActorRef> {
+        let mut id = Addressee { entity, key: Some(key) };
+        let key = *self.addresses.get(&id)?;
+        if self.key(key).state == KeyState::Loading {
+            set(self, key);
+        }
+        id.key = None;
+        self.addresses.get(&id).copied()
+    }
+}
