@@ -6,6 +6,7 @@ mod data;
 mod defer;
 mod diagrams;
 mod expressions;
+mod generic_sub_charts;
 mod info;
 mod invoke;
 mod order;

@@ -3,7 +3,7 @@
 use core::fmt::Debug;
 use core::hash::Hash;
 
-use crate::flags::Flag;
+use crate::flags::{Flag, Needs};
 use crate::info::ChartInfo;
 use crate::store::clock::{Timer, Timing};
 use crate::store::holding::Holding;
@@ -16,7 +16,7 @@ use crate::store::phase::Tracking;
     note = "put `#[state_machine(message = …)]` on an impl of `{Self}`; an `#[actor]` is spawned \
             without `Machine::new`"
 )]
-pub trait Chart: Sized {
+pub trait Chart: Sized + Needs {
     /// The enum of its states, `<Type>State`.
     type State: Copy + Debug + Eq + Hash + 'static;
 

@@ -183,6 +183,17 @@ impl Block {
         }
     }
 
+    /// Bounds a parameter that is used as a sub-chart with these events.
+    pub fn bound_sub_chart(&mut self, chart: &Type, events: &[Type]) {
+        if !self.scope.is_parameter(chart) {
+            return;
+        }
+        let library = &self.options.library;
+        let events = events.iter().filter(|_| !self.scope.message_borrows);
+        let handles = quote!(#(+ #library::__private::Handles<#events>)*);
+        self.scope.add_bound(quote!(#chart: #library::__private::Chart #handles));
+    }
+
     /// Puts what an event declares as its reply into `__declared`, unless a bound hides that from
     /// rustc.
     pub fn declare_reply(&self, event: Option<&Type>) -> TokenStream {

@@ -39,6 +39,10 @@ fn expand_for(is_editor: bool, options: TokenStream, item: TokenStream) -> Token
     };
     let syntax = parse::tables(&block, &mut errors);
     block.bound_events(syntax.events());
+    for state in syntax.distinct_states().filter(|state| state.form == syntax::Form::Chart) {
+        let Some(chart) = &state.data else { continue };
+        block.bound_sub_chart(chart, state.events.as_deref().unwrap_or_default());
+    }
     let mentions = if is_editor { generate::mentions(&block, &syntax) } else { TokenStream::new() };
     let code = with_model(&block, &syntax, &mut errors, |chart, errors| {
         check::all(chart, errors);
