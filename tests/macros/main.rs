@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod actors;
+mod asynchronous;
 mod conditional;
 #[cfg(not(target_family = "wasm"))]
 mod crates;

@@ -57,6 +57,7 @@ pub mod __private {
     pub use core::clone::Clone;
     pub use core::convert::{From, Into};
     pub use core::fmt::Debug;
+    pub use core::future::pending;
     pub use core::marker::PhantomData;
     pub use core::mem;
     pub use core::option::Option::{self, None, Some};

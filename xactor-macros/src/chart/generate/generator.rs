@@ -118,6 +118,16 @@ impl<'a> Generator<'a> {
         quote!(__frame: &mut __x::Frame<'_, Self, #message, #host, #context>)
     }
 
+    /// A statement for each method of `AsyncStep`. Clippy objects to one that never waits, and an
+    /// `#[allow]` is an error under `#[forbid]`.
+    pub fn token_wait(&self) -> Option<TokenStream> {
+        self.asyncness.as_ref().map(|_| {
+            quote!(if false {
+                __x::pending::<()>().await
+            })
+        })
+    }
+
     pub fn has_fallible_action(&self) -> bool {
         self.table.cases.iter().expand(|case| self.calls.returns(case)).any(|it| it.can_fail)
     }

@@ -46,11 +46,11 @@ impl Generator<'_> {
         let inline =
             if is_small && !is_plain { quote!(#[inline(always)]) } else { quote!(#[inline]) };
         let method = |name: TokenStream, parameter: &TokenStream, body: TokenStream| {
-            let asyncness = &self.asyncness;
+            let (asyncness, wait) = (&self.asyncness, self.token_wait());
             quote! {
                 #inline
                 #asyncness fn #name(&mut self, #frame, #parameter) -> __x::Stepped<__x::Offer, Self::Error> {
-                    #body
+                    #wait #body
                 }
             }
         };

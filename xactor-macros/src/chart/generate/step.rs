@@ -63,6 +63,7 @@ impl Generator<'_> {
         let fails = self.block.options.fails_unhandled;
         let (convert, stop) = (self.conversion(), on_stop(self.block, self.stop.as_ref()));
         let (frame, start, checks) = (self.frame(), self.start(), self.sub_chart_checks(true));
+        let wait = self.token_wait();
         let rest = [
             self.selection(),
             self.leave(),
@@ -83,7 +84,7 @@ impl Generator<'_> {
                 fn convert(__error: __x::Error) -> __x::Option<Self::Error> { #convert }
                 #[inline]
                 #asyncness fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> {
-                    #checks #start __x::Ok(())
+                    #wait #checks #start __x::Ok(())
                 }
                 #(#rest)*
                 #stop

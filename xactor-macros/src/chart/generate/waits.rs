@@ -64,11 +64,12 @@ impl Generator<'_> {
             let (guard, begin, id) = (guard.flatten().into_iter(), self.begin_wait(id), number(id));
             quote!(#id #(if !__is_new || #guard)* => { #begin })
         });
-        let (asyncness, frame) = (&self.asyncness, self.frame());
+        let (asyncness, frame, wait) = (&self.asyncness, self.frame(), self.token_wait());
         quote! {
             #asyncness fn begin(&mut self, #frame, __wait: __x::u32, __is_new: __x::bool)
                 -> __x::Stepped<(), Self::Error>
             {
+                #wait
                 match __wait { #(#arms)* _ => {} }
                 __x::Ok(())
             }
