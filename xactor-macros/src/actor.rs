@@ -161,8 +161,8 @@ impl<'a> Actor<'a> {
     fn stand_ins(&self) -> TokenStream {
         let (message, any_message) = self.block.stand_in_message();
         let self_type = &self.block.scope.self_type;
-        let (parameters, bounds) =
-            self.block.scope.of_full_impl(any_message, quote!(Self: 'static));
+        let (parameters, mut bounds) = self.block.stand_in_header(&message, any_message);
+        bounds.extend(quote!(Self: 'static));
         let handles = self.block.handles(None);
         quote! {
             impl #parameters __x::ActorLogic<#message, #self_type> for #self_type #bounds {

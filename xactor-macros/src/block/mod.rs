@@ -15,7 +15,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Generics, ImplItem, Token, Type};
 
 use self::cfg::Cfg;
-use self::generics::Scope;
+use self::generics::{Header, Scope};
 use self::method::Method;
 use self::options::{Macro, Options};
 use self::parameter::Parameter;
@@ -223,6 +223,16 @@ impl Block {
             (self.options.message.to_token_stream(), None)
         } else {
             (quote!(__Message), Some(quote!(__Message,)))
+        }
+    }
+
+    /// The header of a stand-in impl that mentions `used`. An option that could not be read may have
+    /// been the one to use a parameter.
+    pub fn stand_in_header(&self, used: &TokenStream, extra: Option<TokenStream>) -> Header {
+        if self.options.is_complete {
+            self.scope.of_full_impl(extra, TokenStream::new())
+        } else {
+            self.scope.of_impl_for(used, extra)
         }
     }
 

@@ -26,6 +26,8 @@ pub struct Options {
     pub message: Type,
     /// If not, `message` is a stand-in, and an error has been reported.
     pub has_message: bool,
+    /// Whether all of them could be read.
+    pub is_complete: bool,
     pub library: Path,
     pub fails_unhandled: bool,
     pub error: Option<Type>,
@@ -43,6 +45,7 @@ impl Options {
         let mut options = Self {
             message: parse_quote!(()),
             has_message: false,
+            is_complete: false,
             library: parse_quote!(::xactor),
             fails_unhandled: false,
             error: None,
@@ -69,7 +72,7 @@ impl Options {
                 let message = format!("name the message enum: `#[{which}(message = Msg)]`");
                 errors.push(syn::Error::new(Span::call_site(), message));
             }
-            Ok(()) => {}
+            Ok(()) => options.is_complete = true,
         }
         options
     }

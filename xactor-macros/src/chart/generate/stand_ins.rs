@@ -20,16 +20,23 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
         (&block.scope.self_type, state_enum_name(block), &block.options);
     let (parameters, bounds) = block.scope.of_impl_for(&TokenStream::new(), None);
     let (message, any_message) = block.stand_in_message();
-    let (all_parameters, all_bounds) = block.scope.of_full_impl(
-        Some(quote!(#any_message __Host, __Context: ?::core::marker::Sized)),
-        TokenStream::new(),
+    // Any context will do, unless a parameter has nothing else to tie it to the impl.
+    let (context, any_context) = match &options.context {
+        Some(context) if block.scope.loose_in(context).is_some() => (quote!(#context), None),
+        _ => (quote!(__Context), Some(quote!(__Context: ?::core::marker::Sized))),
+    };
+    let (all_parameters, all_bounds) = block.stand_in_header(
+        &quote!(#message #context),
+        Some(quote!(#any_message __Host, #any_context)),
     );
-    let error = options.error.as_ref().map_or(quote!(__x::Error), |error| quote!(#error));
-    let frame = quote!(_: &mut __x::Frame<'_, Self, #message, __Host, __Context>);
+    let can_name = |ty: &TokenStream| options.is_complete || block.scope.loose_in(ty).is_none();
+    let error = options.error.as_ref().map(|error| quote!(#error)).filter(can_name);
+    let error = error.unwrap_or(quote!(__x::Error));
+    let frame = quote!(_: &mut __x::Frame<'_, Self, #message, __Host, #context>);
     // Only rustc can find a misspelt event, and the user's imports stay in use.
     let triggers = syntax.rows.iter().expand(|row| &row.triggers);
     let events = triggers.filter(|trigger| matches!(trigger.kind, TriggerKind::Event(_)));
-    let events = events.map(|event| &event.tokens);
+    let events = events.map(|event| &event.tokens).filter(|event| can_name(event));
     let is_named = |method: &&Method| {
         syntax.mentions.iter().any(|it| matches!(it, Mention::Method(it) if it == method.ident()))
     };
@@ -87,7 +94,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
             fn index(_: #state_enum) -> __x::usize { 0 }
         }
 
-        impl #all_parameters __x::#step<#message, __Host, __Context> for #self_type #all_bounds {
+        impl #all_parameters __x::#step<#message, __Host, #context> for #self_type #all_bounds {
             type Error = #error;
             fn convert(_: __x::Error) -> __x::Option<Self::Error> { __x::None }
             #asyncness fn start(&mut self, #frame) -> __x::Stepped<(), Self::Error> {
