@@ -75,22 +75,23 @@ impl Chart<'_> {
             && !matches!(site, Site::Delay)
     }
 
-    /// An expression that declares variables may mean its own by a name that it cannot be given.
-    /// In any other, such a name is listed too, for the checks to refuse.
+    /// A name that an expression cannot be given is listed too, for the checks to refuse, unless the
+    /// expression may declare it.
     pub fn names_in(&self, case: &Case<'_>, site: Site<'_>, expression: &TokenStream) -> Names {
         let (mut names, mut scan) = (Names::default(), Scan::default());
-        scan.read(expression.clone());
+        scan.read(expression.clone(), false);
         for ident in scan.variables {
+            let is_own = scan.declared.contains(&ident);
             match self.calls.data_names.get(&name(&ident)) {
                 // A state may be called `Loop`.
                 Some(_) if syn::parse2::<Ident>(ident.to_token_stream()).is_err() => {}
                 Some(&state) => {
-                    let is_meant = !scan.declares || self.is_active_at(case, site, state);
+                    let is_meant = !is_own || self.is_active_at(case, site, state);
                     if is_meant && names.data.iter().all(|(_, seen)| *seen != state) {
                         names.data.push((ident, state));
                     }
                 }
-                None if ident == "event" && (!scan.declares || Self::has_event_at(case, site)) => {
+                None if ident == "event" && (!is_own || Self::has_event_at(case, site)) => {
                     names.event.get_or_insert(ident);
                 }
                 None => {}
@@ -115,30 +116,62 @@ impl Chart<'_> {
 struct Scan {
     /// Each name that could be a variable.
     variables: Vec<Ident>,
-    declares: bool,
+    /// Each name that could be in a pattern.
+    declared: Vec<Ident>,
 }
 
 impl Scan {
-    fn read(&mut self, tokens: TokenStream) {
+    fn read(&mut self, tokens: TokenStream, in_pattern: bool) {
         let tokens = listed(tokens);
+        let patterns = patterns(&tokens);
         for (at, token) in tokens.iter().enumerate() {
-            let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+            let in_pattern = in_pattern || patterns[at];
             match token {
-                TokenTree::Group(group) => self.read(group.stream()),
-                TokenTree::Ident(ident) if ["let", "for", "match"].iter().any(|it| ident == it) => {
-                    self.declares = true;
-                }
-                TokenTree::Ident(ident) if is_variable(before, after) => {
-                    self.variables.push(ident.clone())
-                }
-                TokenTree::Punct(bar) if bar.as_char() == '|' => {
-                    self.declares |= !is_punct(before.last(), '|') && !is_punct(after.first(), '|');
+                TokenTree::Group(group) => self.read(group.stream(), in_pattern),
+                TokenTree::Ident(ident) => {
+                    if in_pattern {
+                        self.declared.push(ident.clone());
+                    }
+                    if is_variable(&tokens[..at], &tokens[at + 1..]) {
+                        self.variables.push(ident.clone());
+                    }
                 }
                 TokenTree::Literal(text) => self.variables.extend(captures(text)),
-                _ => {}
+                TokenTree::Punct(_) => {}
             }
         }
     }
+}
+
+/// Whether each token could be part of a pattern. It errs towards yes, which leaves a mistake to
+/// rustc.
+fn patterns(tokens: &[TokenTree]) -> Vec<bool> {
+    let mut marks = vec![false; tokens.len()];
+    // Where the latest list item, closure parameters, and `let` or its like began.
+    let (mut item, mut bar, mut keyword) = (0, None, None);
+    for (at, token) in tokens.iter().enumerate() {
+        let (before, after) = (tokens[..at].last(), tokens.get(at + 1));
+        let word =
+            if let TokenTree::Ident(word) = token { word.to_string() } else { String::new() };
+        let is = |sign| is_punct(Some(token), sign);
+        let start = match word.as_str() {
+            "let" | "for" | "fn" | "const" | "static" | "use" => keyword.replace(at),
+            "in" => keyword.take().or(Some(item)),
+            // As in `matches!(value, pattern if test)`.
+            "if" => (item > 0 && is_punct(tokens.get(item - 1), ',')).then_some(item),
+            _ if is('=') && is_punct(after, '>') => Some(item),
+            _ if is('=') && !is_punct(before, '.') || is(';') => keyword.take(),
+            _ if is('|') && !is_punct(before, '|') && !is_punct(after, '|') => bar.replace(at),
+            _ => None,
+        };
+        marks[start.unwrap_or(at)..at].fill(true);
+        if is(',') || is(';') {
+            item = at + 1;
+        }
+        bar = bar.filter(|_| !is(';'));
+    }
+    marks[keyword.unwrap_or(tokens.len())..].fill(true);
+    marks
 }
 
 /// Whether a name between these is no field, path, label, function or macro.

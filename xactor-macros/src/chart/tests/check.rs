@@ -63,3 +63,42 @@ fn a_small_change_makes_the_difference() {
         assert!(right.is_empty() && wrong.contains(message), "{message}: {right} {wrong}");
     }
 }
+
+#[test]
+fn an_expression_has_only_the_names_that_it_declares() {
+    let errors = |block: &str| {
+        let (rows, mut errors) = (format!("A + Go | Stop / {{ {block} }} => B"), Errors::default());
+        with_chart("initial A, B, Busy(u8)", &format!("{rows}, B + Go => Busy"), "", |chart| {
+            crate::chart::check::all(chart, &mut errors);
+        });
+        errors.into_tokens().to_string()
+    };
+    let own = [
+        "let NAME = 1; f(NAME)",
+        "let NAME: u8; NAME = 1",
+        "let (0..=9, NAME) = g() else { return }; f(NAME)",
+        "if let X(NAME) | Y { z: NAME } = g() { f(NAME) }",
+        "for (_, NAME) in g() { f(NAME) }",
+        "g(a | b, |x, NAME: u8| f(NAME))",
+        "match g() { X => {} Y(NAME) if NAME > 1 => f(NAME), _ => {} }",
+        "assert!(matches!(g(), Some(NAME) if NAME > 1))",
+        "fn h(NAME: u8) { f(NAME) }",
+    ];
+    let not_own = [
+        "let _ = NAME;",
+        "let x = 1; f(x, NAME)",
+        "for x in NAME.0 { f(x) }",
+        "g(|x| x + NAME.0)",
+        "match NAME.0 { 0 => {} _ => {} }",
+        "match g() { 0 => f(NAME), _ => {} }",
+        "let x = 1; println!(\"{x} {NAME}\")",
+    ];
+    for (name, message) in [("event", "has `event`"), ("busy", "may not be active")] {
+        for block in own {
+            assert_eq!(errors(&block.replace("NAME", name)), "", "{block}");
+        }
+        for block in not_own {
+            assert!(errors(&block.replace("NAME", name)).contains(message), "{block}");
+        }
+    }
+}
