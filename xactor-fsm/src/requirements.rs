@@ -11,7 +11,12 @@ use crate::chart::Chart;
     note = "a sub-chart has `#[state_machine(message = {M})]` on its impl, and no `async fn`"
 )]
 pub trait SubChartOf<M>: Chart {
-    const HOLDS: bool = true;
+    /// Charts that contain each other make a cycle through `INFO`, which rustc reports once, under
+    /// this name.
+    const DOES_NOT_CONTAIN_ITSELF: bool = {
+        _ = Self::INFO.name;
+        true
+    };
 }
 
 /// `<If<{ … }> as Then<T>>::Type` is `T`. If the constant has an error, rustc says nothing more

@@ -31,6 +31,7 @@ pub fn all(chart: &Chart<'_>, errors: &mut Errors) {
         expressions::guards_assign_nothing,
         modes::only_an_actor_stops,
         modes::async_charts_run_alone,
+        modes::no_chart_contains_itself,
         modes::snapshots_can_be_made,
         ownership::owners_come_last,
         allocator::has_what_it_needs,

@@ -5,6 +5,7 @@ use crate::chart::model::Chart;
 use crate::chart::syntax::Action;
 use crate::errors::Errors;
 use crate::lists::Expand;
+use crate::tokens::{replace_self, squashed};
 
 pub fn only_an_actor_stops(
     &Chart { block, table, calls, ref stop, .. }: &Chart<'_>,
@@ -60,6 +61,21 @@ pub fn async_charts_run_alone(&Chart { tree, table, calls, .. }: &Chart<'_>, err
                 "`{name}` is `async`, and such a chart has no sub-charts; write these states here"
             ),
         );
+    }
+}
+
+pub fn no_chart_contains_itself(&Chart { block, tree, .. }: &Chart<'_>, errors: &mut Errors) {
+    let (own, name) = (&block.scope.self_type, &block.name);
+    for chart in tree.sub_charts().filter_map(|state| tree[state].data()) {
+        if squashed(replace_self(chart, own)) == squashed(own) {
+            errors.at(
+                chart,
+                format!(
+                    "`{name}` cannot contain itself, because a machine holds its sub-charts in \
+                     place; spawn the inner one as an actor, or keep a stack in `{name}`"
+                ),
+            );
+        }
     }
 }
 

@@ -44,8 +44,9 @@ impl Generator<'_> {
         let aliases = self.tree.sub_charts().filter_map(|state| {
             let (alias, chart) =
                 (self.alias(state)?, replace_self(self.tree[state].data()?, self_type));
-            let holds = quote!(<#chart as __x::SubChartOf<#message>>::HOLDS);
-            Some(quote!(type #alias = <__x::If<{ #holds }> as __x::Then<#chart>>::Type;))
+            let holds = quote!(<#chart as __x::SubChartOf<#message>>::DOES_NOT_CONTAIN_ITSELF);
+            let holds = quote_spanned!(alias.span()=> { #holds });
+            Some(quote!(type #alias = <__x::If<#holds> as __x::Then<#chart>>::Type;))
         });
         let own = self.asyncness.is_none().then(|| {
             quote! {
