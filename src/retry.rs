@@ -6,8 +6,8 @@ use core::cell::Cell;
 use crate::backoff::Backoff;
 use crate::hashing::hash;
 use crate::{
-    ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, Name, NoAnswer, Open,
-    Question, Recipient, Result, Signal, Timeout, Turn,
+    ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, IntoMessage, Name,
+    NoAnswer, Open, Question, Recipient, Result, Signal, Timeout, Turn,
 };
 
 /// How often to try, and how long to wait in between. An actor keeps one in its state.
@@ -54,7 +54,7 @@ impl Retry {
     ///
     /// # Errors
     /// As `request`, or as [`Turn::spawn_child`]: a coupled child makes the attempts.
-    pub fn request<M: 'static, P, Q, E, F: Into<M>>(
+    pub fn request<M: 'static, P, Q, E, F: IntoMessage<M>>(
         &mut self,
         turn: &mut Turn<M>,
         me: ActorRef<P>,

@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 use core::fmt;
 
-use crate::{ActorRef, Handles, Only, Result, Turn};
+use crate::{ActorRef, Handles, IntoMessage, Only, Result, Turn};
 
 /// The subscribers to one event. An actor keeps it as part of its state.
 ///
@@ -40,7 +40,7 @@ impl<E> Topic<E> {
     /// As [`Turn::check_sends`]. None is sent.
     pub fn publish<M>(&mut self, turn: &mut Turn<M>, event: E) -> Result<usize>
     where
-        E: Clone + Into<M>,
+        E: Clone + IntoMessage<M>,
     {
         self.publish_except(turn, event, None)
     }
@@ -56,7 +56,7 @@ impl<E> Topic<E> {
         except: Option<ActorRef>,
     ) -> Result<usize>
     where
-        E: Clone + Into<M>,
+        E: Clone + IntoMessage<M>,
     {
         self.forget_ended(turn);
         let receivers =

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NodeError;
 use super::error::check_name;
-use crate::{ActorRef, Name, Recipient, Turn};
+use crate::{ActorRef, IntoMessage, Name, Recipient, Turn};
 
 /// News that a node cannot be reached, or can be again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub trait NodeWatch<M> {
     ///
     /// # Errors
     /// The node's name is not valid.
-    fn watch_node<E: Into<M>>(
+    fn watch_node<E: IntoMessage<M>>(
         &mut self,
         node: impl Into<NodeRef>,
         event: impl Fn(Reachability) -> E + 'static,
@@ -76,7 +76,7 @@ impl<M> Default for Calls<M> {
 }
 
 impl<M: 'static> NodeWatch<M> for Turn<M> {
-    fn watch_node<E: Into<M>>(
+    fn watch_node<E: IntoMessage<M>>(
         &mut self,
         node: impl Into<NodeRef>,
         event: impl Fn(Reachability) -> E + 'static,

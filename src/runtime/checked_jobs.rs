@@ -1,7 +1,7 @@
 //! Jobs that compile only if their actor handles their result, and jobs that are tried again.
 
 use super::{Jobs, Task, TaskKind};
-use crate::{ActorRef, Event, Handles, Result, Retry, Turn};
+use crate::{ActorRef, Event, Handles, IntoMessage, Result, Retry, Turn};
 
 /// [`Jobs`], checked: an actor calls these on its own address, and must have a method or a row for
 /// the result. The prelude brings them to [`ActorRef`].
@@ -10,7 +10,7 @@ pub trait CheckedJobs<P> {
     ///
     /// # Errors
     /// As that, or this is another actor's address.
-    fn run_blocking<M: Send + 'static, E: Into<M>>(
+    fn run_blocking<M: Send + 'static, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         work: impl FnOnce() -> E + Send + 'static,
@@ -22,7 +22,7 @@ pub trait CheckedJobs<P> {
     ///
     /// # Errors
     /// As that, or this is another actor's address.
-    fn run_future<M: Send + 'static, E: Into<M>>(
+    fn run_future<M: Send + 'static, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         work: impl Future<Output = E> + Send + 'static,
@@ -32,7 +32,7 @@ pub trait CheckedJobs<P> {
 }
 
 impl<P> CheckedJobs<P> for ActorRef<P> {
-    fn run_blocking<M: Send + 'static, E: Into<M>>(
+    fn run_blocking<M: Send + 'static, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         work: impl FnOnce() -> E + Send + 'static,
@@ -40,7 +40,7 @@ impl<P> CheckedJobs<P> for ActorRef<P> {
         turn.require_me(self)?.run_blocking(work)
     }
 
-    fn run_future<M: Send + 'static, E: Into<M>>(
+    fn run_future<M: Send + 'static, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         work: impl Future<Output = E> + Send + 'static,

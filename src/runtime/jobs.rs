@@ -10,7 +10,7 @@ use std::pin::{Pin, pin};
 use std::rc::Rc;
 
 use super::{Caller, Input, Output, Runtime};
-use crate::{ActorRef, Job, JobChange, Result, Turn};
+use crate::{ActorRef, IntoMessage, Job, JobChange, Result, Turn};
 
 /// A job's message. Its type is hidden so that a driver need not know that it is `Send`.
 pub type Returned = Box<dyn Any + Send>;
@@ -29,14 +29,14 @@ pub enum TaskKind {
 }
 
 impl TaskKind {
-    pub fn blocking<M: Send + 'static, E: Into<M>>(
+    pub fn blocking<M: Send + 'static, E: IntoMessage<M>>(
         work: impl FnOnce() -> E + Send + 'static,
     ) -> Self {
         let caller = Caller::current();
         Self::Blocking(Box::new(move || Box::new(caller.run(work).into())))
     }
 
-    pub fn future<M: Send + 'static, E: Into<M>>(
+    pub fn future<M: Send + 'static, E: IntoMessage<M>>(
         work: impl Future<Output = E> + Send + 'static,
     ) -> Self {
         let caller = Caller::current();
@@ -60,21 +60,23 @@ pub trait Jobs<M> {
     ///
     /// # Errors
     /// As [`Turn::start_job`].
-    fn run_blocking<E: Into<M>>(&mut self, work: impl FnOnce() -> E + Send + 'static)
-    -> Result<()>;
+    fn run_blocking<E: IntoMessage<M>>(
+        &mut self,
+        work: impl FnOnce() -> E + Send + 'static,
+    ) -> Result<()>;
 
     /// Runs a future.
     ///
     /// # Errors
     /// As [`Turn::start_job`].
-    fn run_future<E: Into<M>>(
+    fn run_future<E: IntoMessage<M>>(
         &mut self,
         work: impl Future<Output = E> + Send + 'static,
     ) -> Result<()>;
 }
 
 impl<M: Send + 'static> Jobs<M> for Turn<M> {
-    fn run_blocking<E: Into<M>>(
+    fn run_blocking<E: IntoMessage<M>>(
         &mut self,
         work: impl FnOnce() -> E + Send + 'static,
     ) -> Result<()> {
@@ -82,7 +84,7 @@ impl<M: Send + 'static> Jobs<M> for Turn<M> {
             .map(drop)
     }
 
-    fn run_future<E: Into<M>>(
+    fn run_future<E: IntoMessage<M>>(
         &mut self,
         work: impl Future<Output = E> + Send + 'static,
     ) -> Result<()> {
@@ -113,7 +115,7 @@ impl<M: Send + 'static> Offload<M> {
     ///
     /// # Errors
     /// As [`Turn::start_job`].
-    pub fn blocking<E: Into<M>>(
+    pub fn blocking<E: IntoMessage<M>>(
         &self,
         turn: &mut Turn<M>,
         work: impl FnOnce() -> E + Send + 'static,
@@ -125,7 +127,7 @@ impl<M: Send + 'static> Offload<M> {
     ///
     /// # Errors
     /// As [`Turn::start_job`].
-    pub fn future<E: Into<M>>(
+    pub fn future<E: IntoMessage<M>>(
         &self,
         turn: &mut Turn<M>,
         work: impl Future<Output = E> + Send + 'static,

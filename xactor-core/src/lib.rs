@@ -19,7 +19,7 @@ mod transition;
 
 pub use address::{ActorRef, Handles, NoEvent, Only, Open};
 pub use error::{Error, ErrorKind, Panicked, Result};
-pub use message::{Event, Message};
+pub use message::{Event, IntoMessage, Message};
 pub use metadata::Metadata;
 pub use question::{Declared, NoReply, Question, Replies, Unchecked};
 pub use signal::{Ended, Signal, Timeout, payload_name};

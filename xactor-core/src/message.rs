@@ -38,3 +38,15 @@ pub trait Event<M>: Into<M> {
     /// Hands the message back if it is another variant.
     fn take(message: M) -> Result<Self, M>;
 }
+
+/// The same as `Into<M>`, with an error that says what to do. It needs no impls of your own.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event of `{M}`",
+    label = "not an event of `{M}`",
+    note = "if `{M}` is a parameter, write `where {Self}: xactor::Event<{M}>` on the impl",
+    note = "otherwise use one of the events of `{M}`, or give `{M}` a variant for this one"
+)]
+pub trait IntoMessage<M>: Into<M> {}
+
+#[diagnostic::do_not_recommend]
+impl<M, E: Into<M>> IntoMessage<M> for E {}

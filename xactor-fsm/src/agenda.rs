@@ -1,5 +1,7 @@
 use core::fmt;
 
+use xactor_core::IntoMessage;
+
 /// How many raised events and `done`s can wait at once in a build without the feature `alloc`.
 pub const RAISE_LIMIT: usize = 16;
 
@@ -51,7 +53,7 @@ impl<M> Agenda<M> {
     }
 
     /// Has the chart handle this event once the step is over, before any other message.
-    pub fn raise(&mut self, event: impl Into<M>) {
+    pub fn raise(&mut self, event: impl IntoMessage<M>) {
         self.push(Pending::Event(event.into()));
     }
 

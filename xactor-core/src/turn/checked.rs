@@ -1,7 +1,9 @@
 //! Timers and requests that compile only if their actor handles what comes back.
 
 use super::Turn;
-use crate::{ActorRef, Error, Handles, NoAnswer, Question, Recipient, Result, TimerKey};
+use crate::{
+    ActorRef, Error, Handles, IntoMessage, NoAnswer, Question, Recipient, Result, TimerKey,
+};
 
 /// An actor calls these on its own address, which it gets as `me: ActorRef<Self>`. Each is the
 /// turn's call of that name, checked: the actor must have a method or a row for what comes back.
@@ -11,7 +13,12 @@ use crate::{ActorRef, Error, Handles, NoAnswer, Question, Recipient, Result, Tim
 impl<P> ActorRef<P> {
     /// [`Turn::wake_at`].
     #[inline]
-    pub fn wake_at<M, E: Into<M>>(self, turn: &mut Turn<M>, deadline: u64, event: E) -> Result<()>
+    pub fn wake_at<M, E: IntoMessage<M>>(
+        self,
+        turn: &mut Turn<M>,
+        deadline: u64,
+        event: E,
+    ) -> Result<()>
     where
         P: Handles<E>,
     {
@@ -20,7 +27,12 @@ impl<P> ActorRef<P> {
 
     /// [`Turn::wake_after`].
     #[inline]
-    pub fn wake_after<M, E: Into<M>>(self, turn: &mut Turn<M>, delay: u64, event: E) -> Result<()>
+    pub fn wake_after<M, E: IntoMessage<M>>(
+        self,
+        turn: &mut Turn<M>,
+        delay: u64,
+        event: E,
+    ) -> Result<()>
     where
         P: Handles<E>,
     {
@@ -29,7 +41,7 @@ impl<P> ActorRef<P> {
 
     /// [`Turn::wake_at_keyed`].
     #[inline]
-    pub fn wake_at_keyed<M, E: Into<M>>(
+    pub fn wake_at_keyed<M, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         deadline: u64,
@@ -44,7 +56,7 @@ impl<P> ActorRef<P> {
 
     /// [`Turn::wake_after_keyed`].
     #[inline]
-    pub fn wake_after_keyed<M, E: Into<M>>(
+    pub fn wake_after_keyed<M, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         delay: u64,
@@ -61,7 +73,7 @@ impl<P> ActorRef<P> {
     pub fn wake_every<M, E>(self, turn: &mut Turn<M>, period: u64, event: E) -> Result<()>
     where
         P: Handles<E>,
-        E: Into<M> + Clone + 'static,
+        E: IntoMessage<M> + Clone + 'static,
     {
         turn.require_me(self)?.wake_every(period, event)
     }
@@ -76,14 +88,14 @@ impl<P> ActorRef<P> {
     ) -> Result<()>
     where
         P: Handles<E>,
-        E: Into<M> + Clone + 'static,
+        E: IntoMessage<M> + Clone + 'static,
     {
         turn.require_me(self)?.wake_every_keyed(period, event, key)
     }
 
     /// [`Requests::request`](crate::Requests::request). A reply other than the declared answer is [`NoAnswer::WrongAnswer`].
     #[inline]
-    pub fn request<M: 'static, Q: Handles<E>, E: Question<M>, F: Into<M>>(
+    pub fn request<M: 'static, Q: Handles<E>, E: Question<M>, F: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         to: impl Recipient<Q>,
@@ -99,7 +111,7 @@ impl<P> ActorRef<P> {
 
     /// [`Requests::request_with`](crate::Requests::request_with), whose `outcome` is given the declared answer.
     #[inline]
-    pub fn request_with<M: 'static, Q: Handles<E>, E: Question<M>, F: Into<M>>(
+    pub fn request_with<M: 'static, Q: Handles<E>, E: Question<M>, F: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         to: impl Recipient<Q>,

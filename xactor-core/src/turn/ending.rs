@@ -9,7 +9,7 @@ use crate::store::mail::Mail;
 use crate::store::parked::Loose;
 use crate::store::pending::Awaited;
 use crate::store::{NONE, Renumbering, Slot};
-use crate::{ActorRef, BoxError, Error, Notice, Result, Status};
+use crate::{ActorRef, BoxError, Error, IntoMessage, Notice, Result, Status};
 
 /// How an actor ended, as [`Scheduler::reap_with`](crate::Scheduler::reap_with) hands it over.
 #[derive(Debug)]
@@ -108,7 +108,7 @@ impl<M> Turn<M> {
     ///
     /// # Errors
     /// It has already ended.
-    pub fn finish(&mut self, output: impl Into<M>) -> Result<()> {
+    pub fn finish(&mut self, output: impl IntoMessage<M>) -> Result<()> {
         self.require_active()?;
         self.end_with(self.acting.slot, Life::Done, Outcome::Done(output.into()));
         Ok(())

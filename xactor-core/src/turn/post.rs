@@ -8,7 +8,7 @@ use crate::store::directory::{Life, Record};
 use crate::store::executions::{ExecutionId, Executions};
 use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::parked::Loose;
-use crate::{ActorRef, Error, Handles, Recipient, Result};
+use crate::{ActorRef, Error, Handles, IntoMessage, Recipient, Result};
 
 impl<M> Turn<M> {
     /// Queues a message for an actor, by its address or its [`Name`](crate::Name), for one unit of
@@ -18,7 +18,7 @@ impl<M> Turn<M> {
     /// There is no such actor, this one has filled the limit on waiting mail, or the execution is
     /// out of fuel. The message is a dead letter.
     #[inline(always)]
-    pub fn send<P: Handles<E>, E: Into<M>>(
+    pub fn send<P: Handles<E>, E: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: E,
@@ -36,12 +36,16 @@ impl<M> Turn<M> {
     /// As [`send`](Self::send), though a limit never refuses the first reply. In an execution that
     /// the host has named, also if there is no sender.
     #[inline(always)]
-    pub fn reply(&mut self, event: impl Into<M>) -> Result<()> {
+    pub fn reply(&mut self, event: impl IntoMessage<M>) -> Result<()> {
         self.reply_to(self.sender(), event)
     }
 
     #[inline(always)]
-    pub(super) fn reply_to(&mut self, to: Option<ActorRef>, event: impl Into<M>) -> Result<()> {
+    pub(super) fn reply_to(
+        &mut self,
+        to: Option<ActorRef>,
+        event: impl IntoMessage<M>,
+    ) -> Result<()> {
         // A message that both arms shared would be built in memory, for the sake of the cold one.
         match to {
             Some(to) => self.send_message(to, event.into()),

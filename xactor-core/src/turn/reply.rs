@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::Turn;
 use crate::store::parked::Loose;
-use crate::{ActorRef, Handles, NoAnswer, Question, Recipient, Result, Status};
+use crate::{ActorRef, Handles, IntoMessage, NoAnswer, Question, Recipient, Result, Status};
 
 /// The way back to whoever asked, for one answer of the type `A`.
 ///
@@ -43,7 +43,7 @@ impl<A> Reply<A> {
     #[inline(always)]
     pub fn send<M>(self, turn: &mut Turn<M>, answer: A) -> Result<()>
     where
-        A: Into<M>,
+        A: IntoMessage<M>,
     {
         turn.reply_to(self.to, answer)
     }
@@ -65,7 +65,7 @@ impl<A> Reply<A> {
     ///
     /// # Errors
     /// As `forward`.
-    pub fn forward_any<M, P: Handles<E>, E: Into<M>>(
+    pub fn forward_any<M, P: Handles<E>, E: IntoMessage<M>>(
         self,
         turn: &mut Turn<M>,
         to: impl Recipient<P>,
@@ -94,7 +94,7 @@ impl<M> Turn<M> {
     ///
     /// # Errors
     /// As `forward`.
-    pub fn forward_any<P: Handles<E>, E: Into<M>>(
+    pub fn forward_any<P: Handles<E>, E: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: E,

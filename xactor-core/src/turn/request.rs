@@ -14,7 +14,9 @@ use crate::store::mail::{Kept, Letter, LetterId, Mail, OWN};
 use crate::store::parked::Loose;
 use crate::store::pending::{Asker, Awaited, EntryId, Takes};
 use crate::store::{NONE, Slot};
-use crate::{ActorRef, Error, Handles, Notice, Recipient, Result, Status, Undelivered};
+use crate::{
+    ActorRef, Error, Handles, IntoMessage, Notice, Recipient, Result, Status, Undelivered,
+};
 
 /// Why a request has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +62,7 @@ pub trait Requests<M> {
     ///
     /// # Errors
     /// This actor has ended or has filled the limit on waiting mail, or the execution cannot pay.
-    fn request<P: Handles<E>, E: Into<M>, F: Into<M>>(
+    fn request<P: Handles<E>, E: IntoMessage<M>, F: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: E,
@@ -73,7 +75,7 @@ pub trait Requests<M> {
     ///
     /// # Errors
     /// As `request`.
-    fn request_with<P: Handles<E>, E: Into<M>, F: Into<M>>(
+    fn request_with<P: Handles<E>, E: IntoMessage<M>, F: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: impl FnOnce(ActorRef) -> E + 'static,
@@ -84,7 +86,7 @@ pub trait Requests<M> {
 
 impl<M: 'static> Requests<M> for Turn<M> {
     #[inline]
-    fn request<P: Handles<E>, E: Into<M>, F: Into<M>>(
+    fn request<P: Handles<E>, E: IntoMessage<M>, F: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: E,
@@ -95,7 +97,7 @@ impl<M: 'static> Requests<M> for Turn<M> {
     }
 
     #[inline]
-    fn request_with<P: Handles<E>, E: Into<M>, F: Into<M>>(
+    fn request_with<P: Handles<E>, E: IntoMessage<M>, F: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: impl FnOnce(ActorRef) -> E + 'static,
@@ -109,7 +111,7 @@ impl<M: 'static> Requests<M> for Turn<M> {
 impl<M> Turn<M> {
     /// [`Requests::request_with`], for an answer with this index alone, if there is one.
     #[inline(always)]
-    pub(super) fn request_converted<P, E: Into<M>, F: Into<M>>(
+    pub(super) fn request_converted<P, E: IntoMessage<M>, F: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
         event: impl FnOnce(ActorRef) -> E,
@@ -132,10 +134,10 @@ impl<M> Turn<M> {
 
     /// [`Requests::request`], for an answer with this index alone, if there is one.
     #[inline(always)]
-    pub(super) fn request_answer<P, F: Into<M>>(
+    pub(super) fn request_answer<P, F: IntoMessage<M>>(
         &mut self,
         to: impl Recipient<P>,
-        event: impl Into<M>,
+        event: impl IntoMessage<M>,
         index: Option<usize>,
         timeout: u64,
         unanswered: impl FnOnce(NoAnswer) -> F + 'static,

@@ -8,7 +8,7 @@ use crate::store::mail::{Kept, Mail, OWN};
 use crate::store::pending::{Awaited, EntryId, Stage};
 use crate::store::timers::Fired;
 use crate::timer_key::Key;
-use crate::{CorrelationId, NoAnswer, Result, Signal, Timeout, TimerKey, next_tick};
+use crate::{CorrelationId, IntoMessage, NoAnswer, Result, Signal, Timeout, TimerKey, next_tick};
 
 impl<M> Turn<M> {
     /// The time that the host brought last; 0 before any.
@@ -30,7 +30,7 @@ impl<M> Turn<M> {
     /// # Errors
     /// This actor has ended or has filled the limit on waiting mail, or the execution cannot pay.
     #[inline]
-    pub fn wake_at(&mut self, deadline: u64, event: impl Into<M>) -> Result<()> {
+    pub fn wake_at(&mut self, deadline: u64, event: impl IntoMessage<M>) -> Result<()> {
         self.pay_for_entry()?;
         let message = Kept::new(event.into());
         if self.scope.is_some() {
@@ -51,7 +51,7 @@ impl<M> Turn<M> {
     pub fn wake_at_keyed(
         &mut self,
         deadline: u64,
-        event: impl Into<M>,
+        event: impl IntoMessage<M>,
         key: impl Into<TimerKey>,
     ) -> Result<()> {
         self.pay_for_entry()?;
@@ -71,7 +71,7 @@ impl<M> Turn<M> {
     /// # Errors
     /// As `wake_at`.
     #[inline]
-    pub fn wake_after(&mut self, delay: u64, event: impl Into<M>) -> Result<()> {
+    pub fn wake_after(&mut self, delay: u64, event: impl IntoMessage<M>) -> Result<()> {
         self.wake_at(self.now.saturating_add(delay), event)?;
         self.timers.note_delay(delay);
         Ok(())
@@ -85,7 +85,7 @@ impl<M> Turn<M> {
     pub fn wake_after_keyed(
         &mut self,
         delay: u64,
-        event: impl Into<M>,
+        event: impl IntoMessage<M>,
         key: impl Into<TimerKey>,
     ) -> Result<()> {
         self.wake_at_keyed(self.now.saturating_add(delay), event, key)?;
@@ -98,7 +98,11 @@ impl<M> Turn<M> {
     ///
     /// # Errors
     /// As `wake_at`.
-    pub fn wake_every(&mut self, period: u64, event: impl Into<M> + Clone + 'static) -> Result<()> {
+    pub fn wake_every(
+        &mut self,
+        period: u64,
+        event: impl IntoMessage<M> + Clone + 'static,
+    ) -> Result<()> {
         self.arm_ticks(period, event, None)
     }
 
@@ -109,7 +113,7 @@ impl<M> Turn<M> {
     pub fn wake_every_keyed(
         &mut self,
         period: u64,
-        event: impl Into<M> + Clone + 'static,
+        event: impl IntoMessage<M> + Clone + 'static,
         key: impl Into<TimerKey>,
     ) -> Result<()> {
         self.arm_ticks(period, event, Some(key.into().0))
@@ -118,7 +122,7 @@ impl<M> Turn<M> {
     fn arm_ticks(
         &mut self,
         period: u64,
-        event: impl Into<M> + Clone + 'static,
+        event: impl IntoMessage<M> + Clone + 'static,
         key: Option<Key>,
     ) -> Result<()> {
         self.pay_for_entry()?;
