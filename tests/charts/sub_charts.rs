@@ -197,3 +197,38 @@ fn it_shares_the_context_and_its_error_comes_out() {
     let error = machine.dispatch_with(&mut out, Job(256)).unwrap_err();
     assert!(error.is::<std::num::TryFromIntError>() && machine.has_failed() && out == [1]);
 }
+
+#[test]
+fn an_exhaustive_table_leaves_a_listed_event_to_the_sub_chart() {
+    #[derive(Default)]
+    struct Inner;
+    #[state_machine(message = Msg)]
+    impl Inner {
+        states! { initial A, B, final Over }
+        transitions! { A + Go => B, B + Go => Over, B + Next => A }
+    }
+    #[derive(Default)]
+    struct Sink;
+    #[state_machine(message = Msg)]
+    impl Sink {
+        states! { initial A }
+        transitions! { A + _ / ignore }
+    }
+    #[derive(Default)]
+    struct Middle;
+    #[state_machine(message = Msg, exhaustive)]
+    impl Middle {
+        states! { initial chart A(Inner: Go | Next), chart B(Sink: Go | Next), final Over }
+        transitions! { A + Next / ignore, A + done => B, B + Go [{ false }] => Over }
+    }
+    struct Outer<T>(Option<T>);
+    #[state_machine(message = Msg, exhaustive, unhandled = fail)]
+    impl<T: Default> Outer<T> {
+        states! { initial chart A(T: Go | Next), B }
+        transitions! { A + done => B, B + Go | Next => A }
+    }
+    let mut machine = Machine::new(Outer::<Middle>(None));
+    for _ in 0..3 {
+        assert_eq!((machine.dispatch(Next), machine.dispatch(Go)), (Ok(true), Ok(true)));
+    }
+}

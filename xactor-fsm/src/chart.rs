@@ -45,6 +45,9 @@ pub trait Chart: Sized + Needs {
     type IsAsync: Flag;
     #[doc(hidden)]
     type TakesContext: Flag;
+    /// The events that it has an unguarded row for wherever it rests. `None` if it has a mistake.
+    #[doc(hidden)]
+    const ALWAYS_TAKES: Option<&'static [&'static str]> = None;
 
     #[doc(hidden)]
     const STATES: &'static [Self::State];

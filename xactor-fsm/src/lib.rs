@@ -74,7 +74,7 @@ pub mod __private {
     pub use crate::input::{Input, Trigger, declared, extract, index_of, no_question, same_event};
     pub use crate::requirements::{If, SubChartOf, Then, no_value};
     pub use crate::run::checks::{
-        Uses, check_finishes, check_holds_nothing, check_listed, check_order,
+        Uses, check_finishes, check_holds_nothing, check_listed, check_order, check_takes,
     };
     pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};
     pub use crate::run::frame::Frame;

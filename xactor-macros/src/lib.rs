@@ -85,7 +85,7 @@ pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | Option | Effect |
 /// |---|---|
 /// | `message = Msg` | the message enum, or a type parameter of the impl; required |
-/// | `exhaustive` | every resting state needs an unguarded row for every event of the table |
+/// | `exhaustive` | every resting state needs an unguarded row for every event of the table, or a sub-chart that is listed for it and always takes it |
 /// | `unhandled = fail` | a message that no row takes is an error, instead of being ignored |
 /// | `error = Type` | the error of `dispatch` |
 /// | `context = Type` | methods may take `&mut Type`, which `dispatch_with` lends |

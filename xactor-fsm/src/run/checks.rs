@@ -1,5 +1,6 @@
 //! The checks of a sub-chart that need its table. They run as rustc evaluates a constant.
 
+use crate::chart::Chart;
 use crate::flags::Need;
 use crate::info::{ChartInfo, StateKind};
 use crate::requirements::HasRowFor;
@@ -56,22 +57,62 @@ pub const fn check_holds_nothing<Defers: Need>(state: &str) {
 /// Refuses `done` for a sub-chart that cannot finish.
 #[track_caller]
 pub const fn check_finishes(state: &str, chart: &ChartInfo) {
+    if !can_finish(chart) {
+        refuse(&[
+            "`",
+            state,
+            "` is never done, because `",
+            chart.name,
+            "` has no top-level final state; add one",
+        ]);
+    }
+}
+
+/// Refuses a sub-chart that may pass over an event which an `exhaustive` table leaves to it.
+#[track_caller]
+pub const fn check_takes<SubChart: Chart>(state: &str, event: &str, is_left_when_done: bool) {
+    let Some(taken) = SubChart::ALWAYS_TAKES else { return };
+    let (problem, remedy) = if !has(taken, event) && (!has(taken, "_") || equal(event, "Ended")) {
+        ("` has a resting state with no unguarded row for `", "give it one")
+    } else if can_finish(SubChart::INFO) && !is_left_when_done {
+        ("` can finish, and then takes no `", "leave its state by an unguarded `done` row")
+    } else {
+        return;
+    };
+    refuse(&[
+        "the table is not exhaustive, because `",
+        SubChart::INFO.name,
+        problem,
+        event,
+        "`; ",
+        remedy,
+        ", or add the row `",
+        state,
+        " + ",
+        event,
+        " / ignore` here",
+    ]);
+}
+
+const fn can_finish(chart: &ChartInfo) -> bool {
     let mut place = 0;
     while place < chart.states.len() {
         if matches!(chart.states[place].kind, StateKind::Final)
             && chart.states[place].parent.is_none()
         {
-            return;
+            return true;
         }
         place += 1;
     }
-    refuse(&[
-        "`",
-        state,
-        "` is never done, because `",
-        chart.name,
-        "` has no top-level final state; add one",
-    ]);
+    false
+}
+
+const fn has(names: &[&str], name: &str) -> bool {
+    let mut place = 0;
+    while place < names.len() && !equal(names[place], name) {
+        place += 1;
+    }
+    place < names.len()
 }
 
 const fn reads(uses: Uses, event: &str) -> bool {
@@ -79,14 +120,10 @@ const fn reads(uses: Uses, event: &str) -> bool {
         Uses::Rows(reads) => (reads, [].as_slice()),
         Uses::Chart(chart) => (chart.reads, chart.states),
     };
-    let mut place = 0;
-    while place < names.len() {
-        if equal(names[place], event) || equal(names[place], "_") || equal(event, "_") {
-            return true;
-        }
-        place += 1;
+    if has(names, event) || has(names, "_") || equal(event, "_") && !names.is_empty() {
+        return true;
     }
-    place = 0;
+    let mut place = 0;
     while place < states.len() {
         if let Some(inner) = states[place].chart
             && reads(Uses::Chart(inner), event)

@@ -2,6 +2,7 @@
 
 mod bind;
 mod check;
+mod coverage;
 mod defaults;
 mod entry;
 mod expression;

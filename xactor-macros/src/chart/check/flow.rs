@@ -135,21 +135,15 @@ pub fn always_rows_come_to_rest(&Chart { tree, table, .. }: &Chart<'_>, errors: 
     }
 }
 
-pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors: &mut Errors) {
+pub fn table_is_exhaustive(chart: &Chart<'_>, errors: &mut Errors) {
+    let &Chart { block, tree, table, .. } = chart;
     let Some(option) = block.options.exhaustive.as_ref().filter(|_| table.broken.is_empty()) else {
         return;
     };
     let mut gaps = Vec::new();
-    for leaf in tree
-        .states()
-        .filter(|&state| tree[state].children.is_empty() && can_rest(tree, table, state))
-    {
-        let unguarded =
-            tree.line(leaf).expand(|state| table.of(state)).filter(|case| case.row.guard.is_none());
-        let (covered, covers_any) = table.events_named_by(unguarded);
-        let is_covered =
-            |event: usize| covered[event] || covers_any && table.events[event].0 != "Ended";
-        let missing = (0..table.events.len()).filter(|&event| !is_covered(event));
+    for leaf in chart.resting_leaves() {
+        let rowless = chart.rowless_events(leaf).0.into_iter();
+        let missing = rowless.filter(|&event| chart.delegated(leaf, event).is_none());
         gaps.extend(missing.map(|event| (leaf, event)));
     }
     const SHOWN: usize = 200;
@@ -169,14 +163,4 @@ pub fn table_is_exhaustive(&Chart { block, tree, table, .. }: &Chart<'_>, errors
             ),
         );
     }
-}
-
-fn can_rest(tree: &Tree<'_>, table: &Table<'_>, leaf: StateId) -> bool {
-    let moves_on = |state: StateId, on: On| {
-        table.of_kind(state, on).any(|case| case.row.guard.is_none() && case.route.is_some())
-    };
-    let parent = tree[leaf].parent.unwrap_or(tree.root());
-    let is_passed =
-        tree[leaf].kind == Kind::Final && (parent == tree.root() || moves_on(parent, On::Done));
-    !is_passed && !tree.line(leaf).any(|state| moves_on(state, On::Always))
 }

@@ -47,6 +47,7 @@ impl Generator<'_> {
 
         let (info, initial) = (self.info(), self.initial_configuration());
         let (sub_charts, debug) = (self.each_sub_chart(), self.debug_data());
+        let always_taken = self.always_taken();
         let without_regions = (self.tree.region_count == 1)
             .then(|| quote!(impl #parameters __x::WithoutRegions for #self_type #bounds {}));
         quote! {
@@ -64,6 +65,7 @@ impl Generator<'_> {
                 type Held = #held;
                 type IsAsync = #is_async;
                 type TakesContext = #takes_context;
+                const ALWAYS_TAKES: __x::Option<&'static [&'static __x::str]> = __x::Some(&[#(#always_taken),*]);
                 const STATES: &'static [#state_enum] = &#state_enum::ALL;
                 const HISTORIES: Self::Histories = [__x::None; #histories];
                 const INFO: &'static __x::ChartInfo = &#info;

@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use super::generator::Generator;
 use super::names::data_field;
 use crate::block::HAS_ALLOC;
+use crate::chart::coverage::key;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::chart::uses::Thing;
@@ -165,6 +166,14 @@ impl Generator<'_> {
             checks.push(
                 quote_spanned!(generated_at(event.span())=> __x::check_listed::<#chart, #event>()),
             );
+        }
+        if self.block.options.exhaustive.is_some() && self.can_rest(state) {
+            let (rowless, is_left) = (self.rowless_events(state).0, self.moves_on(state, On::Done));
+            for event in rowless.into_iter().filter_map(|event| self.delegated(state, event)) {
+                let (span, key) = (generated_at(event.span()), key(event));
+                checks
+                    .push(quote_spanned!(span=> __x::check_takes::<#chart>(#name, #key, #is_left)));
+            }
         }
         if self.block.scope.loose_in(&self.block.options.message).is_some() {
             checks.push(quote_spanned!(span=> __x::check_holds_nothing::<<#chart as __x::Needs>::Defers>(#name)));
