@@ -75,7 +75,7 @@ pub const fn check_takes<SubChart: Chart>(state: &str, event: &str, is_left_when
     let (problem, remedy) = if !has(taken, event) && (!has(taken, "_") || equal(event, "Ended")) {
         ("` has a resting state with no unguarded row for `", "give it one")
     } else if can_finish(SubChart::INFO) && !is_left_when_done {
-        ("` can finish, and then takes no `", "leave its state by an unguarded `done` row")
+        ("` can finish, and then takes no `", "have `done` always leave its state")
     } else {
         return;
     };

@@ -168,7 +168,9 @@ impl Generator<'_> {
             );
         }
         if self.block.options.exhaustive.is_some() && self.can_rest(state) {
-            let (rowless, is_left) = (self.rowless_events(state).0, self.moves_on(state, On::Done));
+            let is_left = self.moves_on(state, On::Done)
+                && self.table.of_kind(state, On::Done).all(|case| case.route.is_some());
+            let (rowless, _) = self.rowless_events(state);
             for event in rowless.into_iter().filter_map(|event| self.delegated(state, event)) {
                 let (span, key) = (generated_at(event.span()), key(event));
                 checks
