@@ -232,3 +232,24 @@ fn an_exhaustive_table_leaves_a_listed_event_to_the_sub_chart() {
         assert_eq!((machine.dispatch(Next), machine.dispatch(Go)), (Ok(true), Ok(true)));
     }
 }
+
+#[test]
+fn sub_charts_nest_sixteen_deep() {
+    macro_rules! nest {
+        ($inner:ident) => {};
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            #[derive(Clone, Default)]
+            struct $outer;
+            #[state_machine(message = Msg)]
+            impl $outer {
+                states! { initial chart Inside($inner), final Over }
+                transitions! { Inside + done => Over }
+            }
+            nest!($outer $($rest)*);
+        };
+    }
+    nest!(Payment A B C D E F G H I J K L M N O P);
+    let mut machine = Machine::new(P).clone();
+    assert!(machine.dispatch(Go).unwrap() && machine.dispatch(Go).unwrap());
+    assert!(machine.is_finished());
+}
