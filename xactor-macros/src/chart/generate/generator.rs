@@ -118,7 +118,7 @@ impl<'a> Generator<'a> {
         quote!(__frame: &mut __x::Frame<'_, Self, #message, #host, #context>)
     }
 
-    /// A statement for each method of `AsyncStep`. Clippy objects to one that never waits, and an
+    /// A statement for each async function. Clippy objects to one that never waits, and an
     /// `#[allow]` is an error under `#[forbid]`.
     pub fn token_wait(&self) -> Option<TokenStream> {
         self.asyncness.as_ref().map(|_| {
@@ -154,12 +154,12 @@ impl<'a> Generator<'a> {
         if !self.functions.borrow().contains_key(name) {
             let (body, frame, error, (generics, bounds)) =
                 (body(), self.frame(), &self.error, &self.function_header);
-            let asyncness = &self.asyncness;
+            let (asyncness, wait) = (&self.asyncness, self.token_wait());
             let function = (!body.is_empty()).then(|| {
                 quote! {
                     #[inline]
                     #asyncness fn #ident #generics(&mut self, #frame, #parameters)
-                    -> __x::Stepped<#output, #error> #bounds { #body }
+                    -> __x::Stepped<#output, #error> #bounds { #wait #body }
                 }
             });
             self.functions.borrow_mut().insert(name.to_owned(), function.is_some());
