@@ -197,3 +197,59 @@ fn it_shares_the_context_and_its_error_comes_out() {
     let error = machine.dispatch_with(&mut out, Job(256)).unwrap_err();
     assert!(error.is::<std::num::TryFromIntError>() && machine.has_failed() && out == [1]);
 }
+
+#[test]
+fn an_exhaustive_table_leaves_a_listed_event_to_the_sub_chart() {
+    #[derive(Default)]
+    struct Inner;
+    #[state_machine(message = Msg)]
+    impl Inner {
+        states! { initial A, B, final Over }
+        transitions! { A + Go => B, B + Go => Over, B + Next => A }
+    }
+    #[derive(Default)]
+    struct Sink;
+    #[state_machine(message = Msg)]
+    impl Sink {
+        states! { initial A }
+        transitions! { A + _ / ignore }
+    }
+    #[derive(Default)]
+    struct Middle;
+    #[state_machine(message = Msg, exhaustive)]
+    impl Middle {
+        states! { initial chart A(Inner: Go | Next), chart B(Sink: Go | Next), final Over }
+        transitions! { A + Next / ignore, A + done => B, B + Go [{ false }] => Over }
+    }
+    struct Outer<T>(Option<T>);
+    #[state_machine(message = Msg, exhaustive, unhandled = fail)]
+    impl<T: Default> Outer<T> {
+        states! { initial chart A(T: Go | Next), B }
+        transitions! { A + done => B, B + Go | Next => A }
+    }
+    let mut machine = Machine::new(Outer::<Middle>(None));
+    for _ in 0..3 {
+        assert_eq!((machine.dispatch(Next), machine.dispatch(Go)), (Ok(true), Ok(true)));
+    }
+}
+
+#[test]
+fn sub_charts_nest_sixteen_deep() {
+    macro_rules! nest {
+        ($inner:ident) => {};
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            #[derive(Clone, Default)]
+            struct $outer;
+            #[state_machine(message = Msg)]
+            impl $outer {
+                states! { initial chart Inside($inner), final Over }
+                transitions! { Inside + done => Over }
+            }
+            nest!($outer $($rest)*);
+        };
+    }
+    nest!(Payment A B C D E F G H I J K L M N O P);
+    let mut machine = Machine::new(P).clone();
+    assert!(machine.dispatch(Go).unwrap() && machine.dispatch(Go).unwrap());
+    assert!(machine.is_finished());
+}

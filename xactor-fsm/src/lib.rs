@@ -57,6 +57,7 @@ pub mod __private {
     pub use core::clone::Clone;
     pub use core::convert::{From, Into};
     pub use core::fmt::Debug;
+    pub use core::future::pending;
     pub use core::marker::PhantomData;
     pub use core::mem;
     pub use core::option::Option::{self, None, Some};
@@ -73,7 +74,7 @@ pub mod __private {
     pub use crate::input::{Input, Trigger, declared, extract, index_of, no_question, same_event};
     pub use crate::requirements::{If, SubChartOf, Then, no_value};
     pub use crate::run::checks::{
-        Uses, check_finishes, check_holds_nothing, check_listed, check_order,
+        Uses, check_finishes, check_holds_nothing, check_listed, check_order, check_takes,
     };
     pub use crate::run::failure::{Conversion, FromRuntimeError, NoConversion, Stepped, failure};
     pub use crate::run::frame::Frame;

@@ -15,7 +15,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Generics, ImplItem, Token, Type};
 
 use self::cfg::Cfg;
-use self::generics::Scope;
+use self::generics::{Header, Scope};
 use self::method::Method;
 use self::options::{Macro, Options};
 use self::parameter::Parameter;
@@ -183,6 +183,17 @@ impl Block {
         }
     }
 
+    /// Bounds a parameter that is used as a sub-chart with these events.
+    pub fn bound_sub_chart(&mut self, chart: &Type, events: &[Type]) {
+        if !self.scope.is_parameter(chart) {
+            return;
+        }
+        let library = &self.options.library;
+        let events = events.iter().filter(|_| !self.scope.message_borrows);
+        let handles = quote!(#(+ #library::__private::Handles<#events>)*);
+        self.scope.add_bound(quote!(#chart: #library::__private::Chart #handles));
+    }
+
     /// Puts what an event declares as its reply into `__declared`, unless a bound hides that from
     /// rustc.
     pub fn declare_reply(&self, event: Option<&Type>) -> TokenStream {
@@ -212,6 +223,16 @@ impl Block {
             (self.options.message.to_token_stream(), None)
         } else {
             (quote!(__Message), Some(quote!(__Message,)))
+        }
+    }
+
+    /// The header of a stand-in impl that mentions `used`. An option that could not be read may have
+    /// been the one to use a parameter.
+    pub fn stand_in_header(&self, used: &TokenStream, extra: Option<TokenStream>) -> Header {
+        if self.options.is_complete {
+            self.scope.of_full_impl(extra, TokenStream::new())
+        } else {
+            self.scope.of_impl_for(used, extra)
         }
     }
 

@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use super::generator::Generator;
 use super::names::data_field;
 use crate::block::HAS_ALLOC;
+use crate::chart::coverage::key;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::chart::uses::Thing;
@@ -44,8 +45,9 @@ impl Generator<'_> {
         let aliases = self.tree.sub_charts().filter_map(|state| {
             let (alias, chart) =
                 (self.alias(state)?, replace_self(self.tree[state].data()?, self_type));
-            let holds = quote!(<#chart as __x::SubChartOf<#message>>::HOLDS);
-            Some(quote!(type #alias = <__x::If<{ #holds }> as __x::Then<#chart>>::Type;))
+            let holds = quote!(<#chart as __x::SubChartOf<#message>>::DOES_NOT_CONTAIN_ITSELF);
+            let holds = quote_spanned!(alias.span()=> { #holds });
+            Some(quote!(type #alias = <__x::If<#holds> as __x::Then<#chart>>::Type;))
         });
         let own = self.asyncness.is_none().then(|| {
             quote! {
@@ -164,6 +166,16 @@ impl Generator<'_> {
             checks.push(
                 quote_spanned!(generated_at(event.span())=> __x::check_listed::<#chart, #event>()),
             );
+        }
+        if self.block.options.exhaustive.is_some() && self.can_rest(state) {
+            let is_left = self.moves_on(state, On::Done)
+                && self.table.of_kind(state, On::Done).all(|case| case.route.is_some());
+            let (rowless, _) = self.rowless_events(state);
+            for event in rowless.into_iter().filter_map(|event| self.delegated(state, event)) {
+                let (span, key) = (generated_at(event.span()), key(event));
+                checks
+                    .push(quote_spanned!(span=> __x::check_takes::<#chart>(#name, #key, #is_left)));
+            }
         }
         if self.block.scope.loose_in(&self.block.options.message).is_some() {
             checks.push(quote_spanned!(span=> __x::check_holds_nothing::<<#chart as __x::Needs>::Defers>(#name)));
