@@ -85,7 +85,7 @@ struct Outer;
 #[state_machine(message = Msg, serde)]
 impl Outer {
     states! { initial chart Working(Inner), Resting }
-    transitions! { Working + after(1 << 40) => Resting }
+    transitions! { Working + after(1_u64 << 40) => Resting }
 }
 
 struct Beside;
