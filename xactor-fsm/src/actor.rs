@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use xactor_core::{
     ActorLogic, ActorRef, BoxError, Deferred, Envelope, Error, Handled, Message, Metadata, Notice,
-    Result, Signal, Timeout, Transition, Turn, Unopened, payload_name,
+    Result, Signal, Timeout, Transition, Turn, Undelivered, Unopened, payload_name,
 };
 
 use crate::chart::{Chart, Part};
@@ -13,6 +13,7 @@ use crate::machine::Machine;
 use crate::run::failure::{Failure, Stepped};
 use crate::run::frame::{Frame, open_frame};
 use crate::run::host::{Host, check_steps};
+use crate::run::pass::Offer;
 use crate::run::settle::plain as settle;
 use crate::run::step::Step;
 use crate::store::clock::{Time, Timing};
@@ -93,6 +94,10 @@ impl<M> Host<M> for Turn<M> {
     #[inline]
     fn defer(&mut self, message: Option<M>) -> Option<Deferred> {
         Some(Turn::defer(self, message))
+    }
+
+    fn void(&mut self, deferred: Deferred) {
+        self.abandon(deferred, Undelivered::Cancelled);
     }
 
     #[inline]
@@ -210,6 +215,21 @@ impl<T: Chart> Machine<T> {
     }
 }
 
+/// Runs the turn's input, which may be an outcome of work that a state has invoked.
+#[inline(always)]
+fn receive<T: Step<M, Turn<M>, ()>, M: Message>(
+    data: &mut T,
+    frame: &mut Frame<'_, T, M, Turn<M>, ()>,
+    input: Input<M>,
+) -> Stepped<Offer, T::Error> {
+    if const { T::INFO.invokes() }
+        && let Some((scope, clock)) = frame.host.outcome_scope().zip(frame.core.clock.get())
+    {
+        frame.set_outcome_of(scope.wrapping_sub(clock.time.first_scope).try_into().ok());
+    }
+    settle::receive(data, frame, input)
+}
+
 /// Takes scopes for the machine's waits, and has the scheduler wake it for those that are armed.
 fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<(), E> {
     let mut timers = Vec::new();
@@ -251,7 +271,7 @@ where
         self.run_turn(
             turn,
             #[inline(always)]
-            |data, frame| settle::receive(data, frame, Input::Message(cause.payload)),
+            |data, frame| receive(data, frame, Input::Message(cause.payload)),
         )
     }
 
@@ -269,9 +289,7 @@ where
                 let id = name.wrapping_sub(clock.time.first_scope as u32) & !SIGNAL_MARK;
                 settle::time_out(data, frame, id)
             }
-            (Signal::Ended(ended), _) => {
-                settle::receive(data, frame, Input::Ended(ended)).map(drop)
-            }
+            (Signal::Ended(ended), _) => receive(data, frame, Input::Ended(ended)).map(drop),
             _ => Ok(()),
         })
     }

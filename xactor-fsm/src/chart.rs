@@ -87,6 +87,9 @@ pub trait Part {
     /// Shows each armed timer and its number, counted from `first`.
     fn each_timer(&self, first: u32, visit: &mut dyn FnMut(u32, Timer));
 
+    /// The order of the `invoke` with this number, while its work goes on.
+    fn invoked(&self, id: u32) -> Option<u64>;
+
     /// Shows the name of each active leaf. A sub-chart's follow that of its state.
     fn each_leaf(&self, visit: &mut dyn FnMut(&'static str));
 }

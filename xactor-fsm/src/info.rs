@@ -146,6 +146,20 @@ impl ChartInfo {
     pub(crate) const fn id_count(&self) -> u32 {
         self.first_id(self.states.len())
     }
+
+    /// Whether it, or a sub-chart, has an `invoke`.
+    pub(crate) const fn invokes(&self) -> bool {
+        let (mut wait, mut state, mut found) = (0, 0, false);
+        while wait < self.waits.len() {
+            found |= matches!(self.waits[wait].kind, WaitKind::Invoke);
+            wait += 1;
+        }
+        while state < self.states.len() {
+            found |= matches!(self.states[state].chart, Some(chart) if chart.invokes());
+            state += 1;
+        }
+        found
+    }
 }
 
 impl StateInfo {

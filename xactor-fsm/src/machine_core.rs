@@ -85,6 +85,17 @@ impl<T: Chart> Part for Core<T> {
         T::each_sub_chart(&self.memory, &mut |_, id, part| part.each_timer(first + id, visit));
     }
 
+    fn invoked(&self, id: u32) -> Option<u64> {
+        if let Some(&Wait::Invoked(order)) = self.clock.get()?.waits.get(id as usize) {
+            return Some(order);
+        }
+        let mut found = None;
+        T::each_sub_chart(&self.memory, &mut |_, first, part| {
+            found = found.or_else(|| part.invoked(id.checked_sub(first)?));
+        });
+        found
+    }
+
     fn each_leaf(&self, visit: &mut dyn FnMut(&'static str)) {
         for leaf in self.leaves().map(T::index) {
             visit(T::INFO.states[leaf].name);

@@ -81,6 +81,7 @@ impl Model<'_> {
         if chart.is_root(state) {
             self.timers.retain(|timer| !chart.is_within(timer.owner, state));
             self.invoked.retain(|&(owner, _)| !chart.is_within(owner, state));
+            self.held.retain(|(_, invoker)| invoker.is_none_or(|it| !chart.is_within(it, state)));
             if state == TOP {
                 return self.saw(Feature::Finish);
             }

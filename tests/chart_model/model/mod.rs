@@ -37,7 +37,7 @@ pub fn run(chart: &Chart, host: Host, successor: Successor) -> Option<Run> {
             None => model.start(),
             Some(&Input::Time(now)) => model.advance(now),
             Some(&Input::Send(message)) => {
-                if !model.receive(message) && host == Host::Alone {
+                if !model.receive(message, None) && host == Host::Alone {
                     model.calls.push("unhandled".to_owned());
                 }
             }
@@ -71,7 +71,8 @@ struct Model<'a> {
     /// Data for states that are about to be entered.
     given: BTreeMap<Id, u32>,
     raised: VecDeque<Raised>,
-    held: Vec<Message>,
+    /// Each with the state whose work it is an outcome of, if it is one.
+    held: Vec<(Message, Option<Id>)>,
     now: u64,
     /// In the order of arming.
     timers: Vec<Timer<'a>>,
@@ -116,23 +117,23 @@ impl<'a> Model<'a> {
         self.settle();
     }
 
-    fn receive(&mut self, message: Message) -> bool {
-        let is_taken = self.offer(message);
+    fn receive(&mut self, message: Message, invoker: Option<Id>) -> bool {
+        let is_taken = self.offer(message, invoker);
         self.settle();
         is_taken
     }
 
-    fn offers_for(&self, message: Message) -> Vec<Choice<'a>> {
-        self.offers(TOP, &[Trigger::Event(message.0), Trigger::Any], Some(message.1))
+    fn offers_for(&self, message: Message, invoker: Option<Id>) -> Vec<Choice<'a>> {
+        self.offers(TOP, &[Trigger::Event(message.0), Trigger::Any], Some(message.1), invoker)
     }
 
     /// Says whether a row took it.
-    fn offer(&mut self, message: Message) -> bool {
-        let offers = self.offers_for(message);
+    fn offer(&mut self, message: Message, invoker: Option<Id>) -> bool {
+        let offers = self.offers_for(message, invoker);
         if let Some(choice) = offers.iter().find(|choice| choice.defers()) {
             self.saw(Feature::Defer);
             self.saw_if(self.chart.root_of(choice.source) != TOP, Feature::SubDefer);
-            self.held.push(message);
+            self.held.push((message, invoker));
         } else {
             self.step(&offers, Some(message.1));
         }
@@ -141,8 +142,10 @@ impl<'a> Model<'a> {
 
     fn settle(&mut self) {
         while !self.is_done(TOP) && self.steps <= MOST_STEPS {
-            let always = self.offers(TOP, &[Trigger::Always], None);
-            let is_free = |&message: &Message| !self.offers_for(message).iter().any(Choice::defers);
+            let always = self.offers(TOP, &[Trigger::Always], None, None);
+            let is_free = |&(message, invoker): &(Message, _)| {
+                !self.offers_for(message, invoker).iter().any(Choice::defers)
+            };
             if let Some(first) = always.first() {
                 self.saw(Feature::Always);
                 self.saw_if(self.chart.root_of(first.source) != TOP, Feature::SubAlways);
@@ -150,10 +153,10 @@ impl<'a> Model<'a> {
             } else if !self.raised.is_empty() {
                 self.take_raised();
             } else if let Some(place) = self.held.iter().position(is_free) {
-                let message = self.held.remove(place);
-                let overtakes = self.held[..place].iter().any(|older| older.0 == message.0);
+                let (message, invoker) = self.held.remove(place);
+                let overtakes = self.held[..place].iter().any(|older| older.0.0 == message.0);
                 self.saw_if(overtakes, Feature::ReplayOutOfOrder);
-                let is_taken = self.offer(message);
+                let is_taken = self.offer(message, invoker);
                 self.saw_if(is_taken, Feature::Replay);
             } else {
                 return;
@@ -164,7 +167,7 @@ impl<'a> Model<'a> {
     fn take_raised(&mut self) {
         match self.raised.pop_front() {
             Some(Raised::Message(message)) => {
-                let is_taken = self.offer(message);
+                let is_taken = self.offer(message, None);
                 self.saw_if(is_taken, Feature::Raise);
             }
             Some(Raised::Done(state)) => self.take_done(state),

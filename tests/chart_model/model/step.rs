@@ -21,12 +21,26 @@ impl Choice<'_> {
 
 impl<'a> Model<'a> {
     /// The innermost rows that pass, from this state down, in region order.
-    pub fn offers(&self, state: Id, triggers: &[Trigger], event: Option<u32>) -> Vec<Choice<'a>> {
+    pub fn offers(
+        &self,
+        state: Id,
+        triggers: &[Trigger],
+        event: Option<u32>,
+        invoker: Option<Id>,
+    ) -> Vec<Choice<'a>> {
         if !self.active.contains(&state) || self.chart.is_root(state) && self.is_done(state) {
             return Vec::new();
         }
+        let is_beside =
+            |own| !self.chart.is_within(own, state) && !self.chart.is_within(state, own);
+        if self.chart.is_root(state)
+            && invoker.map(|it| self.chart.root_of(it)).is_some_and(is_beside)
+        {
+            return Vec::new();
+        }
         let children = self.chart.children(state);
-        let inner = Vec::from_iter(children.flat_map(|child| self.offers(child, triggers, event)));
+        let inner =
+            Vec::from_iter(children.flat_map(|child| self.offers(child, triggers, event, invoker)));
         if inner.is_empty() {
             Vec::from_iter(self.own_offer(state, triggers, event))
         } else {

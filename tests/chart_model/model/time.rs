@@ -58,6 +58,7 @@ impl<'a> Model<'a> {
     pub fn invoke_again(&mut self) {
         let (chart, invoked) = (self.chart, std::mem::take(&mut self.invoked));
         self.timers.retain(|timer| !timer.is_outcome());
+        self.held.retain(|(_, invoker)| invoker.is_none());
         let mut rows = Vec::from_iter(&chart.rows);
         rows.sort_by_key(|row| chart.root_of(row.sources[0]));
         for action in rows.into_iter().flat_map(|row| &row.actions) {
@@ -72,6 +73,7 @@ impl<'a> Model<'a> {
 
     pub fn cancel_timers(&mut self, owner: Id) {
         self.invoked.retain(|&(state, _)| state != owner);
+        self.held.retain(|&(_, invoker)| invoker != Some(owner));
         for timer in Vec::from_iter(self.timers.extract_if(.., |timer| timer.owner == owner)) {
             match (timer.is_outcome(), timer.deadline <= self.now) {
                 (true, true) => self.saw(Feature::InvokeVoid),
@@ -90,7 +92,7 @@ impl<'a> Model<'a> {
             match purpose {
                 Purpose::Timeout { rows, period } => self.time_out(owner, deadline, rows, period),
                 Purpose::Outcome(message) => {
-                    let is_taken = self.receive(message);
+                    let is_taken = self.receive(message, Some(owner));
                     self.saw_if(is_taken, Feature::InvokeOutcome);
                 }
             }

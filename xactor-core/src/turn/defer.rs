@@ -6,7 +6,7 @@ use crate::store::NONE;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::pending::{Awaited, Entry, EntryId};
-use crate::{Error, Result};
+use crate::{Error, Result, Undelivered};
 
 /// What [`Turn::recall`] needs to bring a deferred message back.
 #[derive(Debug)]
@@ -106,6 +106,17 @@ impl<M> Turn<M> {
         // After an error it stays, so that the failure names this message.
         self.recalled = outer;
         Ok(result)
+    }
+
+    /// Gives up a message that this actor has deferred. It becomes a dead letter, for this reason.
+    pub fn abandon(&mut self, deferred: Deferred, reason: Undelivered) {
+        let Some(id) = self.find_deferred(&deferred) else { return };
+        if let Awaited::Deferred { message, .. } = &mut self.pending[id].awaited
+            && let Some(message) = message.take()
+        {
+            self.add_dead_letter(Some(self.me()), self.pending[id].sender, message, reason);
+        }
+        self.cancel(id);
     }
 
     /// An entry moves when memory is given back. It is then sought among its owner's, oldest first.

@@ -21,6 +21,7 @@ impl<M> Turn<M> {
     /// be cancelled.
     #[inline]
     pub(crate) fn prepare(&mut self) -> Option<Next> {
+        let number = self.mail.turn_number() + 1;
         let letter = self.mail.front()?;
         let slot = letter.to;
         let Mail::Pending { entry: id, .. } = letter.mail else {
@@ -29,6 +30,7 @@ impl<M> Turn<M> {
             }
             return Some(Next::Message(slot));
         };
+        self.outcome_scope = (number, self.pending[id].scope);
         match self.pending[id].awaited {
             Awaited::Signal(signal) => return Some(Next::Signal(slot, signal)),
             Awaited::Outcome(..) | Awaited::Tick { .. } => return Some(Next::Outcome(id)),

@@ -44,6 +44,14 @@ impl<M> Turn<M> {
         }
     }
 
+    /// The scope of the timer, request, job or watch that this turn's message or signal is the
+    /// outcome of. It is `None` under [`recall`](Self::recall).
+    #[inline]
+    pub fn outcome_scope(&self) -> Option<u64> {
+        let (turn, scope) = self.outcome_scope;
+        scope.filter(|_| turn == self.mail.turn_number() && self.recalled().is_none())
+    }
+
     /// Whether this actor has a request, a job or a [delegate](Self::spawn_delegate) whose outcome it has yet to handle.
     pub fn awaits_outcome(&self) -> bool {
         self.pending.owned_by(&self.records[self.acting.slot]).any(|(_, entry)| {

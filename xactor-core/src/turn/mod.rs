@@ -62,6 +62,8 @@ pub struct Turn<M> {
     pub(crate) limits: limits::Limits,
     scope: Option<u64>,
     next_fresh_scope: u64,
+    /// The number of the last turn that was for a pending entry, and that entry's scope.
+    outcome_scope: (u64, Option<u64>),
     recalled: Option<defer::Recalled>,
     start_depth: u32,
     now: u64,
@@ -148,6 +150,7 @@ impl<M> Turn<M> {
             limits: limits::Limits::new(budgets),
             scope: None,
             next_fresh_scope: 1 << 63,
+            outcome_scope: (0, None),
             recalled: None,
             start_depth: 0,
             now: 0,

@@ -71,6 +71,10 @@ pub trait Host<M>: Sized {
         None
     }
 
+    /// Gives up a held outcome of work that has been cancelled.
+    #[cfg(feature = "alloc")]
+    fn void(&mut self, _: Deferred) {}
+
     /// Runs the step of a held input, under its own cause.
     #[cfg(feature = "alloc")]
     #[inline]

@@ -14,11 +14,30 @@ macro_rules! replay {
             frame: &mut Frame<'_, T, M, H, C>,
             raised: bool,
         ) -> Result<(), Error> {
-            let (index, place) = (frame.index, park(frame, raised, None));
-            held(frame).push(index, place, raised);
+            let (kind, place) = ((frame.index, frame.outcome_of()), park(frame, raised, None));
+            held(frame).push(kind, place, raised);
             let Held { count, limit, .. } = *held(frame);
             frame.agenda.held = count;
             if count > limit { Err(Error::HeldLimit(limit)) } else { Ok(()) }
+        }
+
+        /// Drops the held outcomes of work that has been cancelled.
+        #[inline(always)]
+        fn void_outcomes<T: Step<M, H, C>, M, H: Host<M>, C: ?Sized>(
+            frame: &mut Frame<'_, T, M, H, C>,
+        ) {
+            while const { T::DEFERS && T::INFO.invokes() }
+                && let core = &*frame.core
+                && let Some(void) = core.held.get().and_then(|held| {
+                    held.works().find(|it| crate::chart::Part::invoked(core, it.id) != Some(it.order))
+                })
+            {
+                for ticket in held(frame).take_outcomes(void) {
+                    ticket.parked.map(|place| T::unpark(&mut frame.core.memory, place));
+                    ticket.deferred.into_iter().for_each(|deferred| frame.host.void(deferred));
+                }
+                frame.agenda.held = held(frame).count;
+            }
         }
 
         /// Puts the frame's input away. The machine may have a `copy` of it already.
@@ -86,7 +105,11 @@ macro_rules! replay {
             frame.agenda.held = held(frame).count;
             // Each message has a limit of its own, and what it raised shares that.
             (frame.steps, frame.inspected) = (if raised { *steps } else { 0 }, false);
-            if offer(data, frame, input, raised)$(.$await)?? == Offer::Deferred {
+            let work = held(frame).work_of(queue);
+            frame.set_outcome_of(work.map(|work| work.id));
+            let offer = offer(data, frame, input, raised)$(.$await)??;
+            frame.set_outcome_of(None);
+            if offer == Offer::Deferred {
                 let copy = held(frame).current(queue).parked;
                 let (place, alone) = (park(frame, raised, copy), frame.inspected && has_fired);
                 let held = held(frame);

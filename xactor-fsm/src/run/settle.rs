@@ -38,7 +38,10 @@ macro_rules! settle {
                     data.begin(frame, id, is_new)$(.$await)??;
                 }
             }
-            data.call_sub_charts(frame, Call::Resume).map(drop)
+            data.call_sub_charts(frame, Call::Resume)?;
+            #[cfg(feature = "alloc")]
+            void_outcomes(frame);
+            Ok(())
         }
 
         /// Moves time. The first time after a restore, timeouts move with it.
@@ -74,7 +77,9 @@ macro_rules! settle {
         ) -> Stepped<Offer, T::Error> {
             // The optimiser would find this out, but a debug build would not.
             if const { !(T::RAISES || T::HAS_ALWAYS || T::DEFERS) } {
-                return offer(data, frame, input, false)$(.$await)?;
+                let offered = offer(data, frame, input, false)$(.$await)?;
+                frame.set_outcome_of(None);
+                return offered;
             }
             let offer = step(data, frame, input, false)$(.$await)??;
             settle(data, frame, offer)$(.$await)??;
@@ -134,6 +139,7 @@ macro_rules! settle {
             if T::DEFERS && matches!(offer, Offer::Deferred) {
                 hold(frame, raised)?;
             }
+            frame.set_outcome_of(None);
             Ok(offer)
         }
 
@@ -182,7 +188,12 @@ macro_rules! settle {
             frame: &mut Frame<'_, T, M, H, C>,
         ) -> Stepped<bool, T::Error> {
             let mut fired = false;
-            while (T::RAISES || T::HAS_ALWAYS) && frame.is_running() {
+            loop {
+                #[cfg(feature = "alloc")]
+                void_outcomes(frame);
+                if !((T::RAISES || T::HAS_ALWAYS) && frame.is_running()) {
+                    break;
+                }
                 let offer = match data.always(frame, Once)$(.$await)?? {
                     Offer::Unhandled if !T::RAISES => break,
                     Offer::Unhandled => match frame.agenda.pop()? {

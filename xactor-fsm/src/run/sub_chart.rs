@@ -137,7 +137,11 @@ where
     ) -> Stepped<(Offer, bool), E> {
         let sub_chart = slot(&mut outer.core.memory).as_mut();
         let sub_chart = sub_chart.filter(|it| !it.machine.is_finished());
-        let visit = visit.inside(first_id, const { S::INFO.id_count() });
+        let count = const { S::INFO.id_count() };
+        let visit = visit.inside(first_id, count).filter(|_| {
+            !(V::IS_SEARCH
+                && is_for_another::<T>(&outer.core.clock, outer.first_id, first_id, count))
+        });
         let (Some(SubChart { machine, choice, guards }), Some(visit)) = (sub_chart, visit) else {
             return Ok((Offer::Unhandled, false));
         };
@@ -176,6 +180,17 @@ where
     }
 }
 
+/// Whether the input is an outcome of work that was invoked in a sub-chart of `T`, and not in the
+/// one that has `count` numbers from `first`. `T`'s own numbers begin at `base`.
+#[inline(always)]
+fn is_for_another<T: Chart>(clock: &T::Clock, base: u32, first: u32, count: u32) -> bool {
+    let inner = const { T::INFO.first_id(0)..T::INFO.id_count() };
+    clock.get().filter(|_| const { T::INFO.invokes() }).is_some_and(|clock| {
+        let id = clock.time.outcome_of.wrapping_sub(base);
+        inner.contains(&id) && !(first..first + count).contains(&id)
+    })
+}
+
 #[inline(always)]
 fn copy_time(from: &impl Timing, to: &mut impl Timing) {
     if let Some((from, to)) = from.get().zip(to.get_mut()) {
@@ -195,6 +210,9 @@ pub const fn first_id<T: Chart, const STATE: usize>() -> u32 {
 
 /// Something that a sub-chart is to do.
 pub trait Visit: Sized {
+    /// Whether it looks for rows.
+    const IS_SEARCH: bool = true;
+
     /// The same for the sub-chart that has `count` numbers from `first`, unless it is for another.
     #[inline(always)]
     fn inside(self, _first: u32, _count: u32) -> Option<Self> {
@@ -248,6 +266,8 @@ impl Visit for Choice {
 }
 
 impl Visit for Call {
+    const IS_SEARCH: bool = false;
+
     #[inline(always)]
     fn inside(self, first: u32, count: u32) -> Option<Self> {
         let own = |id: u32| id.checked_sub(first).filter(|&id| id < count);

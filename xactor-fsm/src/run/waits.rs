@@ -6,7 +6,7 @@ use super::frame::Frame;
 use super::host::Host;
 use crate::chart::Chart;
 use crate::info::WaitKind;
-use crate::store::clock::{Clock, Timing, Wait};
+use crate::store::clock::{Clock, NO_WORK, Timing, Wait};
 
 const HAS_CLOCK: &str = "a chart that waits has a clock";
 
@@ -32,7 +32,8 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     #[inline]
     pub fn invoke<R>(&mut self, id: u32, work: impl FnOnce(&mut Frame<'_, T, M, H, C>) -> R) -> R {
         let (clock, _) = self.clock_and_host();
-        clock.waits[id as usize] = Wait::Invoked;
+        clock.time.last_order += 1;
+        clock.waits[id as usize] = Wait::Invoked(clock.time.last_order);
         let time = clock.time;
         let Self { core, host, context, agenda, input, index, inspected, steps, first_id } = self;
         host.in_wait(time, *first_id + id, |host| {
@@ -49,6 +50,23 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
                 first_id,
             })
         })
+    }
+
+    /// Says which work the input that is offered next is an outcome of.
+    #[inline(always)]
+    pub(crate) fn set_outcome_of(&mut self, id: Option<u32>) {
+        if const { T::INFO.invokes() } {
+            self.clock_and_host().0.time.outcome_of = id.unwrap_or(NO_WORK);
+        }
+    }
+
+    /// The work that the frame's input is an outcome of.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn outcome_of(&self) -> Option<crate::store::clock::Work> {
+        let clock = self.core.clock.get().filter(|_| const { T::INFO.invokes() })?;
+        let id = clock.time.outcome_of;
+        Some(crate::store::clock::Work { id, order: crate::chart::Part::invoked(self.core, id)? })
     }
 
     /// Ends a wait of a state that is left.
@@ -88,7 +106,7 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     /// Whether a wait has to begin, as a machine comes back, and if so whether it never has before.
     pub(crate) fn take_unbegun(&mut self, id: u32) -> Option<bool> {
         let wait = &mut self.clock_and_host().0.waits[id as usize];
-        matches!(wait, Wait::New | Wait::Invoked)
+        matches!(wait, Wait::New | Wait::Invoked(_))
             .then(|| core::mem::replace(wait, Wait::Idle) == Wait::New)
     }
 }

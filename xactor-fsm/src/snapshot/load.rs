@@ -169,7 +169,7 @@ impl<'de, T: Load<'de>> Collect<'de> for HeldInputs<T> {
         let loaded = T::load_parked(&mut self.memory, list)?;
         #[cfg(feature = "alloc")]
         if let Some(((index, place, raised), held)) = loaded.zip(self.order.get_mut()) {
-            held.push(index, (Some(place), None), raised);
+            held.push((index, None), (Some(place), None), raised);
         }
         Ok(loaded.is_some())
     }

@@ -103,14 +103,19 @@ impl<T: Save> Serialize for StateData<'_, T> {
 struct HeldInputs<'a, T: Chart>(&'a Core<T>);
 
 impl<T: Save> Serialize for HeldInputs<'_, T> {
+    #[cfg(feature = "alloc")]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[cfg_attr(not(feature = "alloc"), expect(unused_mut, reason = "nothing is held"))]
-        let mut list = serializer.serialize_seq(Some(self.0.held.count()))?;
-        #[cfg(feature = "alloc")]
-        for ticket in self.0.held.get().map(|held| held.in_order()).unwrap_or_default() {
+        let tickets = self.0.held.get().map(|held| held.in_order()).unwrap_or_default();
+        let mut list = serializer.serialize_seq(Some(tickets.len()))?;
+        for ticket in tickets {
             let place = ticket.parked.ok_or_else(|| S::Error::custom(NOT_COPIED))?;
             T::save_parked(&self.0.memory, place, ticket.raised, &mut list)?;
         }
         list.end()
+    }
+
+    #[cfg(not(feature = "alloc"))]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_seq(Some(self.0.held.count()))?.end()
     }
 }

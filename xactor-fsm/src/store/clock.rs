@@ -13,7 +13,16 @@ pub enum Wait {
     /// Its state was restored without it, and it has yet to begin.
     New,
     Armed(Timer),
-    Invoked,
+    /// With its place in the order of arming, which tells one visit's work from the next's.
+    Invoked(u64),
+}
+
+/// One call of an `invoke`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Work {
+    /// Its wait's number in the whole machine.
+    pub id: u32,
+    pub order: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +34,8 @@ pub struct Timer {
     pub period: u64,
 }
 
+pub const NO_WORK: u32 = u32::MAX;
+
 /// What a chart shares with its sub-charts.
 #[derive(Clone, Copy)]
 pub struct Time {
@@ -34,6 +45,8 @@ pub struct Time {
     pub owner: u64,
     /// Each wait has a scope there, counted from this.
     pub first_scope: u64,
+    /// The number of the `invoke` whose outcome is being offered, or [`NO_WORK`].
+    pub outcome_of: u32,
     /// Whether the scheduler has them as they are now, and no call without a turn has changed one.
     pub is_shared: bool,
     /// Whether `now` is only a count from a restore, until the real time is given.
@@ -99,8 +112,15 @@ impl Timing for () {
     const NEW: Self = ();
 }
 
-const START: Time =
-    Time { now: 0, last_order: 0, owner: 0, first_scope: 0, is_shared: false, is_relative: false };
+const START: Time = Time {
+    now: 0,
+    last_order: 0,
+    owner: 0,
+    first_scope: 0,
+    outcome_of: NO_WORK,
+    is_shared: false,
+    is_relative: false,
+};
 
 impl<const N: usize> Timing for Clock<[Wait; N]> {
     const NEW: Self = Self { time: START, idle_for: AtomicUsize::new(0), waits: [Wait::Idle; N] };

@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 
 use xactor_core::Deferred;
 
+use super::clock::Work;
+
 /// How many deferred messages a machine may hold, unless `with_held_limit` says otherwise.
 pub const HELD_LIMIT: usize = 1_000_000;
 
@@ -15,7 +17,8 @@ pub(super) const KEPT_ROOM: usize = 16_384;
 pub(crate) const NOT_COPIED: &str = "the machine is an actor and holds deferred messages, which it \
     can copy only if they are `Clone`; derive that, or add the bound to the chart's impl";
 
-/// The deferred messages, in a queue for each variant, so that one look rules a variant out.
+/// The deferred messages, in a queue for each variant, so that one look rules a variant out. The
+/// outcomes of each piece of invoked work have queues of their own, since other rows may take them.
 #[derive(Clone)]
 pub struct Held {
     queues: Vec<Queue>,
@@ -28,6 +31,7 @@ pub struct Held {
 #[derive(Clone)]
 struct Queue {
     index: usize,
+    work: Option<Work>,
     tickets: VecDeque<Ticket>,
     /// How many of them the current search has found to be still deferred.
     passed: usize,
@@ -54,17 +58,20 @@ impl Held {
     pub(super) const EMPTY: Self =
         Self { queues: Vec::new(), count: 0, arrivals: 0, limit: HELD_LIMIT };
 
-    /// Adds the ticket of an input with this payload index.
+    /// Adds the ticket of an input with this payload index, which may be an outcome of some work.
     #[inline]
     pub(crate) fn push(
         &mut self,
-        index: usize,
+        (index, work): (usize, Option<Work>),
         ticket: (Option<usize>, Option<Deferred>),
         raised: bool,
     ) {
-        let queue =
-            self.queues.iter().position(|queue| queue.index == index).unwrap_or_else(|| {
-                self.queues.push(Queue { index, tickets: VecDeque::new(), passed: 0 });
+        let queue = self
+            .queues
+            .iter()
+            .position(|queue| (queue.index, queue.work) == (index, work))
+            .unwrap_or_else(|| {
+                self.queues.push(Queue { index, work, tickets: VecDeque::new(), passed: 0 });
                 self.queues.len() - 1
             });
         (self.arrivals, self.count) = (self.arrivals + 1, self.count + 1);
@@ -72,16 +79,38 @@ impl Held {
         self.queues[queue].tickets.push_back(Ticket { arrival, parked, deferred, raised });
     }
 
-    /// All tickets, oldest first.
+    /// The work whose outcomes have queues.
+    #[inline]
+    pub(crate) fn works(&self) -> impl Iterator<Item = Work> {
+        self.queues.iter().filter_map(|queue| queue.work)
+    }
+
+    #[inline]
+    pub(crate) fn work_of(&self, queue: usize) -> Option<Work> {
+        self.queues[queue].work
+    }
+
+    /// Removes the queues of this work, so the others may move.
+    pub(crate) fn take_outcomes(&mut self, work: Work) -> Vec<Ticket> {
+        let queues = self.queues.extract_if(.., |queue| queue.work == Some(work));
+        let tickets = Vec::from_iter(queues.flat_map(|queue| queue.tickets));
+        self.count -= tickets.len();
+        tickets
+    }
+
+    /// The tickets that go with the machine to another actor, oldest first. Outcomes do not, since
+    /// their work is invoked again there.
     #[cfg(feature = "serde")]
     pub(crate) fn in_order(&self) -> Vec<&Ticket> {
-        let mut all = Vec::from_iter(self.queues.iter().flat_map(|queue| &queue.tickets));
+        let queues = self.queues.iter().filter(|queue| queue.work.is_none());
+        let mut all = Vec::from_iter(queues.flat_map(|queue| &queue.tickets));
         all.sort_by_key(|ticket| ticket.arrival);
         all
     }
 
     pub(crate) fn in_order_mut(&mut self) -> Vec<&mut Ticket> {
-        let mut all = Vec::from_iter(self.queues.iter_mut().flat_map(|queue| &mut queue.tickets));
+        let queues = self.queues.iter_mut().filter(|queue| queue.work.is_none());
+        let mut all = Vec::from_iter(queues.flat_map(|queue| &mut queue.tickets));
         all.sort_by_key(|ticket| ticket.arrival);
         all
     }
