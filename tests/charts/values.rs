@@ -138,3 +138,35 @@ fn state_data_can_be_read_and_shown() {
     assert_eq!(player.state_data().loading(), Some(&0));
     assert_eq!(format!("{player:?}"), "Machine [Loading(0), Waiting] Player");
 }
+
+chart! {
+    Placed {
+        states! {
+            initial Passing,
+            parallel Working { Left { initial Busy, final Over }, Right { initial final Empty } },
+            Resting,
+        }
+        transitions! {
+            Passing + always / always => Working,
+            Busy + Go => Over,
+            Left + done / left,
+            Working + done / both => Resting,
+        }
+    }
+    always: "always", left: "left", both: "both"
+}
+
+#[test]
+fn a_machine_at_a_state_settles_when_it_first_runs() {
+    use PlacedState::{Busy, Over, Passing, Resting};
+    for (state, expected, end) in [(Passing, "always", Busy), (Over, "left both", Resting)] {
+        let run = Run::of(Placed);
+        let (Run { mut system, calls, .. }, at) = (run, |it| Machine::at(Placed(it), [state]));
+        let actor = system.spawn(at(calls.clone()).unwrap());
+        assert!(system.logic::<Machine<Placed>>(actor).unwrap().is_in(end));
+        assert_eq!(calls.take(), expected);
+        let mut alone = at(calls.clone()).unwrap();
+        alone.start().unwrap();
+        assert_eq!((alone.is_in(end), calls.take()), (true, expected.into()));
+    }
+}

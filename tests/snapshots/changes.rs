@@ -1,6 +1,6 @@
 //! A snapshot in a later version of its chart.
 
-use crate::order::*;
+use crate::versions::*;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Later {
@@ -50,4 +50,41 @@ fn states_and_rows_can_be_added_renamed_and_reordered() {
     assert!(order.states().eq([Seen, Sent, Paying]));
     order.advance(1500).unwrap();
     assert!(order.is_in(Draft));
+}
+
+version!(Old {
+    states! { initial Open }
+    transitions! { Open + after(30) / note(1), Open + after(1000) / note(2) }
+});
+
+version!(Added {
+    states! { initial Open }
+    transitions! {
+        Open + after(30) / note(3),
+        Open + after(30) / note(1),
+        Open + after(1_000u64) / note(4),
+    }
+});
+
+#[test]
+fn a_timeout_stays_with_its_row_however_its_delay_is_spelled() {
+    let mut old = Machine::new(Old::default());
+    old.start().unwrap();
+    old.advance(40).unwrap();
+    let mut added: Machine<Added> = carried(&old);
+    added.advance(0).unwrap();
+    added.advance(30).unwrap();
+    assert_eq!((&added.data().0[..], added.next_deadline()), (&[1, 3][..], Some(960)));
+}
+
+#[test]
+fn a_removed_row_takes_its_timeout_along() {
+    let mut old = Machine::new(Old::default());
+    old.start().unwrap();
+    old.advance(40).unwrap();
+    let mut added: Machine<Added> = carried(&old);
+    added.advance(0).unwrap();
+    let mut back: Machine<Old> = carried(&added);
+    back.advance(0).unwrap();
+    assert_eq!(back.next_deadline(), Some(960));
 }

@@ -4,3 +4,5 @@ mod changes;
 mod damage;
 mod order;
 mod restoring;
+mod settling;
+mod versions;

@@ -185,7 +185,7 @@ impl<T: Chart> Machine<T> {
             Phase::Failed => Err(Error::MachineFailed.into()),
             Phase::Finished => Ok(()),
             Phase::New => share_timers(frame).and_then(|()| settle::start(data, frame)),
-            Phase::Restored | Phase::Running => {
+            Phase::Restored | Phase::Unsettled | Phase::Running => {
                 share_timers(frame).and_then(|()| settle::resume(data, frame))
             }
         })?;

@@ -90,6 +90,9 @@ pub trait Part {
     /// The order of the `invoke` with this number, while its work goes on.
     fn invoked(&self, id: u32) -> Option<u64>;
 
+    /// Whether it is in a top-level final state.
+    fn is_finished(&self) -> bool;
+
     /// Shows the name of each active leaf. A sub-chart's follow that of its state.
     fn each_leaf(&self, visit: &mut dyn FnMut(&'static str));
 }

@@ -13,6 +13,8 @@ pub struct ChartInfo {
     /// The rows, in table order.
     pub rows: &'static [RowInfo],
     pub(crate) waits: &'static [WaitInfo],
+    /// The states that have a `done` row, each after those inside it.
+    pub(crate) dones: &'static [usize],
     /// The events that its actions read, by their last segments; `_` for any.
     pub(crate) reads: &'static [&'static str],
     /// Those of them that an action takes by value.
@@ -25,8 +27,11 @@ pub struct ChartInfo {
 pub struct WaitInfo {
     /// `None` for the whole chart.
     pub state: Option<usize>,
-    /// As it is written. With the state, this is its name in a snapshot.
+    /// As it is written, with its numbers in plain decimal. With the state, this is its name in a
+    /// snapshot.
     pub text: &'static str,
+    /// The first row that has it, which tells it from others of that name.
+    pub row: usize,
     pub kind: WaitKind,
 }
 
@@ -119,9 +124,10 @@ impl ChartInfo {
         states: &'static [StateInfo],
         rows: &'static [RowInfo],
         waits: &'static [WaitInfo],
+        dones: &'static [usize],
         [reads, owns]: [&'static [&'static str]; 2],
     ) -> Self {
-        Self { name, file, states, rows, waits, reads, owns }
+        Self { name, file, states, rows, waits, dones, reads, owns }
     }
 
     /// Whether `inner` lies inside `outer`, and is not `outer` itself.

@@ -88,7 +88,7 @@ pub mod __private {
     #[cfg(all(feature = "alloc", feature = "serde"))]
     pub use crate::snapshot::parked::{LoadParked, SaveParked};
     pub use crate::store::clock::{Clock, Wait};
-    pub use crate::store::phase::Phase;
+    pub use crate::store::phase::{Phase, WithDones};
     pub use crate::*;
     #[cfg(feature = "alloc")]
     pub use crate::{

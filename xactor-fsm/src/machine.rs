@@ -26,6 +26,7 @@ impl<T: Chart> Machine<T> {
     ///
     /// What they leave open, such as another region, is in its initial states. Their timeouts
     /// count from the next `advance` or spawn, and their `invoke`s run when the machine next does.
+    /// It then settles, as if they had just been entered: `always` and `done` rows may fire.
     ///
     /// # Errors
     /// The states cannot be active together, or an active one would have data.

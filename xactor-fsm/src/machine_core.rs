@@ -41,14 +41,36 @@ impl<T: Chart> Core<T> {
         })
     }
 
-    /// Makes these states active with no step. What they wait for has yet to begin.
+    /// Whether a state is active and done.
+    pub(crate) fn is_done(&self, state: usize) -> bool {
+        let states = T::INFO.states;
+        let mut children =
+            (state + 1..=states[state].last).filter(|&child| states[child].parent == Some(state));
+        match states[state].kind {
+            StateKind::Parallel => children.all(|child| self.is_done(child)),
+            StateKind::SubChart => {
+                let mut is_done = false;
+                T::each_sub_chart(&self.memory, &mut |owner, _, part| {
+                    is_done |= owner == state && part.is_finished();
+                });
+                is_done
+            }
+            _ => children.any(|child| states[child].kind == StateKind::Final && self.is_in(child)),
+        }
+    }
+
+    /// Makes these states active with no step. What they wait for has yet to begin, and the machine
+    /// has yet to settle.
     pub(crate) fn place(&mut self, active: T::Active) {
         self.active = active;
         let outermost = &T::INFO.states[T::index(active.as_ref()[0])];
         if outermost.kind == StateKind::Final && outermost.parent.is_none() {
             return self.phase.set(Phase::Finished);
         }
-        self.phase.set(Phase::Restored);
+        self.phase.set(Phase::Unsettled);
+        for (place, &state) in T::INFO.dones.iter().enumerate() {
+            self.phase.owed_dones()[place] = self.is_done(state);
+        }
         for (id, wait) in T::INFO.waits.iter().enumerate() {
             if wait.state.is_none_or(|state| self.is_in(state))
                 && let Some(clock) = self.clock.get_mut()
@@ -94,6 +116,10 @@ impl<T: Chart> Part for Core<T> {
             found = found.or_else(|| part.invoked(id.checked_sub(first)?));
         });
         found
+    }
+
+    fn is_finished(&self) -> bool {
+        self.phase.get() == Phase::Finished
     }
 
     fn each_leaf(&self, visit: &mut dyn FnMut(&'static str)) {

@@ -27,7 +27,9 @@ macro_rules! calls {
                 Phase::Running | Phase::Finished => Ok(()),
                 Phase::Failed => Err(Error::MachineFailed.into()),
                 Phase::New => settle::start(&mut machine.data, frame)$(.$await)?,
-                Phase::Restored => settle::resume(&mut machine.data, frame)$(.$await)?,
+                Phase::Restored | Phase::Unsettled => {
+                    settle::resume(&mut machine.data, frame)$(.$await)?
+                }
             };
             conclude::<T, M, C, _>(&mut frame.core.phase, started)
         }

@@ -32,6 +32,18 @@ macro_rules! settle {
             data: &mut T,
             frame: &mut Frame<'_, T, M, H, C>,
         ) -> Stepped<(), T::Error> {
+            let is_unsettled = frame.core.phase.get() == Phase::Unsettled;
+            begin_again(data, frame)$(.$await)??;
+            #[cfg(feature = "alloc")]
+            void_outcomes(frame);
+            if is_unsettled { settle(data, frame, Offer::Fired)$(.$await)? } else { Ok(()) }
+        }
+
+        /// What each chart of a machine does as that resumes.
+        pub $($async)? fn begin_again<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized>(
+            data: &mut T,
+            frame: &mut Frame<'_, T, M, H, C>,
+        ) -> Stepped<(), T::Error> {
             frame.core.phase.set(Phase::Running);
             for id in 0..T::INFO.waits.len() as u32 {
                 if let Some(is_new) = frame.take_unbegun(id) {
@@ -39,8 +51,11 @@ macro_rules! settle {
                 }
             }
             data.call_sub_charts(frame, Call::Resume)?;
-            #[cfg(feature = "alloc")]
-            void_outcomes(frame);
+            for (place, &state) in T::INFO.dones.iter().enumerate() {
+                if core::mem::take(&mut frame.core.phase.owed_dones()[place]) {
+                    frame.raise_done(state as u32);
+                }
+            }
             Ok(())
         }
 

@@ -297,7 +297,7 @@ impl Visit for Call {
                 data.leave(frame)?;
                 cancel_waits(frame);
             }
-            Self::Resume => settle::resume(data, frame)?,
+            Self::Resume => settle::begin_again(data, frame)?,
             Self::Postpone(by) => settle::postpone(data, frame, by)?,
         }
         Ok(Offer::Unhandled)

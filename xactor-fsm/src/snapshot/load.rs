@@ -5,7 +5,8 @@ use core::fmt;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::format::{Snapshot, shape};
+use super::dones::Raised;
+use super::format::{Snapshot, shape, table};
 use super::histories::Histories;
 use super::lists::{Collect, Collected, with_next};
 use super::names::{Name, State, about, misfit};
@@ -65,6 +66,7 @@ type Read<T> = Snapshot<
     StateData<T>,
     Collected<Histories<T>>,
     Collected<Waits<T>>,
+    Collected<Raised<T>>,
     Collected<HeldInputs<T>>,
 >;
 
@@ -85,6 +87,12 @@ impl<'de, T: Load<'de>> Deserialize<'de> for Machine<T> {
         if read.started {
             core.histories = read.histories.0.0;
             core.place(states.states);
+            read.done.0.restore(&mut core);
+            if read.settled == Some(const { table(T::INFO) })
+                && core.phase.get() == Phase::Unsettled
+            {
+                core.phase.set(Phase::Restored);
+            }
         } else if !is_initial && read.shape == const { shape(T::INFO) } || core.held.count() > 0 {
             return Err(misfit(T::INFO.name, "it has not started, and yet has left its start"));
         }

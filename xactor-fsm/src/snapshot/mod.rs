@@ -1,5 +1,6 @@
 //! A machine, for serde. All that it names, it names as the chart's author wrote it.
 
+mod dones;
 mod format;
 mod histories;
 mod lists;

@@ -3,10 +3,10 @@
 use serde::ser::{Error as _, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::format::{Snapshot, VERSION, shape};
+use super::format::{Snapshot, VERSION, shape, table};
 use super::lists::Listed;
 use super::names::name;
-use super::{histories, waits};
+use super::{dones, histories, waits};
 use crate::chart::Chart;
 use crate::machine::Machine;
 use crate::machine_core::Core;
@@ -62,12 +62,14 @@ impl<T: Save> Serialize for Saving<'_, T> {
         let snapshot = Snapshot {
             format: VERSION,
             shape: const { shape(T::INFO) },
+            settled: (core.phase.get() != Phase::Unsettled).then_some(const { table(T::INFO) }),
             started,
             states: Listed(core.leaves().map(|leaf| name::<T>(T::index(leaf)))),
             data,
             state_data: StateData(core, now),
             histories: Listed(histories::list(core)),
             waits: Listed(waits::list(core, now).filter(move |_| started)),
+            done: Listed(dones::list(core).filter(move |_| started)),
             held_limit: held_limit(core),
             held: HeldInputs(core),
         };

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde::de::{self, SeqAccess};
 
-use super::format::{NamedWait, Status};
+use super::format::{NamedWait, Status, row_of};
 use super::lists::{Collect, with_next};
 use super::names::{Name, Owner, WaitText, is_same_text, misfit, name};
 use crate::chart::{Chart, Part};
-use crate::info::WaitKind;
+use crate::info::{WaitInfo, WaitKind};
 use crate::machine_core::Core;
 use crate::store::clock::{Timer, Timing, Wait};
 
@@ -25,18 +25,44 @@ pub fn list<T: Chart>(core: &Core<T>, now: u64) -> impl Iterator<Item = impl Ser
                 Status::Armed { left, period: timer.period, order: timer.order }
             }
         };
-        Some(NamedWait { state: info.state.map_or("_", name::<T>), name: info.text, status })
+        let (state, row) = (info.state.map_or("_", name::<T>), row_of(T::INFO, info));
+        Some(NamedWait { state, name: info.text, row, status })
     })
 }
 
 /// The waits that the chart still has. The others are `New`.
-pub struct Waits<T: Chart>(T::Clock);
+pub struct Waits<T: Chart> {
+    /// Those whose rows are as they were.
+    same: T::Clock,
+    /// The rest, in the first places that have their names.
+    changed: T::Clock,
+}
+
+/// The first wait in `clock` that is `New` and passes the test.
+fn vacancy<T: Chart>(
+    clock: &mut T::Clock,
+    test: impl Fn(&WaitInfo) -> bool,
+) -> Option<(&mut Wait, &'static WaitInfo)> {
+    let mut waits = clock.get_mut()?.waits.iter_mut().zip(T::INFO.waits);
+    waits.find(|(wait, info)| **wait == Wait::New && test(info))
+}
+
+fn is_named(wait: &WaitInfo, state: Option<usize>, text: &str) -> bool {
+    wait.state == state && is_same_text(wait.text, text)
+}
+
+fn entries<T: Chart>(
+    clock: &T::Clock,
+) -> impl Iterator<Item = (usize, (&Wait, &'static WaitInfo))> {
+    let waits = clock.get().map_or(&[][..], |clock| &clock.waits).iter().zip(T::INFO.waits);
+    waits.enumerate().filter(|(_, (wait, _))| **wait != Wait::New)
+}
 
 impl<T: Chart> Default for Waits<T> {
     fn default() -> Self {
         let mut clock = T::Clock::NEW;
         clock.get_mut().into_iter().for_each(|clock| clock.waits.fill(Wait::New));
-        Self(clock)
+        Self { same: clock.clone(), changed: clock }
     }
 }
 
@@ -44,10 +70,11 @@ impl<'de, T: Chart> Collect<'de> for Waits<T> {
     fn add_next<A: SeqAccess<'de>>(&mut self, list: &mut A) -> Result<bool, A::Error> {
         with_next(list, |saved: NamedWait<Name<T, Owner>, Name<T, WaitText>>| {
             let (Owner(state), WaitText(text)) = (saved.state.0, saved.name.0);
-            let Some((clock, text)) = self.0.get_mut().zip(text) else { return Ok(()) };
-            let found = clock.waits.iter_mut().zip(T::INFO.waits).find(|(wait, info)| {
-                **wait == Wait::New && info.state == state && is_same_text(info.text, text)
-            });
+            let Some(text) = text else { return Ok(()) };
+            let has_name = |info: &WaitInfo| is_named(info, state, text);
+            let found =
+                vacancy::<T>(&mut self.same, |it| has_name(it) && row_of(T::INFO, it) == saved.row)
+                    .or_else(|| vacancy::<T>(&mut self.changed, has_name));
             let Some((wait, info)) = found else { return Ok(()) };
             *wait = match (saved.status, info.kind) {
                 (Status::Over, _) => Wait::Idle,
@@ -71,9 +98,15 @@ impl<'de, T: Chart> Collect<'de> for Waits<T> {
 }
 
 impl<T: Chart> Waits<T> {
-    pub fn restore<E: de::Error>(&self, core: &mut Core<T>, is_started: bool) -> Result<(), E> {
-        let saved = self.0.get().map_or(&[][..], |clock| &clock.waits).iter().zip(T::INFO.waits);
-        for (id, (&wait, info)) in saved.enumerate().filter(|(_, (wait, _))| **wait != Wait::New) {
+    pub fn restore<E: de::Error>(mut self, core: &mut Core<T>, is_started: bool) -> Result<(), E> {
+        for (_, (&wait, info)) in entries::<T>(&self.changed) {
+            if let Some((place, _)) =
+                vacancy::<T>(&mut self.same, |it| is_named(it, info.state, info.text))
+            {
+                *place = wait;
+            }
+        }
+        for (id, (&wait, info)) in entries::<T>(&self.same) {
             let is_active = is_started && info.state.is_none_or(|state| core.is_in(state));
             let Some(clock) = core.clock.get_mut().filter(|_| is_active) else {
                 let (text, state) =

@@ -3,8 +3,10 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     New,
-    /// It has its states from a snapshot or from `Machine::at`, and has not run since.
+    /// It has its states from a snapshot of the same chart, and has not run since.
     Restored,
+    /// It has them from another chart's or from `Machine::at`, so rows may be ready to fire.
+    Unsettled,
     Running,
     Finished,
     Failed,
@@ -15,6 +17,33 @@ pub trait Tracking: Copy {
     const NEW: Self;
     fn get(self) -> Phase;
     fn set(&mut self, phase: Phase);
+
+    /// For each state with a `done` row, whether it was placed done and has yet to raise that.
+    fn owed_dones(&mut self) -> &mut [bool] {
+        &mut []
+    }
+}
+
+/// The phase of a chart in which `N` states have a `done` row.
+#[derive(Clone, Copy)]
+pub struct WithDones<const N: usize>(Phase, [bool; N]);
+
+impl<const N: usize> Tracking for WithDones<N> {
+    const NEW: Self = Self(Phase::New, [false; N]);
+
+    #[inline(always)]
+    fn get(self) -> Phase {
+        self.0
+    }
+
+    #[inline]
+    fn set(&mut self, phase: Phase) {
+        self.0 = phase;
+    }
+
+    fn owed_dones(&mut self) -> &mut [bool] {
+        &mut self.1
+    }
 }
 
 impl Tracking for Phase {

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use proc_macro2::{Group, Literal, TokenStream, TokenTree};
+
 use super::syntax::{Action, TriggerKind};
 use super::table::{Case, On, Table};
 use super::tree::StateId;
@@ -41,9 +43,9 @@ impl Waits {
             timers.filter(|it| it.row.otherwise.is_some()).map(name).collect();
         let (mut waits, mut shared) = (Self::default(), HashMap::new());
         for case in &table.cases {
-            let wait = |text, kind, is_choice| Wait {
+            let wait = |text: String, kind, is_choice| Wait {
                 state: case.source,
-                text,
+                text: with_plain_numbers(&text),
                 kind,
                 case: case.id,
                 is_choice,
@@ -85,4 +87,24 @@ impl Waits {
     pub fn of_state(&self, state: StateId) -> &[usize] {
         self.by_state.get(&state).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Spells `1_000`, `1000u64` and `0x3e8` alike.
+fn with_plain_numbers(text: &str) -> String {
+    fn respelled(tokens: TokenStream) -> TokenStream {
+        let respell = |token| match token {
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), respelled(group.stream())).into()
+            }
+            TokenTree::Literal(literal) => match syn::Lit::new(literal.clone()) {
+                syn::Lit::Int(number) => {
+                    number.base10_parse().map_or(literal, Literal::u128_unsuffixed).into()
+                }
+                _ => literal.into(),
+            },
+            other => other,
+        };
+        tokens.into_iter().map(respell).collect()
+    }
+    text.parse().map_or_else(|_| text.to_owned(), |tokens| crate::tokens::text(respelled(tokens)))
 }

@@ -1,12 +1,16 @@
 //! The chart as constant data.
 
+use std::cmp::Reverse;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::generator::Generator;
 use crate::chart::syntax::{Action, Row};
+use crate::chart::table::On;
 use crate::chart::tree::{Kind, StateId};
 use crate::chart::waits::{Wait, WaitKind};
+use crate::lists::listed;
 use crate::tokens::{in_editor, number};
 
 impl Generator<'_> {
@@ -15,22 +19,32 @@ impl Generator<'_> {
         let states = (0..self.tree.root()).map(|id| self.state_info(id));
         let rows = self.table.rows.iter().map(|row| self.row_info(row));
         let waits = self.waits.all.iter().map(|wait| self.wait_info(wait));
+        let dones = self.states_with_done().into_iter().map(number);
         let [reads, owns] =
             [false, true].map(|owns| self.events_used(self.table.cases.iter(), owns));
         quote! {
             __x::ChartInfo::new(#name, ::core::file!(), &[#(#states),*], &[#(#rows),*],
-                &[#(#waits),*], [&[#(#reads),*], &[#(#owns),*]])
+                &[#(#waits),*], &[#(#dones),*], [&[#(#reads),*], &[#(#owns),*]])
         }
     }
 
-    fn wait_info(&self, Wait { state, text, kind, .. }: &Wait) -> TokenStream {
+    /// Each comes after those inside it, as their `done`s do.
+    pub(super) fn states_with_done(&self) -> Vec<StateId> {
+        let has_done = |&state: &StateId| self.table.of_kind(state, On::Done).next().is_some();
+        let mut states = listed(self.tree.states().filter(has_done));
+        states.sort_by_key(|&state| (self.tree[state].span.end, Reverse(state)));
+        states
+    }
+
+    fn wait_info(&self, Wait { state, text, kind, case, .. }: &Wait) -> TokenStream {
+        let row = number(self.table.cases[*case].row_index);
         let state = optional((*state != self.tree.root()).then(|| number(*state)));
         let kind = match kind {
             WaitKind::After => quote!(After),
             WaitKind::Every => quote!(Every),
             WaitKind::Invoke(_) => quote!(Invoke),
         };
-        quote!(__x::WaitInfo { state: #state, text: #text, kind: __x::WaitKind::#kind })
+        quote!(__x::WaitInfo { state: #state, text: #text, row: #row, kind: __x::WaitKind::#kind })
     }
 
     fn state_info(&self, id: StateId) -> TokenStream {

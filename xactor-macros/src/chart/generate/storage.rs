@@ -25,7 +25,13 @@ impl Generator<'_> {
         let (regions, waits) = (number(self.tree.region_count), number(self.waits.all.len()));
         let histories = number(self.tree.root() - self.tree.state_count);
         let only_if = |is_used: bool, ty: TokenStream| if is_used { ty } else { quote!(()) };
-        let phase = only_if(self.has_phases(), quote!(__x::Phase));
+        let phase = match self.states_with_done().len() {
+            0 => only_if(self.has_phases(), quote!(__x::Phase)),
+            dones => {
+                let dones = number(dones);
+                quote!(__x::WithDones<#dones>)
+            }
+        };
         let clock = only_if(
             !self.waits.all.is_empty() || self.has_sub_charts,
             quote!(__x::Clock<[__x::Wait; #waits]>),
