@@ -2,7 +2,7 @@
 
 use serde_json::{Value, from_str, from_value, to_string, to_value};
 
-use crate::order::*;
+use crate::versions::*;
 
 fn goes_on(mut order: Machine<Order>) {
     assert_eq!((order.next_deadline(), order.held()), (Some(0), 1));
@@ -66,4 +66,37 @@ fn a_machine_that_failed_in_a_step_is_not_saved() {
     let mut order = paused_once().with_held_limit(1);
     order.dispatch(Add { cents: 0 }).unwrap_err();
     assert!(to_string(&order).unwrap_err().to_string().contains("has failed"));
+}
+
+version!(Fragile {
+    states! { initial Shut, Open }
+    transitions! {
+        Shut + Add / defer,
+        Shut + Go => Open,
+        Open + Add / note(event.cents),
+        _ + Pause / fail,
+    }
+
+    fn fail() -> Handled {
+        Err("broken".into())
+    }
+});
+
+#[test]
+fn a_snapshots_held_message_is_handled_once_however_often_it_is_restarted() {
+    use xactor::{Name, Restart, Strategy, Supervisor};
+    let mut first = Machine::new(Fragile::default());
+    first.dispatch(Add { cents: 1 }).unwrap();
+    let (mut system, name) = (Scheduler::<Msg>::default(), Name::new());
+    let restore = move || carried::<Machine<Fragile>>(&first);
+    system.spawn(Supervisor::new(Strategy::OneForOne).named_child(
+        &name,
+        Restart::OnFailure,
+        restore,
+    ));
+    for message in [Msg::Add { cents: 2 }, Msg::Pause, Msg::Pause, Msg::Go] {
+        system.send(&name, message).unwrap();
+    }
+    system.run_until(500);
+    assert_eq!(system.logic::<Fragile>(name.get().unwrap()).unwrap().0, [1, 2]);
 }

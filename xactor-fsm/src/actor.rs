@@ -194,13 +194,19 @@ impl<T: Chart> Machine<T> {
 
     /// Gives the scheduler the messages that the machine has brought, so that none is lost if the
     /// actor ends.
-    fn share_held<M>(&mut self, turn: &mut Turn<M>)
+    fn share_held<M: Message>(&mut self, turn: &mut Turn<M>)
     where
         T: Step<M, Turn<M>, ()>,
     {
         let (Some(held), memory) = (self.core.held.get_mut(), &mut self.core.memory) else {
             return;
         };
+        if turn.is_restart() {
+            // The first actor in this line had them, and has handled them or passed them on.
+            for copy in held.take_if(|index, ticket| index < M::COUNT && !ticket.raised) {
+                copy.parked.map(|place| T::unpark(memory, place));
+            }
+        }
         let mail = held.in_order_mut().into_iter().filter(|it| it.deferred.is_none() && !it.raised);
         for ticket in mail {
             let Some(mut input) = ticket.parked.map(|place| T::unpark(memory, place)) else {

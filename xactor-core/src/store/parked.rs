@@ -46,6 +46,11 @@ impl<M> Parked<M> {
         self.letters
     }
 
+    /// Whether mail waits here for the successor of an actor, and not for the first of a name.
+    pub fn has_ended(&self, actor: ActorRef) -> bool {
+        self.mailboxes.get(&actor).is_some_and(|mailbox| mailbox.status.is_some())
+    }
+
     pub fn ever_added(&self) -> u64 {
         self.ever_added
     }

@@ -66,6 +66,8 @@ pub struct Turn<M> {
     outcome_scope: (u64, Option<u64>),
     recalled: Option<defer::Recalled>,
     start_depth: u32,
+    /// The address of the successor whose `start` is running, or 0.
+    successor: u64,
     now: u64,
     /// The wall clock when `now` was 0, wrapping.
     pub(crate) epoch: u64,
@@ -153,6 +155,7 @@ impl<M> Turn<M> {
             outcome_scope: (0, None),
             recalled: None,
             start_depth: 0,
+            successor: 0,
             now: 0,
             epoch: 0,
             fixed_origin: 0,

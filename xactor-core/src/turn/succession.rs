@@ -34,11 +34,22 @@ impl<M> Turn<M> {
         let supervisor = self.acting.slot;
         self.records[supervisor].set(Flag::Supervisor, true);
         self.records[supervisor].set(Flag::EndsFamily, true);
+        let outer = self.successor;
+        if predecessor.is_some_and(|actor| self.parked.has_ended(actor)) {
+            self.successor = self.records.last_address() + 1;
+        }
         let child = self.spawn(logic, Some(supervisor), Some(rank));
+        self.successor = outer;
         if let Some(predecessor) = predecessor {
             self.hand_over(predecessor, child.untyped());
         }
         Ok(child)
+    }
+
+    /// Whether this is the `start` of a supervised actor that takes over from one that has ended.
+    /// It is about to get the mail which that one had deferred or not yet taken.
+    pub fn is_restart(&self) -> bool {
+        self.successor == self.acting.address
     }
 
     /// Gives `successor` the mail that this actor keeps for `predecessor`.

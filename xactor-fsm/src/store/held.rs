@@ -98,6 +98,19 @@ impl Held {
         tickets
     }
 
+    /// Removes the tickets that pass a test, which has their payload index too. Oldest first.
+    pub(crate) fn take_if(&mut self, test: impl Fn(usize, &Ticket) -> bool) -> Vec<Ticket> {
+        let mut taken = Vec::new();
+        for Queue { index, tickets, .. } in &mut self.queues {
+            let (gone, kept): (VecDeque<_>, _) = tickets.drain(..).partition(|it| test(*index, it));
+            taken.extend(gone);
+            *tickets = kept;
+        }
+        self.count -= taken.len();
+        taken.sort_by_key(|ticket| ticket.arrival);
+        taken
+    }
+
     /// The tickets that go with the machine to another actor, oldest first. Outcomes do not, since
     /// their work is invoked again there.
     #[cfg(feature = "serde")]
