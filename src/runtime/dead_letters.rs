@@ -19,6 +19,8 @@ impl Tally {
 
     fn count<M>(&mut self, letter: &DeadLetter<M>, message: &'static str) {
         match (&self.unreported, letter.from, letter.reason) {
+            // Its receiver chose to stop waiting, so nothing has gone wrong.
+            (_, _, Undelivered::Cancelled) => {}
             (None, None, Undelivered::Refused(error)) => {
                 self.unreported = Some(Incident::Undeliverable(error));
             }

@@ -180,3 +180,33 @@ fn a_job_whose_scope_is_closed_never_comes_back() {
     shelf.run();
     assert_eq!((rig.settle(0), rig.numbers.take()), (Next::WhenWoken, vec![2]));
 }
+
+#[test]
+fn the_result_of_a_cancelled_job_is_a_dead_letter_and_no_incident() {
+    let ((mut rig, _handle), (reason, reasons)) = (Rig::new(HostBuilder::new()), mpsc::channel());
+    let ((began, begins), (finish, finishes)) = (mpsc::channel(), mpsc::channel::<()>());
+    rig.host.on_dead_letter(move |letter| reason.send(letter.reason).unwrap());
+    let work = std::sync::Mutex::new(Some(move || {
+        began.send(()).unwrap();
+        finishes.recv().map_or(Number(0), |()| Number(1))
+    }));
+    let start = order(move |turn| {
+        Ok(turn.in_scope(0, |turn| turn.run_blocking(work.lock().unwrap().take().unwrap()))?)
+    });
+    rig.host.send(rig.puppet, start).unwrap();
+    rig.settle(0);
+    begins.recv().unwrap();
+    let cancel = order(|turn| {
+        turn.close_scope(0);
+        Ok(())
+    });
+    rig.host.send(rig.puppet, cancel).unwrap();
+    rig.settle(0);
+    finish.send(()).unwrap();
+    let polls = (0..5000).map(|_| {
+        rig.settle(0);
+        reasons.recv_timeout(std::time::Duration::from_millis(1))
+    });
+    assert_eq!(polls.flatten().next(), Some(xactor::Undelivered::Cancelled));
+    assert_eq!(rig.incidents.take().len(), 0);
+}

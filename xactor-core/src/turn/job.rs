@@ -10,7 +10,7 @@ use crate::store::mail::OWN;
 use crate::store::parked::Loose;
 use crate::store::pending::{Awaited, EntryId};
 use crate::timer_key::Key;
-use crate::{ActorRef, Result};
+use crate::{ActorRef, Result, Undelivered};
 
 /// Names a piece of work that an actor waits for. See [`Turn::start_job`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,7 +88,11 @@ impl<M> Turn<M> {
     /// The result takes over one hold on the execution.
     pub(crate) fn finish_job(&mut self, job: Job, message: M, execution: ExecutionId) {
         let Some(id) = self.find_job(job) else {
-            return self.drop_letter(job.actor, Loose { message, from: OWN, execution });
+            if !self.is_alive(job.actor) {
+                return self.drop_letter(job.actor, Loose { message, from: OWN, execution });
+            }
+            self.executions.release(execution);
+            return self.add_dead_letter(Some(job.actor), OWN, message, Undelivered::Cancelled);
         };
         self.open_jobs -= 1;
         let done = mem::replace(&mut self.pending[id].awaited, Awaited::Result(message));
