@@ -170,17 +170,17 @@ impl<M, P, L: ActorLogic<M, P>> ActorLogic<M, P> for Worker<L> {
         if self.stage().get() == Stage::Sent(cause.correlation, cause.from) {
             self.stage().set(Stage::Begun);
         }
-        self.logic.handle(turn, cause)?;
+        self.logic.handle_unopened(turn, cause)?;
         self.report(turn)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
-        self.logic.signal(turn, signal)?;
+        self.logic.signal_as_actor(turn, signal)?;
         self.report(turn)
     }
 
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        self.logic.start(turn)
+        self.logic.start_as_actor(turn)
     }
 
     fn on_stop(&mut self, turn: &mut Turn<M>) -> Handled {
@@ -189,6 +189,10 @@ impl<M, P, L: ActorLogic<M, P>> ActorLogic<M, P> for Worker<L> {
 
     fn inner_value(&self) -> Option<&dyn core::any::Any> {
         Some(&self.logic)
+    }
+
+    fn note_time(&self, now: u64) {
+        self.logic.note_time(now);
     }
 
     fn describe_type(&self) -> &'static str {

@@ -8,6 +8,7 @@ mod diagrams;
 mod expressions;
 mod info;
 mod invoke;
+mod kept;
 mod order;
 mod settling;
 mod sub_charts;

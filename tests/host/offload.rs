@@ -184,27 +184,31 @@ fn a_job_whose_scope_is_closed_never_comes_back() {
 #[test]
 fn the_result_of_a_cancelled_job_is_a_dead_letter_and_no_incident() {
     let ((mut rig, _handle), (reason, reasons)) = (Rig::new(HostBuilder::new()), mpsc::channel());
-    let ((began, begins), (finish, finishes)) = (mpsc::channel(), mpsc::channel::<()>());
     rig.host.on_dead_letter(move |letter| reason.send(letter.reason).unwrap());
-    let work = std::sync::Mutex::new(Some(move || {
-        began.send(()).unwrap();
-        finishes.recv().map_or(Number(0), |()| Number(1))
-    }));
+    // The job meets the test here as it begins, and again before it ends.
+    let meeting = std::sync::Arc::new(std::sync::Barrier::new(2));
+    let shared = meeting.clone();
     let start = order(move |turn| {
-        Ok(turn.in_scope(0, |turn| turn.run_blocking(work.lock().unwrap().take().unwrap()))?)
+        let meeting = shared.clone();
+        let work = move || {
+            meeting.wait();
+            meeting.wait();
+            Number(1)
+        };
+        Ok(turn.in_scope(0, |turn| turn.run_blocking(work))?)
     });
     rig.host.send(rig.puppet, start).unwrap();
-    rig.settle(0);
-    begins.recv().unwrap();
+    _ = rig.settle(0);
+    meeting.wait();
     let cancel = order(|turn| {
         turn.close_scope(0);
         Ok(())
     });
     rig.host.send(rig.puppet, cancel).unwrap();
-    rig.settle(0);
-    finish.send(()).unwrap();
+    _ = rig.settle(0);
+    meeting.wait();
     let polls = (0..5000).map(|_| {
-        rig.settle(0);
+        _ = rig.settle(0);
         reasons.recv_timeout(std::time::Duration::from_millis(1))
     });
     assert_eq!(polls.flatten().next(), Some(xactor::Undelivered::Cancelled));

@@ -94,9 +94,31 @@ fn a_snapshots_held_message_is_handled_once_however_often_it_is_restarted() {
         Restart::OnFailure,
         restore,
     ));
-    for message in [Msg::Add { cents: 2 }, Msg::Pause, Msg::Pause, Msg::Go] {
-        system.send(&name, message).unwrap();
-    }
+    system.send(&name, Add { cents: 2 }).unwrap();
+    (0..2).for_each(|_| system.send(&name, Pause).unwrap());
+    system.send(&name, Go).unwrap();
     system.run_until(500);
     assert_eq!(system.logic::<Fragile>(name.get().unwrap()).unwrap().0, [1, 2]);
+}
+
+struct Keeper(Machine<Payment>);
+
+#[actor(message = Msg)]
+impl Keeper {
+    #[start]
+    fn begin(&mut self, turn: &mut Turn<Msg>) -> Handled {
+        ActorLogic::start(&mut self.0, turn)
+    }
+}
+
+#[test]
+fn a_kept_machine_is_saved_with_the_time_that_it_is_told() {
+    let mut system = Scheduler::<Msg>::default();
+    let keeper = system.spawn(Keeper(Machine::default()));
+    system.run_until(90);
+    let payment = &system.logic::<Keeper>(keeper).unwrap().0;
+    payment.note_time(system.now());
+    let mut restored: Machine<Payment> = carried(payment);
+    restored.advance(0).unwrap();
+    assert_eq!(restored.next_deadline(), Some(10));
 }

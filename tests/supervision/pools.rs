@@ -185,3 +185,26 @@ fn what_a_stopped_pool_has_queued_is_dead_letters() {
 fn a_pool_of_nobody_is_refused() {
     Pool::<Msg, _>::by_turns(0, || Silent);
 }
+
+struct Once;
+
+#[state_machine(message = Msg)]
+impl Once {
+    states! { initial Idle, Busy, final Over }
+    transitions! { Idle + Waited => Over, Idle + Wait => Busy, Busy + after(5) => Over }
+}
+
+#[test]
+fn a_chart_that_is_a_worker_ends_in_its_final_state() {
+    for message in [Msg::Waited, Msg::Wait(5)] {
+        let (mut system, made) = (Scheduler::<Msg>::default(), Rc::new(Cell::new(0)));
+        let count = made.clone();
+        let pool = system.spawn(Pool::when_idle(1, move || {
+            count.set(count.get() + 1);
+            Machine::new(Once)
+        }));
+        system.send(pool.untyped(), message).unwrap();
+        system.run_until(100);
+        assert_eq!(made.get(), 2);
+    }
+}

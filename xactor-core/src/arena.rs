@@ -90,7 +90,7 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled {
-        self.logics[logic as usize].signal(turn, signal)
+        self.logics[logic as usize].signal_as_actor(turn, signal)
     }
 
     fn on_stop(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled {

@@ -67,6 +67,21 @@ pub trait ActorLogic<M, P = Open>: 'static {
         self.handle(turn, cause)
     }
 
+    /// [`start`](Self::start), for a logic that is the whole actor, and not kept by another logic.
+    /// Such a one gets its messages through `handle_unopened`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn start_as_actor(&mut self, turn: &mut Turn<M>) -> Handled {
+        self.start(turn)
+    }
+
+    /// [`signal`](Self::signal), for a logic that is the whole actor.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn signal_as_actor(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
+        self.signal(turn, signal)
+    }
+
     /// Whether [`start`](Self::start) may do anything. If not, a spawn opens no turn for it.
     #[doc(hidden)]
     #[inline(always)]

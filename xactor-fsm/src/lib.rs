@@ -92,7 +92,7 @@ pub mod __private {
     pub use crate::*;
     #[cfg(feature = "alloc")]
     pub use crate::{
-        actor::unhandled,
+        actor::host::{unhandled, unhandled_signal},
         answers::{finish, forwarded, reply},
         diagram::{label as row_label, mermaid::Text as MermaidText, target_label},
         store::held::Held,

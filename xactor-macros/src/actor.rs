@@ -45,6 +45,7 @@ fn handled_events(block: &Block) -> Vec<syn::Type> {
 struct Actor<'a> {
     block: &'a Block,
     start: Option<Callee<'a>>,
+    signal: Option<Callee<'a>>,
     stop: Option<Callee<'a>>,
     /// For one event each.
     handlers: Vec<Callee<'a>>,
@@ -60,16 +61,19 @@ impl<'a> Actor<'a> {
                 "an `#[actor]` has no table; write `#[state_machine(…)]` on this impl",
             );
         }
-        let [start, stop] = ["start", "stop"].map(|word| marked(block, word, errors));
-        let mut actor = Self { block, start, stop, handlers: Vec::new(), fallback: None };
+        let [start, signal, stop] =
+            ["start", "signal", "stop"].map(|word| marked(block, word, errors));
+        let mut actor = Self { block, start, signal, stop, handlers: Vec::new(), fallback: None };
         for method in block.live_methods().filter(|method| method.marks.is_empty()) {
             let callee = Callee::new(method, block);
             if callee.on().is_some_and(|on| !on.takes_any_event(method)) {
                 actor.add_handler(callee, errors);
             }
         }
-        let does_nothing =
-            actor.start.is_none() && actor.handlers.is_empty() && actor.fallback.is_none();
+        let does_nothing = actor.start.is_none()
+            && actor.signal.is_none()
+            && actor.handlers.is_empty()
+            && actor.fallback.is_none();
         if does_nothing && block.live_methods().count() == block.methods.len() {
             report_bare_events(block, errors);
         }
@@ -79,7 +83,7 @@ impl<'a> Actor<'a> {
     fn add_handler(&mut self, callee: Callee<'a>, errors: &mut Errors) {
         let usage = "a handler takes one `On<Event>`, which has the turn as `.turn`, and may take \
                      `me: ActorRef<Self>` and a `Reply<Answer>`";
-        callee.check(Role::On, usage, errors);
+        callee.check(&[Role::On, Role::Reply], usage, errors);
         let Some(on) = callee.on() else { return };
         if on.access == Access::Mutable {
             errors.at(
@@ -107,21 +111,25 @@ impl<'a> Actor<'a> {
 
     fn impls(&self) -> TokenStream {
         let (message, fail) = (&self.block.options.message, self.block.options.fails_unhandled);
-        let unhandled = |input| quote!(__x::unhandled::<#message>(__turn, __index, #input, #fail));
+        let unhandled =
+            quote!(__x::unhandled::<#message>(__turn, __index, __x::Some(__payload), #fail));
         let payload = quote!(__x::Unopened::open(__message, __turn, __index).payload);
         let input = quote!(__x::Input::Message(#payload));
         let arms = self.handlers.iter().map(|handler| self.arm(handler, &quote!(__index), &input));
-        let otherwise =
-            self.fallback.as_ref().map_or(unhandled(quote!(__x::Some(__payload))), |fallback| {
-                fallback.call(self.block, &quote!(__payload))
-            });
+        let otherwise = self
+            .fallback
+            .as_ref()
+            .map_or(unhandled, |fallback| fallback.call(self.block, &quote!(__payload)));
         // Only the types can tell which handler takes xactor's `Ended`. The other arms fold away.
         let (index, input) =
             (quote!(__x::Ended::index::<#message>()), quote!(__x::Input::Ended(__ended)));
         let ended = self.handlers.iter().map(|handler| self.arm(handler, &index, &input));
         let start = self.start.iter().map(|start| start.call(self.block, &TokenStream::new()));
-        let (unhandled, stop) =
-            (unhandled(quote!(__x::None)), on_stop(self.block, self.stop.as_ref()));
+        let signal = self.signal.as_ref().map_or_else(
+            || quote!(__x::unhandled_signal::<#message>(__turn, __signal, #fail)),
+            |signal| signal.call(self.block, &quote!(__signal)),
+        );
+        let stop = on_stop(self.block, self.stop.as_ref());
         let has_start = self.start.is_some();
         let turn = quote!(__turn: &mut __x::Turn<#message>);
         let logic = self.logic_impl(&quote! {
@@ -143,9 +151,8 @@ impl<'a> Actor<'a> {
             }
 
             fn signal(&mut self, #turn, __signal: __x::Signal) -> __x::Handled {
-                let __index = __signal.index::<#message>();
                 if let __x::Signal::Ended(__ended) = __signal { #(#ended)* }
-                #unhandled
+                #signal
             }
 
             #(#[inline] fn start(&mut self, #turn) -> __x::Handled { #start })*

@@ -46,6 +46,9 @@ pub fn __included(input: TokenStream) -> TokenStream {
 /// marked `#[stop]` when it is stopped from outside; both may take `&mut Turn<Msg>`. All may take
 /// `me: ActorRef<Self>`, and return `()` or a `Result`, whose error ends the actor.
 ///
+/// A method marked `#[signal]` takes each `Signal` that no handler does, such as the timeouts of a
+/// machine that the actor keeps. It may take the turn and `me` too.
+///
 /// The handler of a question returns its answer or a `Result` of it, returns what `turn.forward`
 /// gives, or takes a `Reply<Answer>`.
 ///

@@ -112,7 +112,7 @@ struct Start<'a, M, L: ActorLogic<M, P>, P: 'static> {
 impl<M, L: ActorLogic<M, P>, P: 'static> Start<'_, M, L, P> {
     #[inline(always)]
     fn run(&mut self) {
-        self.result = self.logic.as_mut().map(|logic| logic.start(self.turn));
+        self.result = self.logic.as_mut().map(|logic| logic.start_as_actor(self.turn));
     }
 
     #[inline(never)]

@@ -1,4 +1,4 @@
-//! A method that is called with a turn: a handler, a start or a stop.
+//! A method that is called with a turn: a handler, or one with a mark.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -36,8 +36,8 @@ impl<'a> Callee<'a> {
         })
     }
 
-    /// Allows one parameter in the role `main`, and one `me`. A handler may take a `Reply` too.
-    pub fn check(&self, main: Role, usage: &str, errors: &mut Errors) {
+    /// Allows one parameter in each of these roles, and one `me`.
+    pub fn check(&self, roles: &[Role], usage: &str, errors: &mut Errors) {
         self.method.check_callable(errors);
         if let Some(keyword) = &self.method.signature.asyncness {
             let ident = self.method.ident();
@@ -49,8 +49,7 @@ impl<'a> Callee<'a> {
                 ),
             );
         }
-        let mut open = vec![main, Role::Me];
-        open.extend((main == Role::On).then_some(Role::Reply));
+        let mut open = [roles, &[Role::Me]].concat();
         for parameter in &self.parameters {
             let is_whole_turn = parameter.role == Role::Turn && parameter.access == Access::Owned;
             match open.iter().position(|role| *role == parameter.role) {
@@ -67,6 +66,10 @@ impl<'a> Callee<'a> {
             Role::On => {
                 let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
                 quote!(__x::On { event: #borrow #event, turn: __turn })
+            }
+            Role::Event => {
+                let borrow = (parameter.access == Access::Shared).then(|| quote!(&));
+                quote_spanned!(generated_at(parameter.written.ty.span())=> #borrow #event)
             }
             Role::Me => {
                 setup.extend(quote!(let __me = __turn.me().assume();));

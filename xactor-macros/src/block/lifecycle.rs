@@ -1,4 +1,4 @@
-//! The methods marked `#[start]` and `#[stop]`.
+//! The methods marked `#[start]`, `#[signal]` and `#[stop]`.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -14,11 +14,17 @@ pub fn marked<'a>(block: &'a Block, word: &str, errors: &mut Errors) -> Option<C
     for method in block.live_methods() {
         let Some(mark) = method.mark(word) else { continue };
         let callee = Callee::new(method, block);
-        let usage = format!(
-            "a `#[{word}]` method has no event; it takes `&mut Turn<…>`, `me: ActorRef<Self>`, \
-             both or neither"
-        );
-        callee.check(Role::Turn, &usage, errors);
+        if word == "signal" {
+            let usage = "a `#[signal]` method takes a `Signal`, and may take `&mut Turn<…>` and \
+                         `me: ActorRef<Self>`";
+            callee.check(&[Role::Turn, Role::Event], usage, errors);
+        } else {
+            let usage = format!(
+                "a `#[{word}]` method has no event; it takes `&mut Turn<…>`, `me: ActorRef<Self>`, \
+                 both or neither"
+            );
+            callee.check(&[Role::Turn], &usage, errors);
+        }
         if let Some(first) = found.replace(callee) {
             let first = first.method.ident();
             errors.at(

@@ -17,7 +17,7 @@ use crate::tokens::{generated_at, is_punct, is_unit, mentions, name, type_argume
 pub struct Method {
     pub attributes: Vec<Attribute>,
     pub signature: Signature,
-    /// `#[start]` and `#[stop]`, where they are there.
+    /// `#[start]`, `#[signal]` and `#[stop]`, where they are there.
     pub marks: Vec<Attribute>,
     visibility: Visibility,
     body: Group,
@@ -40,7 +40,7 @@ impl Method {
         }
         input.advance_to(&ahead);
         let (marks, attributes) = attributes.into_iter().partition(|attribute| {
-            ["start", "stop"].iter().any(|word| attribute.path().is_ident(word))
+            ["start", "signal", "stop"].iter().any(|word| attribute.path().is_ident(word))
         });
         Ok(Some(Self { attributes, signature, marks, visibility, body }))
     }

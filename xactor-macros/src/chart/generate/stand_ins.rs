@@ -81,7 +81,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
             const STATES: &'static [#state_enum] = &[];
             const HISTORIES: Self::Histories = [];
             const INFO: &'static __x::ChartInfo =
-                &__x::ChartInfo::new("", "", &[#final_state], &[], &[], [&[], &[]]);
+                &__x::ChartInfo::new("", "", &[#final_state], &[], &[], &[], [&[], &[]]);
             const INITIAL: Self::Active = [];
             const MEMORY: Self::Memory = __Memory(__x::PhantomData);
             fn index(_: #state_enum) -> __x::usize { 0 }

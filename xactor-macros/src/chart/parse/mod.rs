@@ -45,5 +45,11 @@ pub fn tables(block: &Block, errors: &mut Errors) -> Syntax {
             "a chart starts by entering its states; call this method from the row `_ + entry / …`",
         );
     }
+    for mark in block.live_methods().filter_map(|method| method.mark("signal")) {
+        errors.at(
+            mark,
+            "a chart takes signals in its rows, with the triggers `after(…)` and `Ended`",
+        );
+    }
     syntax
 }

@@ -1,18 +1,21 @@
 //! Running a chart as an actor.
 
+pub mod host;
+
 use alloc::vec::Vec;
 
 use xactor_core::{
-    ActorLogic, ActorRef, BoxError, Deferred, Envelope, Error, Handled, Message, Metadata, Notice,
-    Result, Signal, Timeout, Transition, Turn, Undelivered, Unopened, payload_name,
+    ActorLogic, BoxError, Envelope, Error, Handled, Message, Metadata, Result, Signal, Timeout,
+    Turn, Unopened,
 };
 
+use self::host::{NO_TAKER, SIGNAL_MARK};
 use crate::chart::{Chart, Part};
 use crate::input::Input;
 use crate::machine::Machine;
 use crate::run::failure::{Failure, Stepped};
 use crate::run::frame::{Frame, open_frame};
-use crate::run::host::{Host, check_steps};
+use crate::run::host::Host;
 use crate::run::pass::Offer;
 use crate::run::settle::plain as settle;
 use crate::run::step::Step;
@@ -20,117 +23,13 @@ use crate::store::clock::{Time, Timing};
 use crate::store::holding::Holding;
 use crate::store::phase::{Phase, Tracking};
 
-/// Keeps a machine's signals apart from the small numbers that a logic around it would use.
-const SIGNAL_MARK: u32 = 1 << 31;
-
-/// Each wait has a scope of its own, and a signal that is named after that. So several machines can
-/// share an actor.
-#[inline]
-fn scope_of(time: &Time, id: u32) -> u64 {
-    time.first_scope + u64::from(id)
-}
-
-impl<M> Host<M> for Turn<M> {
-    #[inline]
-    fn pay_step(&mut self, steps: u32) -> Result<()> {
-        if self.is_metered() { self.spend(1) } else { check_steps(steps) }
-    }
-
-    #[inline]
-    fn is_active(&self) -> bool {
-        Turn::is_active(self)
-    }
-
-    #[inline]
-    fn wake(&mut self, time: &mut Time, id: u32, delay: u64) -> Result<()> {
-        // An action may have ended the actor, and the rest of its step still runs.
-        if !self.is_active() {
-            return Ok(());
-        }
-        let scope = scope_of(time, id);
-        self.signal_in_scope(scope, delay, Timeout(scope as u32 | SIGNAL_MARK))
-    }
-
-    fn in_wait<R>(&mut self, time: Time, id: u32, work: impl FnOnce(&mut Self) -> R) -> R {
-        self.in_scope(scope_of(&time, id), work)
-    }
-
-    #[inline]
-    fn cancel(&mut self, time: &mut Time, id: u32) {
-        self.close_scope(scope_of(time, id));
-    }
-
-    #[inline(always)]
-    fn mark_row(&mut self, row: &'static (&'static str, u32)) {
-        Turn::mark_row(self, row);
-    }
-
-    #[inline]
-    fn is_observed(&self) -> bool {
-        self.records_notices()
-    }
-
-    #[inline]
-    fn report_transition(&mut self, make: impl FnOnce(ActorRef) -> Transition) {
-        self.notify(|turn| Notice::Transition(make(turn.me())));
-    }
-
-    #[inline]
-    fn report_auxiliary<T: Chart>(&mut self, row: usize) {
-        self.notify(move |turn| Notice::AuxiliaryRow {
-            actor: turn.me(),
-            row,
-            table: Metadata::new(T::INFO),
-        });
-    }
-
-    #[inline]
-    fn report_unhandled(&mut self, index: usize, input: &mut Input<M>) {
-        report_unhandled(self, index, input.take_message());
-    }
-
-    const KEEPS_MAIL: bool = true;
-
-    #[inline]
-    fn defer(&mut self, message: Option<M>) -> Option<Deferred> {
-        Some(Turn::defer(self, message))
-    }
-
-    fn void(&mut self, deferred: Deferred) {
-        self.abandon(deferred, Undelivered::Cancelled);
-    }
-
-    #[inline]
-    fn recall<R, E: From<Error>>(
-        &mut self,
-        deferred: Option<Deferred>,
-        step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
-    ) -> Result<R, E> {
-        // What was held before the machine came here must not answer this turn's sender.
-        let deferred = deferred.unwrap_or_else(|| self.defer_stored(None));
-        Turn::recall(self, deferred, step)
-    }
-}
-
-/// A signal has no `message`.
-#[inline]
-fn report_unhandled<M>(turn: &mut Turn<M>, payload_index: usize, message: Option<M>) {
-    match message {
-        Some(message) => turn.unhandled(message),
-        None => turn.notify(move |turn| Notice::Unhandled { actor: turn.me(), payload_index }),
-    }
-}
-
-/// What an `#[actor]` does with a message or a signal that it has no method for.
-#[inline]
-pub fn unhandled<M: Message>(
-    turn: &mut Turn<M>,
-    index: usize,
-    message: Option<M>,
-    fail: bool,
-) -> Handled {
-    report_unhandled(turn, index, message);
-    if fail { Err(Error::Unhandled(payload_name(M::NAMES, index)).into()) } else { Ok(()) }
+/// What a machine is to the actor whose turn it is given.
+#[derive(Clone, Copy)]
+enum Place {
+    /// The whole of it, so that they end together.
+    Actor,
+    /// A value that its logic keeps.
+    Kept,
 }
 
 #[cold]
@@ -142,6 +41,112 @@ fn boxed<E: Into<BoxError>>(failure: Failure<E>) -> BoxError {
 }
 
 impl<T: Chart> Machine<T> {
+    /// Handles one event with the turn of the actor that keeps this machine, starting the machine
+    /// first if need be. The actor has to pass its signals on to [`ActorLogic::signal`].
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    #[inline]
+    pub fn dispatch_in<M: Message>(&mut self, turn: &mut Turn<M>, event: impl Into<M>) -> Handled
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        self.take_message::<false, M>(turn, event.into())
+    }
+
+    /// Tells it the time and fires nothing, so that a snapshot or a clone has what its timeouts
+    /// have left by `now`. A scheduler does this for a machine that is an actor.
+    pub fn note_time(&self, now: u64) {
+        if let Some(clock) = self.core.clock.get().filter(|clock| !clock.time.is_relative) {
+            clock.note_time(now);
+        }
+    }
+
+    fn start_in<M: Message>(&mut self, turn: &mut Turn<M>, place: Place) -> Handled
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        self.share_held(turn);
+        if self.is_running_in(turn) { Ok(()) } else { self.arrive(turn, place).map(drop) }
+    }
+
+    /// The place is a constant, so that a message's path has no test of it.
+    #[inline]
+    fn take_message<const IS_ACTOR: bool, M: Message>(
+        &mut self,
+        turn: &mut Turn<M>,
+        message: M,
+    ) -> Handled
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        let place = if IS_ACTOR { Place::Actor } else { Place::Kept };
+        if !self.is_running_in(turn) && !self.arrive(turn, place)? {
+            turn.unhandled(message);
+            return Ok(());
+        }
+        self.run_turn(
+            turn,
+            place,
+            #[inline(always)]
+            |data, frame| receive(data, frame, Input::Message(message)),
+        )
+    }
+
+    #[inline]
+    fn take_signal<M: Message>(
+        &mut self,
+        turn: &mut Turn<M>,
+        place: Place,
+        signal: Signal,
+    ) -> Handled
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        if !self.is_running_in(turn) && !self.arrive(turn, place)? {
+            return Ok(());
+        }
+        match signal {
+            Signal::Timeout(Timeout(name)) if name & SIGNAL_MARK != 0 => {
+                let first = self.core.clock.get().map(|clock| clock.time.first_scope as u32);
+                let id = first.map(|first| name.wrapping_sub(first) & !SIGNAL_MARK);
+                match (id.filter(|&id| id < const { T::INFO.id_count() }), place) {
+                    (Some(id), _) => {
+                        self.run_turn(turn, place, |data, frame| settle::time_out(data, frame, id))
+                    }
+                    (None, Place::Actor) => Err(NO_TAKER.into()),
+                    (None, Place::Kept) => Ok(()),
+                }
+            }
+            Signal::Ended(ended) => {
+                self.run_turn(turn, place, |data, frame| receive(data, frame, Input::Ended(ended)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Cancels what a machine that has finished still waits for, and gives up what it holds, in an
+    /// actor that goes on.
+    #[cold]
+    fn wind_up<M>(&mut self, turn: &mut Turn<M>) -> Result<()>
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
+        if let Some(clock) = self.core.clock.get_mut() {
+            close_scopes::<T, M>(turn, &mut clock.time);
+        }
+        let Some(held) = self.core.held.get_mut() else { return Ok(()) };
+        for ticket in held.take_if(|_, _| true) {
+            let copy = ticket.parked.map(|place| T::unpark(&mut self.core.memory, place));
+            let copy = copy.and_then(|mut it| it.take_message()).filter(|_| !ticket.raised);
+            Host::recall(turn, ticket.deferred, |turn, message| {
+                message.or(copy).into_iter().for_each(|message| turn.unhandled(message));
+                Ok::<(), Error>(())
+            })?;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn is_running_in<M>(&self, turn: &Turn<M>) -> bool {
         let is_here = |time: &Time| time.is_shared && time.owner == turn.me().address();
@@ -153,13 +158,14 @@ impl<T: Chart> Machine<T> {
     fn run_turn<M: Message, R, E: Into<BoxError>>(
         &mut self,
         turn: &mut Turn<M>,
+        place: Place,
         run: impl FnOnce(&mut T, &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<R, E>,
     ) -> Handled
     where
         T: Step<M, Turn<M>, (), Error = E>,
     {
         let (mut context, now) = ((), turn.now());
-        open_frame!(frame = &mut self.core, turn, &mut context, T::RAISES);
+        open_frame!(frame = &mut self.core, &mut *turn, &mut context, T::RAISES);
         let data = &mut self.data;
         if let Err(failure) = settle::set_now(data, frame, now).and_then(
             #[inline(always)]
@@ -169,7 +175,10 @@ impl<T: Chart> Machine<T> {
             return Err(boxed(failure));
         }
         if matches!(frame.core.phase.get(), Phase::Finished) && frame.host.is_active() {
-            frame.host.stop()?;
+            match place {
+                Place::Actor => frame.host.stop()?,
+                Place::Kept => self.wind_up(turn)?,
+            }
         }
         Ok(())
     }
@@ -177,11 +186,11 @@ impl<T: Chart> Machine<T> {
     /// Starts the machine in this actor, or goes on there with one that has run elsewhere. Says
     /// whether it is running.
     #[cold]
-    fn arrive<M: Message>(&mut self, turn: &mut Turn<M>) -> Result<bool, BoxError>
+    fn arrive<M: Message>(&mut self, turn: &mut Turn<M>, place: Place) -> Result<bool, BoxError>
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
-        self.run_turn(turn, |data, frame| match frame.core.phase.get() {
+        self.run_turn(turn, place, |data, frame| match frame.core.phase.get() {
             Phase::Failed => Err(Error::MachineFailed.into()),
             Phase::Finished => Ok(()),
             Phase::New => share_timers(frame).and_then(|()| settle::start(data, frame)),
@@ -203,7 +212,9 @@ impl<T: Chart> Machine<T> {
         };
         if turn.is_restart() {
             // The first actor in this line had them, and has handled them or passed them on.
-            for copy in held.take_if(|index, ticket| index < M::COUNT && !ticket.raised) {
+            for copy in
+                held.take_if(|index, it| index < M::COUNT && !it.raised && it.deferred.is_none())
+            {
                 copy.parked.map(|place| T::unpark(memory, place));
             }
         }
@@ -236,6 +247,13 @@ fn receive<T: Step<M, Turn<M>, ()>, M: Message>(
     settle::receive(data, frame, input)
 }
 
+/// Cancels all that a machine has in this actor.
+fn close_scopes<T: Chart, M>(turn: &mut Turn<M>, time: &mut Time) {
+    if time.owner == turn.me().address() {
+        (0..const { T::INFO.id_count() }).for_each(|id| Host::cancel(turn, time, id));
+    }
+}
+
 /// Takes scopes for the machine's waits, and has the scheduler wake it for those that are armed.
 fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<(), E> {
     let mut timers = Vec::new();
@@ -243,9 +261,7 @@ fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Ste
     timers.sort_unstable();
     let (Some(clock), turn) = (frame.core.clock.get_mut(), &mut *frame.host) else { return Ok(()) };
     let (time, count) = (&mut clock.time, const { T::INFO.id_count() });
-    if time.owner == turn.me().address() {
-        (0..count).for_each(|id| Host::cancel(turn, time, id));
-    }
+    close_scopes::<T, M>(turn, time);
     (time.owner, time.first_scope) = (turn.me().address(), turn.fresh_scopes(count));
     time.is_shared = true;
     for (_, deadline, id) in timers {
@@ -265,39 +281,28 @@ where
     fn handle_unopened(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled {
         let index = message.index(turn, M::index);
         let cause = message.open(turn, index);
-        self.handle(turn, cause)
+        self.take_message::<true, M>(turn, cause.payload)
     }
 
     #[inline]
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        if !self.is_running_in(turn) && !self.arrive(turn)? {
-            turn.unhandled(cause.payload);
-            return Ok(());
-        }
-        self.run_turn(
-            turn,
-            #[inline(always)]
-            |data, frame| receive(data, frame, Input::Message(cause.payload)),
-        )
+        self.take_message::<false, M>(turn, cause.payload)
     }
 
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        self.share_held(turn);
-        if self.is_running_in(turn) { Ok(()) } else { self.arrive(turn).map(drop) }
+        self.start_in(turn, Place::Kept)
+    }
+
+    fn start_as_actor(&mut self, turn: &mut Turn<M>) -> Handled {
+        self.start_in(turn, Place::Actor)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
-        if !self.is_running_in(turn) && !self.arrive(turn)? {
-            return Ok(());
-        }
-        self.run_turn(turn, |data, frame| match (signal, frame.core.clock.get()) {
-            (Signal::Timeout(Timeout(name)), Some(clock)) if name & SIGNAL_MARK != 0 => {
-                let id = name.wrapping_sub(clock.time.first_scope as u32) & !SIGNAL_MARK;
-                settle::time_out(data, frame, id)
-            }
-            (Signal::Ended(ended), _) => receive(data, frame, Input::Ended(ended)).map(drop),
-            _ => Ok(()),
-        })
+        self.take_signal(turn, Place::Kept, signal)
+    }
+
+    fn signal_as_actor(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
+        self.take_signal(turn, Place::Actor, signal)
     }
 
     fn inner_value(&self) -> Option<&dyn core::any::Any> {
@@ -305,7 +310,7 @@ where
     }
 
     fn note_time(&self, now: u64) {
-        self.core.clock.get().into_iter().for_each(|clock| clock.note_time(now));
+        Machine::note_time(self, now);
     }
 
     fn describe_states(&self) -> (Metadata, Vec<&'static str>) {
