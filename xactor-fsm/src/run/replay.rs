@@ -29,7 +29,7 @@ macro_rules! replay {
             while const { T::DEFERS && T::INFO.invokes() }
                 && let core = &*frame.core
                 && let Some(void) = core.held.get().and_then(|held| {
-                    held.works().find(|it| crate::chart::Part::invoked(core, it.id) != Some(it.order))
+                    held.works().find(|it| core.invoked(it.id) != Some(it.order))
                 })
             {
                 for ticket in held(frame).take_outcomes(void) {

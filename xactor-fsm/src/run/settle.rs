@@ -15,7 +15,7 @@ macro_rules! settle {
         use crate::run::step::{Call, $step as Step};
         use crate::store::clock::Timing;
         #[cfg(feature = "alloc")]
-        use crate::store::{held::Held, holding::Holding};
+        use crate::{chart::Part, store::held::Held, store::holding::Holding};
         use crate::store::phase::{Phase, Tracking};
 
         pub $($async)? fn start<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized>(

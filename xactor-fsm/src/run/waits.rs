@@ -7,6 +7,8 @@ use super::host::Host;
 use crate::chart::Chart;
 use crate::info::WaitKind;
 use crate::store::clock::{Clock, NO_WORK, Timing, Wait};
+#[cfg(feature = "alloc")]
+use crate::{chart::Part, store::held::Work};
 
 const HAS_CLOCK: &str = "a chart that waits has a clock";
 
@@ -63,10 +65,10 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     /// The work that the frame's input is an outcome of.
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    pub(crate) fn outcome_of(&self) -> Option<crate::store::clock::Work> {
+    pub(crate) fn outcome_of(&self) -> Option<Work> {
         let clock = self.core.clock.get().filter(|_| const { T::INFO.invokes() })?;
         let id = clock.time.outcome_of;
-        Some(crate::store::clock::Work { id, order: crate::chart::Part::invoked(self.core, id)? })
+        Some(Work { id, order: self.core.invoked(id)? })
     }
 
     /// Ends a wait of a state that is left.

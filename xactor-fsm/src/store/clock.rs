@@ -17,14 +17,6 @@ pub enum Wait {
     Invoked(u64),
 }
 
-/// One call of an `invoke`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Work {
-    /// Its wait's number in the whole machine.
-    pub id: u32,
-    pub order: u64,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Timer {
     pub deadline: u64,

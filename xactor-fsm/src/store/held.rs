@@ -5,8 +5,6 @@ use alloc::vec::Vec;
 
 use xactor_core::Deferred;
 
-use super::clock::Work;
-
 /// How many deferred messages a machine may hold, unless `with_held_limit` says otherwise.
 pub const HELD_LIMIT: usize = 1_000_000;
 
@@ -26,6 +24,14 @@ pub struct Held {
     /// Without the one that is being offered.
     pub(crate) count: usize,
     pub(crate) limit: usize,
+}
+
+/// One call of an `invoke`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Work {
+    /// Its wait's number in the whole machine.
+    pub id: u32,
+    pub order: u64,
 }
 
 #[derive(Clone)]
