@@ -9,6 +9,7 @@ mod expressions;
 mod generic_sub_charts;
 mod info;
 mod invoke;
+mod kept;
 mod order;
 mod settling;
 mod sub_charts;

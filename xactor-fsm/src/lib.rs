@@ -89,11 +89,11 @@ pub mod __private {
     #[cfg(all(feature = "alloc", feature = "serde"))]
     pub use crate::snapshot::parked::{LoadParked, SaveParked};
     pub use crate::store::clock::{Clock, Wait};
-    pub use crate::store::phase::Phase;
+    pub use crate::store::phase::{Phase, WithDones};
     pub use crate::*;
     #[cfg(feature = "alloc")]
     pub use crate::{
-        actor::unhandled,
+        actor::host::{unhandled, unhandled_signal},
         answers::{finish, forwarded, reply},
         diagram::{label as row_label, mermaid::Text as MermaidText, target_label},
         store::held::Held,

@@ -3,10 +3,10 @@
 use serde::ser::{Error as _, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::format::{Snapshot, VERSION, shape};
+use super::format::{Snapshot, VERSION, shape, table};
 use super::lists::Listed;
 use super::names::name;
-use super::{histories, waits};
+use super::{dones, histories, waits};
 use crate::chart::Chart;
 use crate::machine::Machine;
 use crate::machine_core::Core;
@@ -62,12 +62,14 @@ impl<T: Save> Serialize for Saving<'_, T> {
         let snapshot = Snapshot {
             format: VERSION,
             shape: const { shape(T::INFO) },
+            settled: (core.phase.get() != Phase::Unsettled).then_some(const { table(T::INFO) }),
             started,
             states: Listed(core.leaves().map(|leaf| name::<T>(T::index(leaf)))),
             data,
             state_data: StateData(core, now),
             histories: Listed(histories::list(core)),
             waits: Listed(waits::list(core, now).filter(move |_| started)),
+            done: Listed(dones::list(core).filter(move |_| started)),
             held_limit: held_limit(core),
             held: HeldInputs(core),
         };
@@ -103,14 +105,19 @@ impl<T: Save> Serialize for StateData<'_, T> {
 struct HeldInputs<'a, T: Chart>(&'a Core<T>);
 
 impl<T: Save> Serialize for HeldInputs<'_, T> {
+    #[cfg(feature = "alloc")]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[cfg_attr(not(feature = "alloc"), expect(unused_mut, reason = "nothing is held"))]
-        let mut list = serializer.serialize_seq(Some(self.0.held.count()))?;
-        #[cfg(feature = "alloc")]
-        for ticket in self.0.held.get().map(|held| held.in_order()).unwrap_or_default() {
+        let tickets = self.0.held.get().map(|held| held.in_order()).unwrap_or_default();
+        let mut list = serializer.serialize_seq(Some(tickets.len()))?;
+        for ticket in tickets {
             let place = ticket.parked.ok_or_else(|| S::Error::custom(NOT_COPIED))?;
             T::save_parked(&self.0.memory, place, ticket.raised, &mut list)?;
         }
         list.end()
+    }
+
+    #[cfg(not(feature = "alloc"))]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_seq(Some(self.0.held.count()))?.end()
     }
 }
