@@ -15,7 +15,7 @@ macro_rules! settle {
         use crate::run::step::{Call, $step as Step};
         use crate::store::clock::Timing;
         #[cfg(feature = "alloc")]
-        use crate::store::{held::Held, holding::Holding};
+        use crate::{chart::Part, store::held::Held, store::holding::Holding};
         use crate::store::phase::{Phase, Tracking};
 
         pub $($async)? fn start<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized>(
@@ -32,13 +32,31 @@ macro_rules! settle {
             data: &mut T,
             frame: &mut Frame<'_, T, M, H, C>,
         ) -> Stepped<(), T::Error> {
+            let is_unsettled = frame.core.phase.get() == Phase::Unsettled;
+            begin_again(data, frame)$(.$await)??;
+            #[cfg(feature = "alloc")]
+            void_outcomes(frame);
+            if is_unsettled { settle(data, frame, Offer::Fired)$(.$await)? } else { Ok(()) }
+        }
+
+        /// What each chart of a machine does as that resumes.
+        pub $($async)? fn begin_again<T: Step<M, H, C>, M: Message, H: Host<M>, C: ?Sized>(
+            data: &mut T,
+            frame: &mut Frame<'_, T, M, H, C>,
+        ) -> Stepped<(), T::Error> {
             frame.core.phase.set(Phase::Running);
             for id in 0..T::INFO.waits.len() as u32 {
                 if let Some(is_new) = frame.take_unbegun(id) {
                     data.begin(frame, id, is_new)$(.$await)??;
                 }
             }
-            data.call_sub_charts(frame, Call::Resume).map(drop)
+            data.call_sub_charts(frame, Call::Resume)?;
+            for (place, &state) in T::INFO.dones.iter().enumerate() {
+                if core::mem::take(&mut frame.core.phase.owed_dones()[place]) {
+                    frame.raise_done(state as u32);
+                }
+            }
+            Ok(())
         }
 
         /// Moves time. The first time after a restore, timeouts move with it.
@@ -74,7 +92,9 @@ macro_rules! settle {
         ) -> Stepped<Offer, T::Error> {
             // The optimiser would find this out, but a debug build would not.
             if const { !(T::RAISES || T::HAS_ALWAYS || T::DEFERS) } {
-                return offer(data, frame, input, false)$(.$await)?;
+                let offered = offer(data, frame, input, false)$(.$await)?;
+                frame.set_outcome_of(None);
+                return offered;
             }
             let offer = step(data, frame, input, false)$(.$await)??;
             settle(data, frame, offer)$(.$await)??;
@@ -134,6 +154,7 @@ macro_rules! settle {
             if T::DEFERS && matches!(offer, Offer::Deferred) {
                 hold(frame, raised)?;
             }
+            frame.set_outcome_of(None);
             Ok(offer)
         }
 
@@ -182,7 +203,12 @@ macro_rules! settle {
             frame: &mut Frame<'_, T, M, H, C>,
         ) -> Stepped<bool, T::Error> {
             let mut fired = false;
-            while (T::RAISES || T::HAS_ALWAYS) && frame.is_running() {
+            loop {
+                #[cfg(feature = "alloc")]
+                void_outcomes(frame);
+                if !((T::RAISES || T::HAS_ALWAYS) && frame.is_running()) {
+                    break;
+                }
                 let offer = match data.always(frame, Once)$(.$await)?? {
                     Offer::Unhandled if !T::RAISES => break,
                     Offer::Unhandled => match frame.agenda.pop()? {
