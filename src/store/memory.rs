@@ -72,6 +72,7 @@ impl Tables {
 
 impl Store for Memory {
     fn acquire(&mut self) -> Result<Option<Opening>, StoreError> {
+        self.claim = None;
         let claim = Arc::new(());
         let mut tables = self.tables();
         if tables.owner.strong_count() > 0 {
