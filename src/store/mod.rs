@@ -3,10 +3,24 @@
 mod data;
 mod error;
 mod memory;
+#[cfg(feature = "postgres")]
+mod postgresql;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+mod sql;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+
+/// The client that [`Postgres`] uses, for its `Config` and `NoTls`.
+#[cfg(feature = "postgres")]
+pub use postgres;
 
 pub use self::data::{Batch, Due, EntityId, KeyRecord, Mail, Opening, Record};
 pub use self::error::{StoreError, StoreErrorKind};
 pub use self::memory::Memory;
+#[cfg(feature = "postgres")]
+pub use self::postgresql::Postgres;
+#[cfg(feature = "sqlite")]
+pub use self::sqlite::Sqlite;
 
 /// The version of a store's tables, and of the text in them.
 pub const FORMAT: u32 = 1;

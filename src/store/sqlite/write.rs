@@ -1,0 +1,115 @@
+//! The transactions. One that fails is rolled back when its connection is closed.
+
+use rusqlite::{Connection, Params};
+
+use super::read;
+use crate::store::StoreErrorKind::Unavailable;
+use crate::store::sql::{Failure, keys_to_expire, signed};
+use crate::store::{Batch, Opening};
+
+fn run(connection: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<usize> {
+    connection.prepare_cached(sql)?.execute(values)
+}
+
+/// Gives the new epoch.
+pub(super) fn take_over(connection: &Connection) -> Result<(i64, Opening), Failure> {
+    connection.execute_batch("BEGIN IMMEDIATE; UPDATE store SET epoch = epoch + 1")?;
+    let opening = read::opening(connection)?;
+    connection.execute_batch("COMMIT")?;
+    Ok(opening)
+}
+
+pub(super) fn commit(connection: &Connection, epoch: i64, batch: &Batch) -> Result<(), Failure> {
+    if batch.is_empty() {
+        return is_repeated(connection, epoch, batch).map(drop);
+    }
+    run(connection, "BEGIN IMMEDIATE", [])?;
+    let repeated = is_repeated(connection, epoch, batch)?;
+    run(
+        connection,
+        "UPDATE store SET number = ?1, time = ?2, last_address = ?3",
+        [batch.number, batch.time, batch.last_address].map(signed),
+    )?;
+    records(connection, batch)?;
+    keys(connection, batch)?;
+    mail(connection, batch)?;
+    run(connection, "COMMIT", [])?;
+    if repeated { empty_log(connection) } else { Ok(()) }
+}
+
+fn is_repeated(connection: &Connection, epoch: i64, batch: &Batch) -> Result<bool, Failure> {
+    match batch.number.checked_sub(read::last_number(connection, epoch)?) {
+        Some(0) => Ok(true),
+        Some(1) => Ok(false),
+        _ => Err(Failure::replaced()),
+    }
+}
+
+/// After a failed sync, a batch may be readable and yet not on disk, and SQLite does not write a
+/// page again that has not changed. A checkpoint does, and syncs it.
+fn empty_log(connection: &Connection) -> Result<(), Failure> {
+    if connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+        return Err(Failure::new(Unavailable, "another connection has its log locked"));
+    }
+    Ok(())
+}
+
+fn records(connection: &Connection, batch: &Batch) -> rusqlite::Result<()> {
+    // To assign the deadline would rewrite its index, even with the same value.
+    let mut update = connection.prepare_cached(
+        "UPDATE entities SET version = ?3, states = ?4, body = ?6
+         WHERE kind = ?1 AND key = ?2 AND deadline IS ?5",
+    )?;
+    let mut upsert = connection.prepare_cached(
+        "INSERT INTO entities VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT DO UPDATE SET version = ?3, states = ?4, deadline = ?5, body = ?6",
+    )?;
+    for (entity, record) in &batch.records {
+        let (kind, key) = (entity.kind.as_bytes(), entity.key.as_bytes());
+        let Some(record) = record else {
+            run(connection, "DELETE FROM entities WHERE kind = ?1 AND key = ?2", (kind, key))?;
+            continue;
+        };
+        let deadline = record.deadline.map(signed);
+        let row = (kind, key, record.version, &record.states, deadline, &record.body);
+        if update.execute(row)? == 0 {
+            upsert.execute(row)?;
+        }
+    }
+    Ok(())
+}
+
+fn keys(connection: &Connection, batch: &Batch) -> rusqlite::Result<()> {
+    if batch.keys.is_empty() {
+        return Ok(());
+    }
+    let mut upsert = connection.prepare_cached(
+        "INSERT INTO keys VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT DO UPDATE SET expires = ?4, answer = ?5",
+    )?;
+    let mut delete =
+        connection.prepare_cached("DELETE FROM keys WHERE kind = ?1 AND key = ?2 AND name = ?3")?;
+    for (entity, name, record) in &batch.keys {
+        let (kind, key, name) = (entity.kind.as_bytes(), entity.key.as_bytes(), name.as_bytes());
+        match record {
+            Some(new) => upsert.execute((kind, key, name, signed(new.expires), &new.answer))?,
+            None => delete.execute((kind, key, name))?,
+        };
+    }
+    // With a bare parameter as its limit, SQLite would compile the statement on each call.
+    let expire = "DELETE FROM keys WHERE (kind, key, name) IN
+        (SELECT kind, key, name FROM keys WHERE expires < ?1 ORDER BY expires LIMIT ?2 + 0)";
+    run(connection, expire, [signed(batch.time), keys_to_expire(batch)]).map(drop)
+}
+
+fn mail(connection: &Connection, batch: &Batch) -> rusqlite::Result<()> {
+    for &number in &batch.mail_handled {
+        run(connection, "DELETE FROM mail WHERE number = ?1", [signed(number)])?;
+    }
+    for mail in &batch.mail_sent {
+        let (kind, key) = (mail.to.kind.as_bytes(), mail.to.key.as_bytes());
+        let row = (signed(mail.number), kind, key, &mail.body);
+        run(connection, "REPLACE INTO mail VALUES (?1, ?2, ?3, ?4)", row)?;
+    }
+    Ok(())
+}
