@@ -65,10 +65,14 @@ extern crate alloc;
 
 #[cfg(feature = "alloc")]
 mod backoff;
+#[cfg(feature = "entities")]
+mod entity;
 #[cfg(feature = "alloc")]
 mod hashing;
 #[cfg(feature = "host")]
 mod host;
+#[cfg(feature = "record")]
+mod json;
 #[cfg(doctest)]
 mod manual;
 #[cfg(feature = "alloc")]
@@ -89,6 +93,8 @@ pub mod store;
 #[cfg(feature = "alloc")]
 mod supervision;
 #[cfg(feature = "alloc")]
+mod target;
+#[cfg(feature = "alloc")]
 mod topic;
 #[cfg(feature = "tracing")]
 mod trace;
@@ -98,6 +104,8 @@ mod virtual_time;
 mod wording;
 
 // Each name is listed, so that rustc can say which feature a missing one needs.
+#[cfg(feature = "entities")]
+pub use entity::{Entity, EntityKind, EntityRef, EntityTurn, Idempotent, KEY_BYTES};
 #[cfg(feature = "tokio")]
 pub use host::RunTokio;
 #[cfg(feature = "record")]
@@ -105,7 +113,7 @@ pub use record::{Recording, Replay, ReplayError, Replayed};
 #[cfg(feature = "tracing")]
 pub use trace::Tracing;
 pub use xactor_core::{
-    ActorRef, Ended, Error, ErrorKind, Event, Handles, IntoMessage, Message, Metadata, Only, Open,
+    ActorRef, Ended, EntityError, Error, ErrorKind, Event, Handles, IntoMessage, Message, Metadata, Only, Open,
     Panicked, Question, Result, Signal, Status, Timeout, Transition, payload_name,
 };
 #[doc(hidden)]
@@ -146,6 +154,8 @@ pub use {
 
 /// The names that most programs use.
 pub mod prelude {
+    #[cfg(feature = "entities")]
+    pub use crate::EntityTurn as _;
     #[cfg(feature = "remote")]
     pub use crate::remote::NodeWatch as _;
     #[cfg(feature = "alloc")]

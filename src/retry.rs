@@ -5,8 +5,9 @@ use core::cell::Cell;
 
 use crate::backoff::Backoff;
 use crate::hashing::hash;
+use crate::target::Target;
 use crate::{
-    ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, IntoMessage, Name,
+    ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, IntoMessage,
     NoAnswer, Open, Question, Recipient, Result, Signal, Timeout, Turn,
 };
 
@@ -68,11 +69,7 @@ impl Retry {
         Q: Handles<E>,
         E: Question<M> + Clone + 'static,
     {
-        let name = to.name().unwrap_or_else(|| {
-            let name = Name::new();
-            name.set(to.mailbox());
-            name
-        });
+        let to = Target::of(&to);
         let may_pass = Rc::new(Cell::new(false));
         let verdict = may_pass.clone();
         let unanswered = Rc::new(move |why| {
@@ -82,7 +79,7 @@ impl Retry {
         let attempt = move |turn: &mut Turn<M>| {
             let unanswered = unanswered.clone();
             let me: ActorRef<Open> = turn.me();
-            me.request(turn, &name, event.clone(), timeout, move |why| unanswered(why))
+            me.request(turn, &to, event.clone(), timeout, move |why| unanswered(why))
         };
         self.start(turn.require_me(me)?, attempt, move |outcome| (outcome, may_pass.take()))
     }
@@ -142,7 +139,12 @@ where
     J: FnMut(M) -> (M, bool) + 'static,
 {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        self.refusal.set((self.attempt)(turn).err());
+        let attempted = (self.attempt)(turn);
+        // An entity's child starts after the commit, when nobody looks for a refusal any more.
+        if Rc::strong_count(&self.refusal) == 1 {
+            return Ok(attempted?);
+        }
+        self.refusal.set(attempted.err());
         if self.refusal.get().is_some() { self.finish(turn) } else { Ok(()) }
     }
 

@@ -118,7 +118,7 @@ impl<M: 'static> Table<M> {
     }
 }
 
-fn each_tag(value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
+pub fn each_tag(value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
     if let Some((ACTOR | ENTITY, _)) = only_field(value) {
         return visit(value);
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{BoxError, NoAnswer, json};
 
 /// The most that one record, one piece of mail or one answer may take.
-const MOST_BYTES: usize = 1 << 20;
+pub const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Body {
@@ -42,7 +42,7 @@ pub struct Work {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Letter {
+pub struct MailBody {
     pub from: Value,
     pub message: Value,
 }
@@ -88,7 +88,7 @@ impl Stored for Body {
     }
 }
 
-impl Stored for Letter {
+impl Stored for MailBody {
     const WHAT: &str = "a message for another entity";
 
     fn values(&mut self) -> impl Iterator<Item = &mut Value> {

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::reference::Addressee;
-use super::resident::recall;
+use super::resident::open;
 use super::rounds::Gated;
 use super::table::{Entities, KeyState, Stage, Table};
 use crate::store::{Due, EntityId};
-use crate::{ActorRef, Result, Scheduler, Undelivered};
+use crate::{ActorRef, Scheduler, Undelivered};
 
 /// Above this many of one kind, entities leave without waiting to be idle.
 const ROOM: usize = 20_000;
@@ -124,7 +124,7 @@ impl<M: 'static> Entities<M> {
         let is_busy = slot.wake.map(super::rounds::storable) != deadline || slot.spent.is_some();
         if is_busy
             || slot.stage == Stage::Loading
-            || !slot.queue.is_empty()
+            || !(slot.queue.is_empty() && slot.overflow.is_empty())
             || !table.rounds.is_committed(slot.busy_in)
         {
             return false;
@@ -150,13 +150,9 @@ impl<M: 'static> Entities<M> {
     }
 
     /// Removes an entity's record, timers and held messages, and cancels its work.
-    ///
-    /// # Errors
-    /// The host has no such kind, or the key is too long.
-    pub fn delete(&self, scheduler: &mut Scheduler<M>, entity: &EntityId) -> Result<()> {
-        let to = Addressee::of(entity);
-        to.check_lengths()?;
-        let address = scheduler.act(|turn| self.table().address_of(turn, &to))?;
+    pub fn delete(&self, scheduler: &mut Scheduler<M>, entity: &EntityId) {
+        let found = scheduler.act(|turn| self.table().address_of(turn, &Addressee::of(entity)));
+        let Ok(address) = found else { return };
         let live = scheduler.act_as(address, |turn| {
             let mut table = self.table();
             table.set_record(address, None);
@@ -169,11 +165,10 @@ impl<M: 'static> Entities<M> {
             slot.live.take()
         });
         drop(live);
-        Ok(())
     }
 
-    /// Before all actors stop: what the store has is not lost, so it must not become dead letters.
-    pub fn forget_stored(&self, scheduler: &mut Scheduler<M>) {
+    /// Before all actors stop. What a store has is not lost, so it must not become dead letters.
+    pub fn close(&self, scheduler: &mut Scheduler<M>, has_store: bool) {
         let mut addresses = Vec::from_iter(self.table().slots.keys().copied());
         addresses.sort_unstable();
         for address in addresses {
@@ -181,14 +176,17 @@ impl<M: 'static> Entities<M> {
             let slot = table.slot(address);
             let (mail, queue) = (std::mem::take(&mut slot.mail), std::mem::take(&mut slot.queue));
             drop(table);
-            let is_stored = |sequence| mail.binary_search_by_key(&sequence, |it| it.0).is_ok();
+            let is_stored = |sequence| has_store && mail.binary_search_by_key(&sequence, |it| it.0).is_ok();
             scheduler.drop_stored_mail(address, is_stored);
             scheduler.act_as(address, |turn| {
-                turn.roll_back();
-                for (deferred, arrival) in queue {
-                    recall(turn, deferred, |turn, message| {
-                        if arrival.mail.is_none() {
-                            turn.refuse_letter(turn.sender(), message, Undelivered::Ended);
+                match has_store {
+                    true => drop(turn.roll_back()),
+                    false => self.table().give_up_held(turn),
+                }
+                for (waiting, arrival) in queue {
+                    open(turn, waiting, |turn, (sender, message)| {
+                        if !has_store || arrival.mail.is_none() {
+                            turn.refuse_letter(sender, message, Undelivered::Ended);
                         }
                     });
                 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use xactor_fsm::__private::{Anchor, Save};
+use xactor_fsm::__private::{Storable, Save};
 
 use super::logic::{Actor, Decode, Logic, decode_actor};
 use super::reference::Entity;
@@ -68,7 +68,7 @@ impl<M: 'static, T: Entity> EntityKind<M, T> {
     where
         M: Serialize,
         T: Save,
-        Machine<T>: ActorLogic<M, T> + Anchor<M> + DeserializeOwned,
+        Machine<T>: ActorLogic<M, T> + Storable<M> + DeserializeOwned,
     {
         let create = Box::new(move |key: &str| Box::new(Machine::new(create(key))) as _);
         let decode = |state| Ok(Box::new(json::from_value::<Machine<T>>(state)?) as _);

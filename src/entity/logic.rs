@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use xactor_fsm::__private::{Save, Stored};
+use xactor_fsm::__private::{Storable, Save, Stored};
 
 use crate::{ActorLogic, ActorRef, Envelope, Handled, Machine, Signal, Turn, json};
 
@@ -44,6 +44,15 @@ pub trait Logic<M> {
         None
     }
 
+    /// Takes back the held message whose arrival is not among these.
+    fn take_back(&mut self, _: &mut Turn<M>, _arrivals: &[u64]) -> Option<M> {
+        None
+    }
+
+    fn holds_outcome_in(&self, _scope: u64) -> bool {
+        false
+    }
+
     fn is_finished(&self) -> bool {
         false
     }
@@ -77,16 +86,17 @@ impl<M, P, T: ActorLogic<M, P> + Serialize> Logic<M> for Actor<T, P> {
     }
 }
 
+/// It is kept, and not the actor itself, so a final state stops nothing.
 impl<M: Serialize, T: Save + 'static> Logic<M> for Machine<T>
 where
-    Self: ActorLogic<M, T> + xactor_fsm::__private::Anchor<M>,
+    Self: ActorLogic<M, T> + Storable<M>,
 {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
         ActorLogic::start(self, turn)
     }
 
     fn resume(&mut self, turn: &mut Turn<M>) -> Handled {
-        xactor_fsm::__private::Anchor::anchor(self, turn)?;
+        self.anchor(turn)?;
         ActorLogic::start(self, turn)
     }
 
@@ -101,9 +111,6 @@ where
     fn encode(&self, turn: &Turn<M>, arrivals: &mut Vec<u64>) -> serde_json::Result<Value> {
         let mut snapshot = json::to_stored(&Stored(self))?;
         let Some(held) = held_in(&mut snapshot) else { return Ok(snapshot) };
-        if self.is_finished() {
-            held.clear();
-        }
         for (input, deferred) in held.iter_mut().zip(self.deferred()) {
             if let Some(mail) = deferred.and_then(|deferred| turn.peek(deferred)) {
                 let (message, sender) = (json::to_stored(mail.message)?, json::to_stored(&mail.sender)?);
@@ -134,6 +141,14 @@ where
 
     fn first_timeout(&self) -> Option<(u64, Signal)> {
         Self::first_timeout(self)
+    }
+
+    fn take_back(&mut self, turn: &mut Turn<M>, arrivals: &[u64]) -> Option<M> {
+        Storable::take_back(self, turn, &|arrival| !arrivals.contains(&arrival))
+    }
+
+    fn holds_outcome_in(&self, scope: u64) -> bool {
+        Self::holds_outcome_in(self, scope)
     }
 
     fn is_finished(&self) -> bool {

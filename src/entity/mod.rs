@@ -12,6 +12,8 @@ mod eviction;
 mod keys;
 mod kind;
 mod logic;
+mod overflow;
+mod reading;
 mod reference;
 mod report;
 mod resident;
@@ -25,7 +27,7 @@ mod wakes;
 
 pub use self::calls::EntityTurn;
 pub use self::kind::EntityKind;
-pub use self::reference::{Addressee, Entity, EntityRef, Idempotent};
+pub use self::reference::{Addressee, Entity, EntityRef, Idempotent, KEY_BYTES};
 pub use self::report::Report;
 pub use self::store_calls::{StoreCall, StoreReply};
 pub use self::table::Entities;

@@ -12,8 +12,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::store::EntityId;
 use crate::{ActorRef, EntityError, Name, Recipient};
 
-const KEY_BYTES: u32 = 512;
-const IDEMPOTENCY_KEY_BYTES: u32 = 1024;
+/// The most bytes that an entity's key may have.
+pub const KEY_BYTES: usize = 512;
+const IDEMPOTENCY_KEY_BYTES: usize = 1024;
 
 /// An actor or a chart that is known by a kind and a key. Give its [`EntityKind`](crate::EntityKind)
 /// to a host.
@@ -36,8 +37,8 @@ impl Addressee {
     }
 
     pub fn check_lengths(&self) -> Result<(), EntityError> {
-        let check = |text: &str, limit: u32| match text.len() > limit as usize {
-            true => Err(EntityError::KeyTooLong(limit)),
+        let check = |text: &str, limit: usize| match text.len() > limit {
+            true => Err(EntityError::KeyTooLong(limit as u32)),
             false => Ok(()),
         };
         check(&self.entity.key, KEY_BYTES)?;
@@ -59,7 +60,7 @@ pub struct Idempotent<T> {
 }
 
 impl<T: Entity> EntityRef<T> {
-    /// The key is any text of at most 512 bytes. A message for a longer one is refused.
+    /// The key is any text of at most [`KEY_BYTES`]. A message for a longer one is refused.
     pub fn new(key: impl AsRef<str>) -> Self {
         let to = Addressee { entity: EntityId::new(T::KIND, key.as_ref()), key: None };
         Self { to: Arc::new(to), entity: PhantomData }

@@ -3,12 +3,13 @@
 use xactor_core::{ATTEND, Transaction};
 
 use super::kind::Kind;
+use super::overflow::MOST_HELD;
 use super::store_calls::StoreCall;
-use super::table::{Arrival, Due, Entities, KeyState, Slot, Spent, Stage, Table};
+use super::table::{Arrival, Due, Entities, KeyState, Letter, Live, Slot, Spent, Stage, Table, Waiting};
 use super::turns::{Blame, Cause, TURN_FAILED, guarded};
 use crate::backoff::Backoff;
 use crate::{
-    ActorLogic, ActorRef, ChartInfo, Deferred, EntityError, Envelope, Error, Handled, Metadata,
+    ActorLogic, ActorRef, ChartInfo, EntityError, Envelope, Error, Handled, Metadata,
     NoAnswer, Signal, Turn, Undelivered,
 };
 
@@ -92,7 +93,7 @@ impl<M: 'static> Entities<M> {
             drop(table);
             return self.deliver(turn, cause, arrival);
         }
-        table.slot(turn.me()).queue.push_back((turn.queue(cause.payload), arrival));
+        table.slot(turn.me()).queue.push_back((Waiting::Queued(turn.queue(cause.payload)), arrival));
     }
 
     /// Does one thing, after decoding the entity if that is needed.
@@ -107,18 +108,18 @@ impl<M: 'static> Entities<M> {
         match step {
             Some(Step::Timer) => self.fire(turn),
             Some(Step::Save) => _ = self.run_live(turn, Cause::default(), |_, _| Ok(())),
-            // A finished chart is decoded for each message, and does not stay.
-            Some(Step::Message | Step::Revive) => self.take_next(turn, |turn, message, arrival| {
-                self.deliver(turn, turn.envelope(message), arrival);
+            // One that stops in its start is not created again for the same message.
+            Some(Step::Message | Step::Revive) => self.take_next(turn, |turn, (sender, message), arrival| {
+                self.deliver(turn, turn.envelope(sender, message), arrival);
             }),
             None => {}
         }
     }
 
-    fn take_next(&self, turn: &mut Turn<M>, act: impl FnOnce(&mut Turn<M>, M, Arrival)) {
+    fn take_next(&self, turn: &mut Turn<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>, Arrival)) {
         let next = self.table().slot(turn.me()).queue.pop_front();
-        if let Some((deferred, arrival)) = next {
-            recall(turn, deferred, |turn, message| act(turn, message, arrival));
+        if let Some((waiting, arrival)) = next {
+            open(turn, waiting, |turn, letter| act(turn, letter, arrival));
         }
     }
 
@@ -128,49 +129,57 @@ impl<M: 'static> Entities<M> {
         if table.slot(turn.me()).stage == Stage::Loaded {
             table.pause(turn, None);
             drop(table);
-            self.take_next(turn, |turn, message, arrival| {
-                self.table().refuse(turn, Some(message), arrival, TURN_FAILED);
+            self.take_next(turn, |turn, (sender, message), arrival| {
+                self.table().refuse(turn, (sender, Some(message)), arrival, TURN_FAILED);
             });
         }
     }
 
-    fn deliver(&self, turn: &mut Turn<M>, mut cause: Envelope<M>, mut arrival: Arrival) {
-        let (me, mut table) = (turn.me(), self.table());
+    fn deliver(&self, turn: &mut Turn<M>, mut cause: Envelope<M>, arrival: Arrival) {
+        let (me, asker, mut table) = (turn.me(), cause.from, self.table());
         if table.slot(me).stage == Stage::Unreadable {
             // Stored mail stays in the store, for a program that can read the entity.
-            if arrival.mail.take().is_none() {
-                table.refuse(turn, Some(cause.payload), arrival, EntityError::Unreadable.into());
+            if arrival.mail.is_none() {
+                table.refuse(turn, (asker, Some(cause.payload)), arrival, EntityError::Unreadable.into());
             }
             return;
         }
         let key = arrival.key.as_ref().map(|key| key.0);
-        if let Some((key, request)) = key.zip(cause.from) {
-            if !table.join(turn, key, request) {
-                return;
-            }
-            cause.from = Some(key);
+        if key.zip(asker).is_some_and(|(key, request)| !table.join(turn, key, request)) {
+            return;
         }
-        let (codec, is_live) = (table.codec.clone(), table.slot(me).live.is_some());
-        if !is_live {
-            table.rounds.open.mail_handled.extend(arrival.mail.map(|mail| mail.number));
-            table.tell(turn, cause.from, NoAnswer::Unhandled);
-            return turn.refuse_letter(cause.from, cause.payload, Undelivered::Unhandled);
+        cause.from = key.or(asker);
+        let (codec, sender, name) = (table.codec.clone(), cause.from, (table.codec.name)(&cause.payload));
+        if table.slot(me).live.is_none() {
+            return table.refuse(turn, (sender, Some(cause.payload)), arrival, Error::Unhandled(name));
         }
+        let (has_room, mut taken_back) = (table.slot(me).has_room(arrival.mail.as_ref()), None);
         drop(table);
         let copy = guarded(|| Ok((codec.encode)(&cause.payload)?)).ok();
-        let why = Cause { sender: cause.from, message: Some((codec.name)(&cause.payload)) };
-        let ran = self.run_live(turn, why, |live, turn| live.logic.handle(turn, cause));
+        let ran = self.run_live(turn, Cause { sender, message: Some(name) }, |live, turn| {
+            live.logic.handle(turn, cause)?;
+            taken_back = (!has_room).then(|| live.logic.take_back(turn, &live.arrivals)).flatten();
+            Ok(())
+        });
         let mut table = self.table();
-        let Err(blame) = ran else {
-            table.rounds.open.mail_handled.extend(arrival.mail.map(|mail| mail.number));
-            return key.into_iter().for_each(|key| table.keep_pending(key, turn.now()));
-        };
-        match copy.and_then(|copy| (codec.decode)(copy).ok()) {
-            Some(message) if blame == Blame::Held => {
-                key.into_iter().for_each(|key| table.key(key).askers.clear());
-                table.slot(me).queue.push_front((turn.queue(message), arrival));
+        match (ran, taken_back, arrival) {
+            (Ok(()), None, arrival) => {
+                table.rounds.open.mail_handled.extend(arrival.mail.map(|mail| mail.number));
+                key.into_iter().for_each(|key| table.keep_pending(key, turn.now()));
             }
-            message => table.refuse(turn, message, arrival, TURN_FAILED),
+            (Ok(()), Some(message), Arrival { mail: Some(mail), .. }) => {
+                table.slot(me).overflow((sender, message), mail);
+            }
+            (Ok(()), message, arrival) => {
+                table.refuse(turn, (sender, message), arrival, Error::HeldLimit(MOST_HELD));
+            }
+            (Err(blame), _, arrival) => match copy.and_then(|copy| (codec.decode)(copy).ok()) {
+                Some(message) if blame == Blame::Held => {
+                    key.into_iter().for_each(|key| table.key(key).askers.clear());
+                    table.slot(me).queue.push_front((Waiting::Again((asker, message)), arrival));
+                }
+                message => table.refuse(turn, (sender, message), arrival, TURN_FAILED),
+            },
         }
     }
 
@@ -181,7 +190,7 @@ impl<M: 'static> Entities<M> {
             Some((_, Due::Timeout(signal))) => live.logic.signal(turn, signal),
             Some((_, Due::Timer(which))) => {
                 let message = decode(live.take_timer(which, turn.now()))?;
-                live.logic.handle(turn, turn.envelope(message))
+                live.logic.handle(turn, turn.envelope(turn.sender(), message))
             }
             None => Ok(()),
         });
@@ -195,7 +204,7 @@ impl<M: 'static> Entities<M> {
         let (codec, sender) = (self.table().codec.clone(), turn.sender());
         let copy = guarded(|| Ok((codec.encode)(&message)?)).ok();
         let cause = Cause { sender, message: Some((codec.name)(&message)) };
-        if !self.run_own(turn, cause, |live, turn| live.logic.handle(turn, turn.envelope(message)))
+        if !self.run_own(turn, cause, |live, turn| live.logic.handle(turn, turn.envelope(sender, message)))
             && let Some(message) = copy.and_then(|copy| (codec.decode)(copy).ok())
         {
             turn.refuse_letter(sender, message, Undelivered::Refused(TURN_FAILED));
@@ -212,7 +221,7 @@ impl<M: 'static> Entities<M> {
         &self,
         turn: &mut Turn<M>,
         cause: Cause,
-        act: impl FnOnce(&mut super::table::Live<M>, &mut Turn<M>) -> Handled,
+        act: impl FnOnce(&mut Live<M>, &mut Turn<M>) -> Handled,
     ) -> bool {
         let wake = self.table().slot(turn.me()).wake;
         let ran = self.run_live(turn, cause, act);
@@ -228,7 +237,7 @@ impl<M: 'static> Entities<M> {
         &self,
         turn: &mut Turn<M>,
         cause: Cause,
-        act: impl FnOnce(&mut super::table::Live<M>, &mut Turn<M>) -> Handled,
+        act: impl FnOnce(&mut Live<M>, &mut Turn<M>) -> Handled,
     ) -> Result<(), Blame> {
         let live = self.table().slot(turn.me()).live.take().ok_or(Blame::Cause)?;
         self.run(turn, live, (cause, Transaction::default()), act)
@@ -256,11 +265,18 @@ impl<M: 'static> Entities<M> {
     }
 }
 
-pub fn recall<M>(turn: &mut Turn<M>, deferred: Deferred, act: impl FnOnce(&mut Turn<M>, M)) {
-    let recalled = turn.recall(deferred, |turn, message| {
-        Ok::<_, Error>(message.map(|message| act(turn, message)))
-    });
-    recalled.expect("a resident recalls only what it has queued");
+/// Runs `act` on a waiting message, in its own execution if it has one.
+pub fn open<M>(turn: &mut Turn<M>, waiting: Waiting<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>)) {
+    match waiting {
+        Waiting::Again(letter) => act(turn, letter),
+        Waiting::Queued(deferred) => {
+            let recalled = turn.recall(deferred, |turn, message| {
+                let sender = turn.sender();
+                Ok::<_, Error>(message.map(|message| act(turn, (sender, message))))
+            });
+            recalled.expect("a resident recalls only what it has queued");
+        }
+    }
 }
 
 impl<M: 'static> Table<M> {
@@ -274,12 +290,11 @@ impl<M: 'static> Table<M> {
     }
 
     /// Uses a message up.
-    fn refuse(&mut self, turn: &mut Turn<M>, message: Option<M>, arrival: Arrival, error: Error) {
-        let (sender, why) = (turn.sender(), NoAnswer::Refused(error));
+    fn refuse(&mut self, turn: &mut Turn<M>, (sender, message): Letter<Option<M>>, arrival: Arrival, error: Error) {
         message.into_iter().for_each(|it| turn.refuse_letter(sender, it, Undelivered::Refused(error)));
         self.rounds.open.mail_handled.extend(arrival.mail.map(|mail| mail.number));
         arrival.key.into_iter().for_each(|key| self.use_key(key.0, turn.now()));
-        self.tell(turn, sender, why);
+        self.tell(turn, sender, NoAnswer::Refused(error));
     }
 
     /// Has failed work wait, though not past `timer`.
@@ -324,7 +339,7 @@ impl<M: 'static> Table<M> {
             (Stage::Loaded, _, _) if is_due && is_timer_first(slot, message) => Step::Timer,
             (Stage::Loaded | Stage::Unreadable, _, Some(_)) if has_key => Step::Message,
             (Stage::Loaded, Some(live), None)
-                if live.invocations.iter().any(|it| it.scope.is_none_or(|it| !turn.waits_in(it))) =>
+                if live.invocations.iter().any(|it| !live.waits_for(turn, it)) =>
             {
                 Step::Save
             }

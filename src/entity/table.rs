@@ -67,7 +67,9 @@ pub struct Slot<M> {
     pub live: Option<Box<Live<M>>>,
     /// What a failed turn has used up, and the record still has.
     pub spent: Option<Spent>,
-    pub queue: VecDeque<(Deferred, Arrival)>,
+    pub queue: VecDeque<(Waiting<M>, Arrival)>,
+    /// By the mail's number.
+    pub overflow: BTreeMap<u64, (Letter<M>, StoredMail)>,
     /// The stored mail in its mailbox, by sequence number.
     pub mail: VecDeque<(u64, StoredMail)>,
     pub wake: Option<u64>,
@@ -114,6 +116,16 @@ pub enum Spent {
     Held(usize),
 }
 
+/// A sender and a message.
+pub type Letter<M> = (Option<ActorRef>, M);
+
+pub enum Waiting<M> {
+    /// The scheduler has it, and counts it for back-pressure.
+    Queued(Deferred),
+    /// It has been offered before.
+    Again(Letter<M>),
+}
+
 /// What is known of a message, beside what the scheduler knows.
 #[derive(Default)]
 pub struct Arrival {
@@ -124,6 +136,7 @@ pub struct Arrival {
 
 pub struct StoredMail {
     pub number: u64,
+    pub bytes: usize,
     pub _pins: Vec<Pin>,
 }
 
@@ -158,6 +171,10 @@ pub struct Current<M> {
 }
 
 impl<M> Live<M> {
+    pub fn waits_for(&self, turn: &Turn<M>, invocation: &Invocation) -> bool {
+        invocation.scope.is_some_and(|it| turn.waits_in(it) || self.logic.holds_outcome_in(it))
+    }
+
     /// The first timer or timeout, and its deadline.
     pub fn first_due(&self) -> Option<(u64, Due)> {
         let timers = self.timers.iter().enumerate().map(|(at, it)| (it.deadline, Due::Timer(at)));
@@ -185,6 +202,7 @@ impl<M> Slot<M> {
             live: None,
             spent: None,
             queue: VecDeque::new(),
+            overflow: BTreeMap::new(),
             mail: VecDeque::new(),
             wake: None,
             failures: 0,

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use xactor_core::Effect;
 
 use super::addresses::find;
-use super::body::{Codec, Letter};
+use super::body::{Codec, MailBody};
 use super::kind::EntityKind;
 use super::reference::Addressee;
 use super::report::Report;
@@ -50,6 +50,11 @@ impl<M: 'static> Entities<M> {
         if to.check_lengths().is_ok() {
             _ = scheduler.act(|turn| self.table().address_of(turn, &Addressee::of(&to.entity)));
         }
+    }
+
+    pub fn check(&self, entity: &EntityId) -> crate::Result<()> {
+        self.table().kinds.get(&*entity.kind).ok_or(crate::EntityError::UnknownKind)?;
+        Ok(Addressee::of(entity).check_lengths()?)
     }
 
     pub fn entity_at(&self, address: ActorRef) -> Option<EntityId> {
@@ -134,9 +139,9 @@ impl<M: 'static> Entities<M> {
             guarded(|| {
                 let mut table = self.table();
                 let to = table.address_of(turn, &Addressee::of(&entity))?;
-                let (Letter { from, message }, pins) = table.read(turn, &body)?;
+                let (MailBody { from, message }, pins) = table.read(turn, &body)?;
                 let (from, message) = (json::from_value(from)?, (table.codec.decode)(message)?);
-                Ok(Gated::Mail { to, from, message, stored: StoredMail { number, _pins: pins } })
+                Ok(Gated::Mail { to, from, message, stored: StoredMail { number, bytes: body.len(), _pins: pins } })
             })
         });
         match read {

@@ -5,14 +5,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::Value;
 use xactor_core::{Effect, Transaction};
 
-use super::body::{Body, Letter, Timer, Work};
+use super::body::{Body, MailBody, Timer, Work};
 use super::kind::Kind;
 use super::report::Report;
 use super::rounds::{Gated, storable};
 use super::table::{Current, Entities, Live, Pin, Spent, StoredMail, Table};
 use crate::store::Record;
 use crate::{
-    ActorRef, BoxError, EntityError, Error, Handled, NoAnswer, Panicked, Status, TimerKey, Turn,
+    ActorRef, BoxError, EntityError, Error, Handled, NoAnswer, Panicked, TimerKey, Turn,
     Undelivered, json,
 };
 
@@ -48,7 +48,7 @@ struct Plan<M> {
 }
 
 pub fn guarded<T>(act: impl FnOnce() -> Result<T, BoxError>) -> Result<T, BoxError> {
-    catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|_| Err(Box::new(Panicked)))
+    catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|_| Err(Box::new(Panicked::ERROR)))
 }
 
 impl<M: 'static> Entities<M> {
@@ -62,6 +62,7 @@ impl<M: 'static> Entities<M> {
         let kind = self.table().begin_turn(turn, &live);
         transaction.invocations = std::mem::take(&mut live.invocations);
         (transaction.last_serial, transaction.keeps_timeouts) = (live.last_work, kind.chart.is_some());
+        let held = live.arrivals.len();
         let (result, transaction) = turn.transact(transaction, cause.sender, |turn| {
             guarded(|| act(&mut live, turn).and_then(|()| self.begin_invoked(turn, &kind, &live)))
         });
@@ -73,7 +74,9 @@ impl<M: 'static> Entities<M> {
         let planned = result.and_then(|()| guarded(|| table.plan(turn, &kind, &mut live, effects)));
         match planned {
             Ok(plan) => {
+                let has_moved = table.has_moved(turn.me(), &plan);
                 table.keep(turn, live, plan);
+                table.slot(turn.me()).offer_overflow(has_moved, held, turn.now());
                 Ok(())
             }
             Err(error) => {
@@ -150,14 +153,15 @@ impl<M: 'static> Table<M> {
         let Some(slot) = self.slots.get(&to) else {
             return Ok(Planned::Plain(Effect::Send { to, from, message }));
         };
-        let letter = Letter { from: json::to_stored(&from)?, message: (self.codec.encode)(&message)? };
+        let letter = MailBody { from: json::to_stored(&from)?, message: (self.codec.encode)(&message)? };
         let (body, mut pins) = self.write(letter)?;
         pins.push(slot.id.clone());
         Ok(Planned::Mail { to, from, message, body, pins })
     }
 
     fn encode(&self, turn: &Turn<M>, kind: &Kind<M>, live: &mut Live<M>) -> Result<(Record, Vec<Pin>), BoxError> {
-        live.invocations.retain(|it| it.scope.is_some_and(|scope| turn.waits_in(scope)));
+        let invocations = live.invocations.iter().filter(|it| live.waits_for(turn, it));
+        live.invocations = invocations.copied().collect();
         if live.logic.is_finished() {
             live.timers.clear();
             live.invocations.clear();
@@ -184,20 +188,25 @@ impl<M: 'static> Table<M> {
         Ok((Record { version: kind.version(), states, deadline, body }, pins))
     }
 
+    fn has_moved(&self, entity: ActorRef, plan: &Plan<M>) -> bool {
+        let before = self.slots[&entity].record.as_ref();
+        before.map(|record| &record.states) != plan.record.as_ref().map(|new| &new.0.states)
+    }
+
     fn keep(&mut self, turn: &mut Turn<M>, live: Box<Live<M>>, Plan { record, effects }: Plan<M>) {
-        let (me, is_over) = (turn.me(), record.is_none() || live.logic.is_finished());
+        let (me, has_stopped) = (turn.me(), record.is_none());
         effects.into_iter().for_each(|planned| self.gate(turn, planned));
-        self.set_wake(me, live.first_due().filter(|_| !is_over).map(|due| due.0));
+        self.set_wake(me, live.first_due().filter(|_| !has_stopped).map(|due| due.0));
         // Until here, the old pins have kept the addresses that this turn sent to.
         let (record, pins) = record.unzip();
         self.slot(me).pins = pins.unwrap_or_default();
         if self.slot(me).record != record {
             self.set_record(me, record);
         }
-        match is_over {
-            true => self.give_up_held(turn),
-            false => self.slot(me).live = Some(live),
+        if has_stopped || live.logic.is_finished() {
+            self.give_up_held(turn);
         }
+        self.slot(me).live = Some(live).filter(|_| !has_stopped);
     }
 
     pub fn set_record(&mut self, entity: ActorRef, record: Option<Record>) {
@@ -211,19 +220,12 @@ impl<M: 'static> Table<M> {
         }
     }
 
-    /// Cancels the work of an entity that has ended, and refuses what it holds.
-    pub fn give_up_held(&mut self, turn: &mut Turn<M>) {
-        for held in turn.roll_back() {
-            turn.refuse_letter(held.sender, held.message, Undelivered::Ended);
-            self.tell(turn, held.sender, NoAnswer::Ended(Some(Status::Stopped)));
-        }
-    }
-
     fn gate(&mut self, turn: &mut Turn<M>, planned: Planned<M>) {
         match planned {
             Planned::Mail { to, from, message, body, pins } => {
                 let entity = self.slot(to).id.entity.clone();
-                let stored = StoredMail { number: self.rounds.add_mail(entity, body), _pins: pins };
+                let (bytes, number) = (body.len(), self.rounds.add_mail(entity, body));
+                let stored = StoredMail { number, bytes, _pins: pins };
                 self.rounds.open.gated.push(Gated::Mail { to, from, message, stored });
             }
             Planned::Answer { key, message, text } => {

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use super::Host;
 use super::batch_queue::Position;
 use super::inbox::{Answer, Ask};
-use crate::runtime::{Input, NOBODY};
-use crate::{ActorRef, NoAnswer, Recipient, Status, milliseconds};
+use crate::runtime::Input;
+use crate::target::Target;
+use crate::{ActorRef, NoAnswer, Status, milliseconds};
 
 /// The list of callers gives back its memory above this length.
 const KEPT_ROOM: usize = 1024;
@@ -58,7 +59,7 @@ impl<M: 'static> Host<M> {
     /// caller has given up, because it was accepted.
     #[inline(always)]
     pub(super) fn ask(&mut self, Ask { to, message, declared, deadline, answer, caller }: Ask<M>) {
-        let (to, ask) = (to.mailbox().unwrap_or(NOBODY), self.scheduler().next_address());
+        let (to, ask) = (self.runtime.aim(&to), self.scheduler().next_address());
         self.monitors.tell(|monitor| monitor.asked(ask, &caller));
         // A withdrawal can overtake its `ask` in the inbox.
         if answer.is_closed() {
@@ -71,6 +72,12 @@ impl<M: 'static> Host<M> {
         let timeout = milliseconds(deadline.left_at(self.pace.since)).saturating_add(1);
         let answer = declared.map(|index| self.runtime.variant_at(index));
         self.runtime.give_inline(|| Input::Ask { to, timeout, message, answer });
+    }
+
+    /// The address that the next `ask` of this target takes.
+    pub(super) fn address_of_ask(&mut self, to: &Target) -> ActorRef {
+        self.runtime.aim(to);
+        self.scheduler().next_address()
     }
 
     /// Called after a step's turns, since an `ask` that they answered needs no stop.

@@ -76,6 +76,8 @@ impl HostBuilder {
             is_replaying: false,
             is_untouched: true,
             membership: None,
+            #[cfg(feature = "entities")]
+            storage: Default::default(),
             inbox,
             carrier: None,
             turns_per_step: self.turns_per_step,

@@ -4,13 +4,16 @@ use std::time::{Duration, Instant};
 
 use super::batch_queue::{Position, Receiver, Sender, bounded};
 use super::{Host, sender};
-use crate::runtime::{Caller, Held, NOBODY, Returned};
-use crate::{ActorRef, Job, Name, NoAnswer, Open, Recipient};
+use crate::runtime::{Caller, Held, Returned};
+use crate::target::{Lookup, Target};
+use crate::{ActorRef, Job, Name, NoAnswer};
 
 /// What waits in the bounded inbox.
 pub enum Request<M: 'static> {
     Send(ActorRef, M),
+    /// These two are looked up on the host, when their turn comes.
     SendByName(Name, M),
+    SendToEntity(Lookup, M),
     /// Boxed, because each byte of a request has to travel between cores.
     Ask(Box<Ask<M>>),
     Call(Box<Call<M>>),
@@ -34,47 +37,21 @@ pub struct Call<M: 'static> {
 type Run<M> = Box<dyn FnOnce(&mut Host<M>) + Send>;
 
 impl<M> Request<M> {
+    #[inline]
+    pub fn send(to: Target, message: M) -> Self {
+        match to {
+            Target::Address(to) => Self::Send(to, message),
+            Target::Name(to) => Self::SendByName(to, message),
+            Target::Entity(to) => Self::SendToEntity(to, message),
+        }
+    }
+
     pub fn call(run: impl FnOnce(&mut Host<M>) + Send + 'static) -> Self {
         Self::Call(Box::new(Call { to: None, run: Box::new(run) }))
     }
 }
 
 pub type Answer<M> = oneshot::Sender<Box<Result<M, NoAnswer>>>;
-
-/// A [`Recipient`] on its way to the host. A name is looked up there, when its turn comes.
-#[derive(Clone)]
-pub enum Target {
-    Address(ActorRef),
-    Name(Name),
-}
-
-impl Target {
-    #[inline]
-    pub fn of<P>(to: &impl Recipient<P>) -> Self {
-        to.name().map_or_else(|| Self::Address(to.mailbox().unwrap_or(NOBODY)), Self::Name)
-    }
-
-    #[inline]
-    pub fn send<M>(self, message: M) -> Request<M> {
-        match self {
-            Self::Address(to) => Request::Send(to, message),
-            Self::Name(to) => Request::SendByName(to, message),
-        }
-    }
-}
-
-impl Recipient<Open> for Target {
-    fn mailbox(&self) -> Option<ActorRef> {
-        match self {
-            Self::Address(to) => Some(*to),
-            Self::Name(to) => to.mailbox(),
-        }
-    }
-
-    fn name(&self) -> Option<Name> {
-        if let Self::Name(name) = self { Some(name.clone()) } else { None }
-    }
-}
 
 pub struct Ask<M> {
     pub to: Target,
@@ -106,7 +83,7 @@ impl Deadline {
 }
 
 /// What gets through when the inbox is full or closed. There is at most one for each job, outlet,
-/// accepted `ask` or call to shut down, so this needs no bound of its own.
+/// accepted `ask`, call to the store or call to shut down, so this needs no bound of its own.
 pub enum Control {
     /// With `None`, the work was lost or cancelled.
     Returned(Job, Option<Returned>),
@@ -115,6 +92,9 @@ pub enum Control {
     Withdraw(Position),
     /// Within this many milliseconds.
     ShutDown(u64),
+    /// What the store has to say.
+    #[cfg(feature = "entities")]
+    Entities(Box<crate::runtime::EntityInput>),
 }
 
 impl Default for Control {
@@ -145,14 +125,15 @@ impl<M> Inbox<M> {
             return self.requests.set_gate(None);
         }
         self.requests.set_gate(Some(Box::new(move |request, has_room| {
-            let to = match request {
-                Request::Send(to, _) => Some(*to),
-                Request::SendByName(to, _) => to.mailbox(),
-                Request::Ask(ask) => ask.to.mailbox(),
-                Request::Call(call) => call.to.as_ref().and_then(Target::mailbox),
+            let holds = |to: &Target| held.holds_target(to, sender::current());
+            let is_held = match request {
+                Request::Send(to, _) => holds(&Target::Address(*to)),
+                Request::SendByName(to, _) => holds(&Target::Name(to.clone())),
+                Request::SendToEntity(to, _) => holds(&Target::Entity(Lookup::clone(to))),
+                Request::Ask(ask) => holds(&ask.to),
+                Request::Call(call) => call.to.as_ref().and_then(holds),
                 Request::Nothing => None,
             };
-            let is_held = to.map(|to| held.holds(to, sender::current()));
             if has_room && is_held == Some(false) {
                 sender::has_sent();
             }

@@ -5,6 +5,8 @@ mod batch_queue;
 mod build;
 mod clock;
 mod endings;
+#[cfg(feature = "entities")]
+mod entities;
 mod executor;
 mod handle;
 mod inbox;
@@ -17,6 +19,8 @@ mod outputs;
 mod pace;
 mod sender;
 mod step;
+#[cfg(feature = "entities")]
+mod store_thread;
 #[cfg(feature = "tokio")]
 mod tokio;
 
@@ -34,7 +38,7 @@ pub use self::handle::{AskError, Closed, Handle, SendError};
 pub use self::outlet::Outlet;
 #[cfg(feature = "tokio")]
 pub use self::tokio::RunTokio;
-use crate::runtime::{Input, NOBODY, Runtime};
+use crate::runtime::{Input, Runtime};
 use crate::{
     ActorLogic, ActorRef, DeadLetter, Handles, Incident, Observer, Recipient, Result, Scheduler,
     SlowPolicy,
@@ -54,6 +58,8 @@ pub struct Host<M: 'static> {
     /// How it joined a network; in a replay, how it is to.
     #[cfg_attr(not(any(feature = "record", feature = "remote")), expect(dead_code))]
     pub(crate) membership: Option<Membership>,
+    #[cfg(feature = "entities")]
+    pub(crate) storage: entities::Storage,
     inbox: inbox::Inbox<M>,
     carrier: Option<Box<dyn Carrier<M>>>,
     turns_per_step: usize,
@@ -128,7 +134,7 @@ impl<M: 'static> Host<M> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<()> {
-        let to = to.mailbox().unwrap_or(NOBODY);
+        let to = self.runtime.aim(&to);
         self.runtime.send(to, event.into())
     }
 

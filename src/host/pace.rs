@@ -22,6 +22,10 @@ pub struct Pace {
     /// Where a loop that has a clock of its own keeps that clock's offset.
     #[cfg_attr(not(feature = "tokio"), expect(dead_code, reason = "only tokio has one"))]
     pub anchor: Option<Box<dyn Any>>,
+    /// How far the runtime's time is ahead of the clock. With a store it counts from 1970.
+    pub offset: u64,
+    /// With a store: the furthest that the wall clock has been ahead of the clock.
+    wall_lead: Option<u64>,
     /// When the runtime was last given the time.
     pub since: Instant,
     /// How many of the scheduler's delays have been accounted for.
@@ -37,15 +41,38 @@ impl Pace {
         Self {
             clock: Clock::start(),
             anchor: None,
+            offset: 0,
+            wall_lead: None,
             since: Instant::now(),
             marked: 0,
             late: Vec::new(),
         }
     }
 
+    /// Has the runtime's time be `time` now, and go on from there.
+    #[cfg(feature = "entities")]
+    pub fn count_from<M>(&mut self, runtime: &mut Runtime<M>, time: u64) {
+        let now = self.clock.now();
+        (self.offset, self.wall_lead) = (time.saturating_sub(now), Some(wall_clock().saturating_sub(now)));
+        runtime.give(Input::Time(time));
+    }
+
+    /// The clock stands still while the machine is suspended, and stored deadlines do not.
+    fn follow_wall_clock(&mut self) {
+        if let Some(lead) = &mut self.wall_lead
+            && let gain @ 1000.. = wall_clock().saturating_sub(self.clock.now()).saturating_sub(*lead)
+        {
+            *lead += gain;
+            self.offset += gain;
+        }
+    }
+
     /// Gives the runtime the time `now`, which was read at `instant`.
     pub fn advance<M>(&mut self, runtime: &mut Runtime<M>, now: u64, instant: Instant) {
-        let since = self.since;
+        if self.wall_lead.is_some() && instant.saturating_duration_since(self.since) >= MILLISECOND {
+            self.follow_wall_clock();
+        }
+        let (since, now) = (self.since, now.saturating_add(self.offset));
         let real = || instant.saturating_duration_since(since);
         let passed = now.saturating_sub(runtime.scheduler().now());
         self.mark(runtime, real);
@@ -92,9 +119,13 @@ pub fn next_batch(turns: usize, took: Duration) -> usize {
     if took <= QUICK_TURN * turns as u32 { (turns * 4).clamp(1, LONGEST_BATCH) } else { 1 }
 }
 
+pub fn wall_clock() -> u64 {
+    whole_milliseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}
+
 /// The two clocks are rounded apart, so a difference of one is no news.
 fn set_wall_clock<M>(runtime: &mut Runtime<M>) {
-    let time = whole_milliseconds(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+    let time = wall_clock();
     if time.abs_diff(runtime.scheduler().unix_time()) > 1 {
         runtime.give(Input::UnixTime(time));
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::inbox::{Control, Request};
 use super::{Host, pace};
 use crate::runtime::{Input, shielded};
+use crate::target::Target;
 use crate::{ActorRef, LogEntry, Next, Observer};
 
 /// A step that an event loop calls ends when it has taken this long, to be given the time anew.
@@ -30,10 +31,15 @@ impl<M: 'static> Host<M> {
         waker: &Waker,
     ) -> Next {
         self.is_untouched = false;
+        #[cfg(feature = "entities")]
+        {
+            self.storage.opening = None;
+        }
         self.follow_observers();
         self.pace.advance(&mut self.runtime, now, instant);
         self.obey_controls();
         if !self.runtime.is_overdue() {
+            self.runtime.tend();
             if let Some(carrier) = &mut self.carrier {
                 carrier.receive(&mut self.runtime, self.turns_per_step);
             }
@@ -41,6 +47,7 @@ impl<M: 'static> Host<M> {
             self.runtime.flush_journal();
             self.run_turns(elapsed, longest);
             self.stop_withdrawn();
+            self.runtime.tend();
             if self.carrier.is_some() {
                 self.runtime.give(Input::Poll);
             }
@@ -52,11 +59,14 @@ impl<M: 'static> Host<M> {
             self.carry_out();
             self.monitors.tell(|monitor| monitor.stepped(self.runtime.scheduler()));
         }
-        let next = self.plan(waker);
-        if next == Next::Never {
-            self.finish();
+        match self.plan(waker) {
+            Next::At(time) => Next::At(time.saturating_sub(self.pace.offset)),
+            Next::Never => {
+                self.finish();
+                Next::Never
+            }
+            next => next,
         }
-        next
     }
 
     fn obey_controls(&mut self) {
@@ -69,6 +79,8 @@ impl<M: 'static> Host<M> {
                 Some(Control::Stop(actor)) => self.runtime.give(Input::Stop(actor)),
                 Some(Control::Withdraw(ask)) => self.asks.withdraw(ask),
                 Some(Control::ShutDown(grace)) => self.runtime.give(Input::ShutDown(grace)),
+                #[cfg(feature = "entities")]
+                Some(Control::Entities(input)) => self.runtime.give(Input::Entities(*input)),
                 None => break,
             }
         }
@@ -82,6 +94,7 @@ impl<M: 'static> Host<M> {
                 // What is refused is reported as a dead letter.
                 Some(Request::Send(to, message)) => _ = self.send(to, message),
                 Some(Request::SendByName(to, message)) => _ = self.send(to, message),
+                Some(Request::SendToEntity(to, message)) => _ = self.send(Target::Entity(to), message),
                 Some(Request::Ask(ask)) => self.ask(*ask),
                 Some(Request::Call(call)) => {
                     shielded(|| (call.run)(self));
@@ -188,6 +201,7 @@ impl<M: 'static> Host<M> {
             match request {
                 Request::Send(to, message) => _ = self.send(to, message),
                 Request::SendByName(to, message) => _ = self.send(to, message),
+                Request::SendToEntity(to, message) => _ = self.send(Target::Entity(to), message),
                 Request::Ask(ask) => _ = self.send(ask.to, ask.message),
                 Request::Call(call) => calls.push(call),
                 Request::Nothing => {}
@@ -196,6 +210,8 @@ impl<M: 'static> Host<M> {
         self.carry_out();
         self.monitors.tell(|monitor| monitor.stepped(self.runtime.scheduler()));
         (self.asks, self.carrier) = Default::default();
+        #[cfg(feature = "entities")]
+        drop(std::mem::take(&mut self.storage));
         let mut report = self.runtime.report().clone();
         report.dropped_calls = calls.len();
         // One at a time, because a second panic during the first would abort.

@@ -69,7 +69,7 @@ impl<M: 'static> Host<M> {
 
     /// It is kept from run to run, since tokio's clock may be far from the real one.
     fn anchor(&mut self) -> Anchor {
-        let now = Duration::from_millis(self.scheduler().now());
+        let now = Duration::from_millis(self.scheduler().now().saturating_sub(self.pace.offset));
         let kept = self.pace.anchor.as_deref().and_then(<dyn Any>::downcast_ref::<Anchor>).copied();
         let anchor = kept
             .filter(|Anchor(start, before)| *before + start.elapsed() >= now)

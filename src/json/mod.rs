@@ -9,6 +9,7 @@
 //! | NaN, an infinity, an integer over 64 bits | `{"$float": "NaN"}`, `{"$int": "…"}` |
 //! | Bytes | `{"$bytes": [1, 2]}` |
 //! | A map, unless its keys are strings in order | `{"$map": [[key, value], …]}` |
+//! | An address, in what an entity stores | `{"$actor": 5}` |
 
 mod read;
 mod write;
@@ -16,6 +17,8 @@ mod write;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, Error as _};
 use serde_json::{Error, Value};
+
+use self::write::Style;
 
 /// How deep a value may nest. Each level takes some of the stack, to write, read or drop.
 pub const MAX_DEPTH: usize = 1024;
@@ -25,15 +28,22 @@ const FLOAT: &str = "$float";
 const INTEGER: &str = "$int";
 const BYTES: &str = "$bytes";
 const MAP: &str = "$map";
+pub const ACTOR: &str = "$actor";
 
 pub fn to_value(value: &impl Serialize) -> Result<Value, Error> {
-    value.serialize(write::Writer { depth: 0, is_canonical: false })
+    value.serialize(write::Writer { depth: 0, style: Style::Plain })
+}
+
+/// With a tag on each address, so that it can be found again.
+#[cfg(feature = "entities")]
+pub fn to_stored(value: &impl Serialize) -> Result<Value, Error> {
+    value.serialize(write::Writer { depth: 0, style: Style::Stored })
 }
 
 /// The same for equal values, in whatever order a hash map or a hash set has its items. Empty
 /// fields are left out, so that a new one with such a default changes nothing.
 pub fn to_canonical(value: &impl Serialize) -> Result<Value, Error> {
-    let mut value = value.serialize(write::Writer { depth: 0, is_canonical: true })?;
+    let mut value = value.serialize(write::Writer { depth: 0, style: Style::Canonical })?;
     value.sort_all_objects();
     Ok(value)
 }

@@ -4,7 +4,7 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde_json::{Error, Value};
 
-use super::{BYTES, FLOAT, INTEGER, MAP, SOME, only_field};
+use super::{ACTOR, BYTES, FLOAT, INTEGER, MAP, SOME, only_field};
 
 pub struct Reader(pub Value);
 
@@ -13,7 +13,7 @@ type Pairs = std::vec::IntoIter<(Reader, Reader)>;
 impl Reader {
     fn tag(&self) -> Option<&'static str> {
         let (key, _) = only_field(&self.0)?;
-        [SOME, FLOAT, INTEGER, BYTES, MAP].into_iter().find(|&tag| tag == key)
+        [SOME, FLOAT, INTEGER, BYTES, MAP, ACTOR].into_iter().find(|&tag| tag == key)
     }
 
     /// What is under its tag.
@@ -42,6 +42,7 @@ impl Reader {
         let content = self.content(tag);
         let text = content.as_str().unwrap_or_default();
         match (tag, text.parse()) {
+            (ACTOR, _) => content.deserialize_any(visitor),
             (BYTES, _) => visitor.visit_byte_buf(serde_json::from_value(content)?),
             (FLOAT, _) => visitor.visit_f64(text.parse().map_err(Error::custom)?),
             (_, Ok(signed)) => visitor.visit_i128(signed),

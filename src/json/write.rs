@@ -3,12 +3,19 @@
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::{Error, Map, Value};
 
-use super::{BYTES, FLOAT, INTEGER, MAP, MAX_DEPTH, SOME, only_field, too_deep};
+use super::{ACTOR, BYTES, FLOAT, INTEGER, MAP, MAX_DEPTH, SOME, only_field, too_deep};
 
 #[derive(Clone, Copy)]
 pub struct Writer {
     pub depth: usize,
-    pub is_canonical: bool,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Canonical,
+    Stored,
 }
 
 impl Writer {
@@ -140,10 +147,11 @@ impl Serializer for Writer {
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        _: &str,
+        name: &str,
         value: &T,
     ) -> Result<Value, Error> {
-        self.inner(value)
+        let is_tagged = self.style == Style::Stored && name == crate::ActorRef::SERDE_NAME;
+        self.inner(value).map(|value| if is_tagged { tagged(ACTOR, value) } else { value })
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -173,7 +181,7 @@ impl Serializer for Writer {
             items.into_iter().map(|item| self.inner(&item)).collect::<Result<Vec<_>, _>>()?;
         // To serde a set is a sequence, so only its type's name says that its order is chance.
         let collection = std::any::type_name::<I>().split('<').next();
-        if self.is_canonical && collection.is_some_and(|name| name.ends_with("HashSet")) {
+        if self.style == Style::Canonical && collection.is_some_and(|name| name.ends_with("HashSet")) {
             items.sort_by_cached_key(Value::to_string);
         }
         Ok(items.into())
@@ -239,7 +247,7 @@ macro_rules! structs {
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), Error> {
                 self.push(value)?;
-                if self.values.pop_if(|it| self.writer.is_canonical && is_empty(it)).is_none() {
+                if self.values.pop_if(|it| self.writer.style == Style::Canonical && is_empty(it)).is_none() {
                     self.keys.push(key.into());
                 }
                 Ok(())
@@ -268,7 +276,7 @@ impl ser::SerializeMap for Compound {
 
     fn end(self) -> Result<Value, Error> {
         let mut all = Vec::from_iter(self.keys.into_iter().zip(self.values));
-        if self.writer.is_canonical {
+        if self.writer.style == Style::Canonical {
             all.sort_by_cached_key(|(key, _)| key.to_string());
         }
         // An object would sort its keys, and drop a repeated one.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::json;
+use crate::json;
 use crate::host::Membership;
 use crate::runtime::{Input, Output};
 use crate::{ActorRef, Budgets, CorrelationId, LogEntry, Message, Outcome, payload_name};
@@ -17,9 +17,12 @@ pub const RECORDING_VERSION: u32 = 2;
 pub struct Header {
     pub xactor_recording: u32,
     pub budgets: Budgets,
-    /// The wall clock at time 0.
+    /// The wall clock at the start.
     pub unix_time: u64,
     pub node: Option<Membership>,
+    #[cfg(feature = "entities")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub store: Option<crate::store::Opening>,
 }
 
 /// What a replay has to come to as well.

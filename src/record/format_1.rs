@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::format::{self, Check, Entry, Payload};
-use super::json;
+use crate::json;
 use crate::host::Membership;
 use crate::runtime::{Input, Runtime};
 use crate::{

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::{ReplayError, json};
+use super::ReplayError;
+use crate::json;
 
 /// A first line that is longer is no header.
 const LONGEST_HEADER: u64 = 16 << 20;

@@ -4,7 +4,6 @@ mod compare;
 mod error;
 mod format;
 mod format_1;
-mod json;
 mod lines;
 mod recording;
 mod replay;

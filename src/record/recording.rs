@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::format::{Check, Compared, Effect, Entry, Header, Payload, RECORDING_VERSION};
 use super::format_1::{self, Converter};
 use super::lines::Lines;
-use super::{ReplayError, json};
+use super::ReplayError;
+use crate::json;
 use crate::host::Membership;
 use crate::runtime::{Input, Output, Runtime};
 use crate::{EnvelopeLog, Message, Observer};
@@ -175,7 +176,7 @@ fn read_header(lines: &mut Lines) -> Result<(Header, Option<format_1::Header>), 
     let headers = match version {
         1 => format_1::Header::deserialize(header).map(|old| {
             (
-                Header { xactor_recording: 1, budgets: old.budgets(), unix_time: 0, node: None },
+                Header { xactor_recording: 1, budgets: old.budgets(), unix_time: 0, node: None, #[cfg(feature = "entities")] store: None },
                 Some(old),
             )
         }),

@@ -54,6 +54,8 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
     pub fn new(recording: Recording<M>) -> Self {
         let (mut host, _) = HostBuilder::new().budgets(recording.header.budgets).build();
         (host.is_replaying, host.membership) = (true, recording.header.node.clone());
+        #[cfg(feature = "entities")]
+        host.storage.opening.clone_from(&recording.header.store);
         host.runtime.give(Input::UnixTime(recording.header.unix_time));
         Self { host, recording, on_spawn: Box::new(|_, _| None), strictness: Strictness::Payloads }
     }

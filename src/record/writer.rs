@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::format::{Check, Effect, Header, Payload, RECORDING_VERSION, Turn};
-use super::json;
+use crate::json;
 use crate::runtime::{Input, Journal, Output};
 use crate::{Host, LogEntry, Message};
 
@@ -34,6 +34,8 @@ impl<M: 'static> Host<M> {
             budgets: self.scheduler().limits(),
             unix_time: self.scheduler().unix_time(),
             node: self.membership.clone(),
+            #[cfg(feature = "entities")]
+            store: self.storage.opening.take(),
         });
         Journal::<M>::flush(&mut writer)?;
         self.is_untouched = false;

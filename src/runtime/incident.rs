@@ -66,6 +66,30 @@ pub enum Incident {
     /// Something happened between this node and another.
     #[cfg(feature = "remote")]
     Node(crate::remote::NodeIncident),
+    /// An entity's turn failed or panicked, or its work was lost. It is as it was before.
+    #[cfg(feature = "entities")]
+    #[non_exhaustive]
+    EntityFailed {
+        /// Who.
+        entity: crate::store::EntityId,
+        /// Why.
+        error: Arc<dyn Error + Send + Sync>,
+        /// What it was, and what it was doing.
+        context: FailureContext,
+    },
+    /// Something that is stored for an entity cannot be read. It is left as it is.
+    #[cfg(feature = "entities")]
+    #[non_exhaustive]
+    EntityUnreadable {
+        /// Whose.
+        entity: crate::store::EntityId,
+        /// What is wrong.
+        why: String,
+    },
+    /// A call to the store failed. The host tries again, unless it has been replaced: then it ends.
+    /// One sort of error comes at most every ten seconds.
+    #[cfg(feature = "entities")]
+    StoreFailed(crate::store::StoreError),
     /// The recording could not be written, and has stopped. The host goes on.
     RecordingFailed(Arc<std::io::Error>),
 }
@@ -97,6 +121,14 @@ impl fmt::Display for Incident {
             Self::SlowShutdown { waited, waiting_for } => {
                 write!(f, "the shutdown has waited {} s, for {waiting_for}", waited.as_secs())
             }
+            #[cfg(feature = "entities")]
+            Self::EntityFailed { entity, error, context } => {
+                write!(f, "a turn of {entity} failed, and was undone: {} ({context})", Causes(&**error))
+            }
+            #[cfg(feature = "entities")]
+            Self::EntityUnreadable { entity, why } => write!(f, "{entity} cannot be read: {why}"),
+            #[cfg(feature = "entities")]
+            Self::StoreFailed(error) => write!(f, "the store failed: {error}"),
             Self::RecordingFailed(error) => write!(f, "the recording has stopped: {error}"),
             Self::Undeliverable(error) => write!(f, "a message from a handle was dropped: {error}"),
             #[cfg(feature = "remote")]

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{Held, Output, Runtime, WorkLost, shielded};
-use crate::{ActorRef, Job, Name, Open, Outcome, Result};
+use crate::target::Target;
+use crate::{ActorRef, Job, Outcome, Recipient, Result};
 
-/// Stands for a name that has no mailbox.
+/// Stands for a name that has no mailbox, or for the entity that was last [aimed](Runtime::aim) at.
 pub const NOBODY: ActorRef = ActorRef::from_address(0);
 
 /// The same inputs, with the same numbers of turns between them, give the same run.
@@ -72,6 +73,8 @@ pub enum Input<M> {
     Reap,
     /// Within this many milliseconds.
     ShutDown(u64),
+    #[cfg(feature = "entities")]
+    Entities(super::EntityInput),
     /// For a journal alone: an actor with this type of logic is spawned.
     Spawn(Cow<'static, str>),
     /// For a journal alone: the runtime joins a network.
@@ -96,6 +99,17 @@ impl<M: 'static> Runtime<M> {
     #[inline]
     pub fn variant_at(&self, index: usize) -> Variant {
         Variant { name: self.names[index].into(), index: Some(index) }
+    }
+
+    /// The address to give the next `Send` or `Ask`.
+    #[inline(always)]
+    pub fn aim<P>(&mut self, to: &impl Recipient<P>) -> ActorRef {
+        to.mailbox().unwrap_or_else(|| {
+            if let Target::Entity(entity) = Target::of(to) {
+                self.reach(entity);
+            }
+            NOBODY
+        })
     }
 
     /// Gives the actors that a `Stop` stopped. No panic in users' code comes through.
@@ -149,7 +163,9 @@ impl<M: 'static> Runtime<M> {
             Input::UnixTime(time) => scheduler.set_unix_time(time),
             Input::Postpone { delays, by } => scheduler.postpone_delays(delays, by),
             Input::Send { to, message } if to != NOBODY => scheduler.send::<_, M>(to, message)?,
-            Input::Send { message, .. } => scheduler.send::<Open, M>(Name::new(), message)?,
+            Input::Send { message, .. } => {
+                scheduler.send::<_, M>(self.reached.take().unwrap_or_else(Target::nobody), message)?;
+            }
             Input::Ask { to, timeout, message, answer } => self.ask(to, timeout, message, answer),
             Input::JobDone { job, message } => {
                 self.jobs.remove(job);
@@ -170,6 +186,8 @@ impl<M: 'static> Runtime<M> {
             Input::Leave => protocol.for_each(|node| node.leave(scheduler)),
             Input::Reap => self.reap(),
             Input::ShutDown(grace) => self.close_within(grace),
+            #[cfg(feature = "entities")]
+            Input::Entities(input) => self.take_for_entities(input),
             Input::JobLost(_) | Input::Spawn(_) | Input::Join { .. } | Input::Unrecorded => {}
         }
         Ok(Vec::new())
@@ -190,7 +208,10 @@ impl<M: 'static> Runtime<M> {
         };
         let (scheduler, message) = (&mut self.scheduler, |_| message);
         match to == NOBODY {
-            true => scheduler.ask_for::<Open, M>(Name::new(), message, answer, timeout, receive),
+            true => {
+                let to = self.reached.take().unwrap_or_else(Target::nobody);
+                scheduler.ask_for::<_, M>(to, message, answer, timeout, receive)
+            }
             false => scheduler.ask_for(to, message, answer, timeout, receive),
         };
     }
@@ -198,6 +219,9 @@ impl<M: 'static> Runtime<M> {
     fn reap(&mut self) {
         let mut receive = |actor, outcome| {
             self.slow.forget(actor);
+            if self.entities.as_ref().is_some_and(|entities| entities.was_evicted(actor)) {
+                return;
+            }
             self.outputs.borrow_mut().push_back(match outcome {
                 Outcome::Stopped => Output::Stopped(actor),
                 outcome => Output::Ended { actor, outcome: Box::new(outcome) },

@@ -6,10 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Input, Output, Runtime};
-use crate::ActorRef;
+use crate::target::Target;
+use crate::{ActorRef, Recipient};
 
 /// All inputs wait when origins that are each below the limit have this many times it together.
 const CROWD: usize = 64;
+#[cfg(feature = "entities")]
+const ENTITY_CROWD: usize = 16;
 
 /// A review looks at every execution, so it waits for an event for each few of them...
 const ITEMS_PER_EVENT: usize = 8;
@@ -42,6 +45,17 @@ pub struct Held {
     for_outlets: BTreeSet<ActorRef>,
     for_peers: BTreeSet<ActorRef>,
     is_everybody: bool,
+    #[cfg(feature = "entities")]
+    #[serde(default)]
+    entities: HeldEntities,
+}
+
+/// Entities are a crowd of their own, so that a store that is down holds up no plain actor.
+#[cfg(feature = "entities")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+struct HeldEntities {
+    addresses: BTreeMap<crate::store::EntityId, ActorRef>,
+    is_everybody: bool,
 }
 
 /// Who sends. None may wait for what waits for it.
@@ -62,9 +76,23 @@ impl Held {
             || sender != Sender::Peer && self.for_peers.contains(&actor)
     }
 
+    /// `None` for a name that has no mailbox.
+    pub fn holds_target(&self, to: &Target, sender: Sender) -> Option<bool> {
+        #[cfg(feature = "entities")]
+        if let Target::Entity(to) = to {
+            let address = self.entities.addresses.get(&to.entity).unwrap_or(&super::NOBODY);
+            return Some(sender != Sender::Job && self.entities.is_everybody || self.holds(*address, sender));
+        }
+        to.mailbox().map(|to| self.holds(to, sender))
+    }
+
     #[inline]
     pub fn is_nobody(&self) -> bool {
-        let Self { for_mail, for_jobs, for_outlets, for_peers, is_everybody } = self;
+        #[cfg(feature = "entities")]
+        if self.entities.is_everybody {
+            return false;
+        }
+        let Self { for_mail, for_jobs, for_outlets, for_peers, is_everybody, .. } = self;
         !is_everybody && [for_mail, for_jobs, for_outlets, for_peers].iter().all(|it| it.is_empty())
     }
 }
@@ -118,6 +146,10 @@ impl<M: 'static> Runtime<M> {
         held.for_outlets.extend(outlets);
         held.for_peers.extend(peers);
         let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
+        #[cfg(feature = "entities")]
+        for &address in [&held.for_mail, &held.for_jobs, &held.for_outlets, &held.for_peers].into_iter().flatten() {
+            held.entities.addresses.extend(self.entity_at(address).map(|entity| (entity, address)));
+        }
         self.load.events = 0;
         let events = (items / ITEMS_PER_EVENT).max(items.saturating_sub(FEW_ITEMS));
         self.load.due = (events, now.saturating_add(scan_interval(items)));
@@ -159,7 +191,13 @@ impl<M: 'static> Runtime<M> {
         }
         items += loads.len() * ITEMS_PER_ORIGIN;
         let (before, mut crowd) = (&self.load.held, 0);
+        #[cfg(feature = "entities")]
+        let mut entity_crowd = 0;
         for (origin, (mail, jobs)) in loads {
+            #[cfg(feature = "entities")]
+            let is_entity = self.entity_at(origin).inspect(|_| entity_crowd += mail + jobs).is_some();
+            #[cfg(not(feature = "entities"))]
+            let is_entity = false;
             // Senders are let in again at half the limit, so that each wake-up is worth its cost.
             let was_held = before.for_mail.contains(&origin) || before.for_jobs.contains(&origin);
             let most = if was_held { limit.div_ceil(2) } else { limit };
@@ -167,9 +205,13 @@ impl<M: 'static> Runtime<M> {
                 held.for_mail.insert(origin);
             } else if mail + jobs >= most {
                 held.for_jobs.insert(origin);
-            } else {
+            } else if !is_entity {
                 crowd += mail + jobs;
             }
+        }
+        #[cfg(feature = "entities")]
+        {
+            held.entities.is_everybody = entity_crowd >= limit.saturating_mul(ENTITY_CROWD);
         }
         held.is_everybody = crowd >= limit.saturating_mul(CROWD);
         items

@@ -7,6 +7,8 @@
 mod caller;
 mod checked_jobs;
 mod dead_letters;
+#[cfg_attr(not(feature = "entities"), path = "no_entities.rs")]
+mod entities;
 mod incident;
 mod input;
 mod jobs;
@@ -27,6 +29,8 @@ use std::rc::Rc;
 
 pub use self::caller::Caller;
 pub use self::checked_jobs::CheckedJobs;
+#[cfg(feature = "entities")]
+pub use self::entities::EntityInput;
 pub use self::incident::Incident;
 pub use self::input::{Input, NOBODY};
 pub use self::jobs::{Jobs, Offload, Returned, Task, TaskKind, WorkLost};
@@ -35,6 +39,7 @@ pub use self::outlets::OutletFull;
 pub use self::output::{Next, Output};
 pub use self::shutdown::{Intake, Outstanding, ShutdownReport};
 pub use self::slow::SlowPolicy;
+use crate::target::Target;
 use crate::{
     ActorLogic, ActorRef, Budgets, Error, FifoDriver, LogEntry, Message, Observer, Scheduler,
 };
@@ -45,6 +50,9 @@ pub struct Runtime<M: 'static> {
     outputs: Outputs<M>,
     journal: Option<Box<dyn Journal<M>>>,
     protocol: Option<Box<dyn Protocol<M>>>,
+    entities: Option<Box<entities::Hosted<M>>>,
+    /// The receiver of the next message for [`NOBODY`].
+    reached: Option<Target>,
     stage: shutdown::Stage,
     report: ShutdownReport,
     jobs: jobs::Running,
@@ -119,6 +127,8 @@ impl<M: Message + 'static> Runtime<M> {
             outputs: Rc::default(),
             journal: None,
             protocol: None,
+            entities: None,
+            reached: None,
             stage: shutdown::Stage::Open,
             report: ShutdownReport::default(),
             jobs: jobs::Running::default(),

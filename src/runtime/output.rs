@@ -36,6 +36,12 @@ pub enum Output<M> {
     Incident(Box<Incident>),
     /// From now on, messages for these actors should wait outside.
     Hold(Box<Held>),
+    /// The calls are made one at a time, and each has a reply.
+    #[cfg(feature = "entities")]
+    Store(Box<crate::entity::StoreCall>),
+    /// The oldest deletion of an entity has been committed.
+    #[cfg(feature = "entities")]
+    Deleted,
 }
 
 impl<M> From<Incident> for Output<M> {
@@ -74,6 +80,7 @@ impl<M: 'static> Runtime<M> {
         self.outputs.borrow_mut().shrink_to(KEPT_ROOM);
         self.next_job_change()
             .or_else(|| self.protocol.as_mut()?.next_incident().map(Output::from))
+            .or_else(|| self.next_entity_output())
             .or_else(|| self.next_dead_letter())
     }
 
@@ -82,7 +89,7 @@ impl<M: 'static> Runtime<M> {
         let scheduler = &self.scheduler;
         let timer = (scheduler.pending_timers() > 0).then(|| scheduler.next_deadline()).flatten();
         let timer = timer.filter(|&deadline| self.heeds(deadline));
-        earliest([timer, self.outlets.next_check(), self.stage.deadline()])
+        earliest([timer, self.outlets.next_check(), self.stage.deadline(), self.entities_deadline()])
     }
 
     /// When to come back, once all outputs are taken. `is_open` says whether inputs may still come.
@@ -108,6 +115,7 @@ impl<M: 'static> Runtime<M> {
             self.scheduler.next_shrink(),
             self.load.next_review(),
             self.stage.next_report(),
+            self.next_eviction(),
             deadline,
         ];
         earliest(upkeep).map_or(Next::WhenWoken, Next::At)

@@ -52,6 +52,12 @@ impl Stage {
         }
     }
 
+    /// When the shutdown began.
+    #[cfg(feature = "entities")]
+    pub fn since(self) -> Option<u64> {
+        if let Self::Closing(Closing { since, .. }) = self { Some(since) } else { None }
+    }
+
     pub fn next_report(self) -> Option<u64> {
         if let Self::Closing(Closing { next_report, .. }) = self { Some(next_report) } else { None }
     }
@@ -79,6 +85,8 @@ pub struct ShutdownReport {
     pub cancelled_timers: usize,
     /// How many pieces of offloaded work had not come back.
     pub cancelled_jobs: usize,
+    /// Whether it ended because another host had taken over its store.
+    pub was_replaced: bool,
 }
 
 /// What a shutdown waits for.
@@ -95,6 +103,8 @@ pub struct Outstanding {
     pub jobs: usize,
     /// Whether other nodes have yet to confirm mail.
     pub is_sending: bool,
+    /// Whether entities wait for their store.
+    pub is_storing: bool,
 }
 
 impl Outstanding {
@@ -118,7 +128,8 @@ impl fmt::Display for Outstanding {
         ];
         let counts = counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!("{what} ({n})"));
         let sending = self.is_sending.then(|| "mail for other nodes".into());
-        f.write_str(&Vec::from_iter(counts.chain(sending)).join(", "))
+        let storing = self.is_storing.then(|| "the store".into());
+        f.write_str(&Vec::from_iter(counts.chain(sending).chain(storing)).join(", "))
     }
 }
 
@@ -223,6 +234,7 @@ impl<M: 'static> Runtime<M> {
                 + self.protocol.as_ref().map_or(0, |it| it.open_requests()),
             jobs: scheduler.pending_jobs().saturating_sub(late_jobs.copied().unwrap_or(0)),
             is_sending: self.protocol.as_ref().is_some_and(|node| node.is_sending()),
+            is_storing: self.is_storing(),
         }
     }
 
@@ -244,6 +256,7 @@ impl<M: 'static> Runtime<M> {
         }
         self.stage = Stage::Over;
         self.give(super::Input::Leave);
+        shielded(|| self.close_entities());
         // Outlets go last, so that what a `#[stop]` method sends them gets out.
         shielded(|| self.scheduler.stop_all_but(|actor| self.outlets.contains(actor)));
         while shielded(|| self.scheduler.run_until_idle()).is_none() {}

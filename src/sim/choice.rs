@@ -22,6 +22,7 @@ pub enum Question {
     Delay { link: usize, frame: u64 },
     Lateness { link: usize, frame: u64 },
     WorkTime { job: u64 },
+    Commit { commit: u64 },
     Flush { turn: u64 },
     Order { tie: u64 },
 }

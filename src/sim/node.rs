@@ -12,7 +12,9 @@ use super::outside::{AskId, Outside, Times, checked};
 use super::rules::Rules;
 use crate::remote::{Node, NodeError, NodeIncident};
 use crate::runtime::{Input, Runtime};
-use crate::{ActorLogic, ActorRef, Message, Name, Offload, Scheduler, SlowPolicy};
+use crate::entity::StoreCall;
+use crate::store::{Memory, Store};
+use crate::{ActorLogic, ActorRef, Entity, EntityKind, Message, Name, Offload, Scheduler, SlowPolicy};
 
 /// What every node's wall clock reads at time 0: the start of the year 2030.
 const FIRST_UNIX_TIME: u64 = 1_893_456_000_000;
@@ -23,6 +25,11 @@ pub struct NodeSetup<M: Message + 'static> {
     pub(super) asks: BTreeMap<ActorRef, AskId>,
     pub(super) readers: BTreeMap<ActorRef, Reader<M>>,
     pub(super) job_time: Times,
+    /// Its connection, which ends with this life.
+    pub(super) store: Option<Memory>,
+    pub(super) store_calls: VecDeque<StoreCall>,
+    /// The node's store, while it starts.
+    disk: Option<Memory>,
     outlets: Vec<ActorRef>,
     crashes: u64,
     restarts: u64,
@@ -48,6 +55,11 @@ pub struct SimNode<M: Message + 'static> {
     pub poll_at: Option<u64>,
     /// How many turns and frames have given its protocol news since it was polled.
     pub unpolled: u8,
+    pub disk: Option<Memory>,
+    /// For how long it stays down, if it is to crash in its next commit.
+    pub crash_in_commit: Option<u64>,
+    /// How many faults make its commits fail.
+    pub failing_commits: usize,
     pub incidents: Vec<NodeIncident>,
     pub outside: Outside<M>,
 }
@@ -61,6 +73,9 @@ impl<M: Message + 'static> SimNode<M> {
             down_time: None,
             poll_at: None,
             unpolled: 0,
+            disk: None,
+            crash_in_commit: None,
+            failing_commits: 0,
             incidents: Vec::new(),
             outside: Outside::new(),
         }
@@ -90,12 +105,16 @@ impl<M: Message + 'static> SimNode<M> {
             asks,
             readers,
             job_time: 1..=10,
+            store: None,
+            store_calls: VecDeque::new(),
+            disk: self.disk.take(),
             outlets,
             crashes: self.crashes(),
             restarts: self.lives,
         };
         let life = self.life.insert(life);
         let made = set_up(life);
+        self.disk = life.disk.take();
         life.outlets.iter().for_each(|&outlet| _ = self.outside.outlets.entry(outlet).or_default());
         made
     }
@@ -230,6 +249,25 @@ impl<M: Message + 'static> NodeSetup<M> {
     #[track_caller]
     fn joined(&mut self) -> (&mut Node<M>, &mut Scheduler<M>) {
         self.runtime.node_mut().expect("exports and imports need `Simulation::new`")
+    }
+}
+
+impl<M: Message + Serialize + DeserializeOwned + 'static> NodeSetup<M> {
+    /// As [`Host::open_store`](crate::Host::open_store), with a store of this node's own that keeps
+    /// through a crash just what was committed. The node's wall clock reads the simulation's time.
+    #[track_caller]
+    pub fn open_store(&mut self) {
+        let mut store = self.disk.get_or_insert_default().clone();
+        let opening = store.acquire().ok().flatten().expect("a node opens its store once");
+        self.runtime.give(Input::UnixTime(self.scheduler().now()));
+        self.runtime.open_store(opening);
+        self.store = Some(store);
+    }
+
+    /// As [`Host::add_kind`](crate::Host::add_kind).
+    #[track_caller]
+    pub fn add_kind<T: Entity>(&mut self, kind: EntityKind<M, T>) {
+        self.runtime.add_kind(kind);
     }
 }
 

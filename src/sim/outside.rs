@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 
 use crate::runtime::Held;
-use crate::{ActorRef, AskError, Incident, Name, Recipient, ShutdownReport};
+use crate::target::Target;
+use crate::{ActorRef, AskError, Incident, ShutdownReport};
 
 pub type Times = RangeInclusive<u64>;
 
@@ -40,19 +41,6 @@ pub struct Ask<M> {
     pub id: AskId,
     pub message: Box<dyn FnOnce(ActorRef) -> M>,
     pub timeout: u64,
-}
-
-pub struct Target(Option<ActorRef>, Option<Name>);
-
-impl Target {
-    pub fn of<P>(to: &impl Recipient<P>) -> Self {
-        Self(to.mailbox(), to.name())
-    }
-
-    /// A name is looked up anew each time.
-    pub fn mailbox(&self) -> Option<ActorRef> {
-        self.1.as_ref().map_or(self.0, Name::mailbox)
-    }
 }
 
 /// All that has left a node, in all of its lives, and what waits to get in.

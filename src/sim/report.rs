@@ -63,6 +63,17 @@ pub enum Violation {
         /// Why.
         error: String,
     },
+    /// An entity's turn failed.
+    #[error("a turn of {entity} of node `{node}` failed: {error}")]
+    #[non_exhaustive]
+    EntityFailed {
+        /// The node's name.
+        node: String,
+        /// Which.
+        entity: crate::store::EntityId,
+        /// Its error, as text.
+        error: String,
+    },
     /// A node could not send a message, or refused one.
     #[error("at node `{node}`, {incident}")]
     #[non_exhaustive]
@@ -92,7 +103,8 @@ impl Violation {
                 one == other
             }
             // The same error may name other numbers in a shorter run.
-            (Self::ActorFailed { error: one, .. }, Self::ActorFailed { error: other, .. }) => {
+            (Self::ActorFailed { error: one, .. }, Self::ActorFailed { error: other, .. })
+            | (Self::EntityFailed { error: one, .. }, Self::EntityFailed { error: other, .. }) => {
                 let is_letter = |character: &char| character.is_alphabetic();
                 one.chars().filter(is_letter).eq(other.chars().filter(is_letter))
             }
@@ -170,7 +182,7 @@ impl fmt::Display for Failure {
             }
         }
         trace.write_story(f, STORY_STEPS)?;
-        if let Violation::ActorFailed { .. } = violation {
+        if let Violation::ActorFailed { .. } | Violation::EntityFailed { .. } = violation {
             writeln!(
                 f,
                 "If the system is meant to survive that, use `Simulation::allow_errors_if`."

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
+
 use super::node::SimNode;
 use super::outside::{AskId, NodeId, SendId};
 use crate::remote::NodeIncident;
-use crate::{ActorRef, AskError, Incident, Message, Scheduler, ShutdownReport};
+use crate::store::Store;
+use crate::{ActorRef, AskError, EntityRef, Incident, Message, Scheduler, ShutdownReport};
 
 /// Every node at one moment, for an invariant to read.
 pub struct View<M: Message + 'static> {
@@ -27,6 +30,18 @@ impl<M: Message + 'static> View<M> {
     /// An actor's logic, if its node is up, and it is active and of type `L`.
     pub fn logic<L: 'static>(&self, node: NodeId, actor: ActorRef<impl Sized>) -> Option<&L> {
         self.scheduler(node)?.logic(actor)
+    }
+
+    /// An entity as the node's [store](super::NodeSetup::open_store) has it, even while the node is
+    /// down; `None` if it has no record. For a chart, `L` is its `Machine<T>`.
+    ///
+    /// # Panics
+    /// The node has no store, or the record is not that of an `L`.
+    #[track_caller]
+    pub fn stored<L: DeserializeOwned>(&self, node: NodeId, entity: &EntityRef<impl Sized>) -> Option<L> {
+        let mut store = self.nodes[node.0].disk.clone().expect("the node has not opened a store");
+        let record = store.load(entity.id()).ok()??;
+        Some(record.state().unwrap_or_else(|error| panic!("{entity:?}: {error}")))
     }
 
     /// All that an [outlet](super::NodeSetup::outlet) has received, in all of its node's lives.

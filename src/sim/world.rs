@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::node::{NodeSetup, SetUp, SimNode};
-use super::outside::{Ask, AskId, Call, NodeId, SendId, Target, Times, checked};
+use super::outside::{Ask, AskId, Call, NodeId, SendId, Times, checked};
 use super::rules::Rules;
 use super::view::View;
+use crate::target::Target;
 use crate::{ActorRef, Handles, Message, Recipient};
 
 /// The system of one run, and all that may happen to it. Times are milliseconds, and each range
@@ -41,6 +42,8 @@ pub struct Fault {
 pub enum FaultKind {
     Partition,
     Crash(usize),
+    CrashInCommit(usize),
+    FailingCommits(usize),
     Shutdown(usize),
     FullInbox(usize),
     SlowTurn(usize, ActorRef),
@@ -227,6 +230,21 @@ impl<M: Message + 'static> World<M> {
     #[track_caller]
     pub fn may_crash(&mut self, node: NodeId, at: RangeInclusive<u64>, down: RangeInclusive<u64>) {
         self.add_fault(FaultKind::Crash(node.0), at, down);
+    }
+
+    /// [`may_crash`](Self::may_crash), in the first commit to the node's
+    /// [store](NodeSetup::open_store) from one of these times: before the write, before the node
+    /// hears of it, or just after its outputs have left.
+    #[track_caller]
+    pub fn may_crash_in_commit(&mut self, node: NodeId, from: RangeInclusive<u64>, down: RangeInclusive<u64>) {
+        self.add_fault(FaultKind::CrashInCommit(node.0), from, down);
+    }
+
+    /// In half of all runs, the node's commits fail from one of these times. Each may have been
+    /// written all the same.
+    #[track_caller]
+    pub fn may_fail_commits(&mut self, node: NodeId, at: RangeInclusive<u64>, lasting: RangeInclusive<u64>) {
+        self.add_fault(FaultKind::FailingCommits(node.0), at, lasting);
     }
 
     /// In half of all runs, the node begins a [shutdown](crate::Handle::shutdown) at one of these

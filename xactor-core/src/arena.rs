@@ -92,7 +92,7 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
     }
 
     fn start(&mut self, turn: &mut Turn<M>, logic: u32) -> Handled {
-        self.logics[logic as usize].start(turn)
+        self.logics[logic as usize].start_as_actor(turn)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, logic: u32, signal: Signal) -> Handled {

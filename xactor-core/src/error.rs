@@ -240,6 +240,11 @@ impl fmt::Display for ErrorKind {
 #[non_exhaustive]
 pub struct Panicked;
 
+impl Panicked {
+    #[doc(hidden)]
+    pub const ERROR: Self = Self;
+}
+
 impl fmt::Display for Panicked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the actor panicked")

@@ -87,7 +87,7 @@ pub mod __private {
         EnteredByDefault, Fallible, act, data, data_mut, fill, read, take,
     };
     #[cfg(all(feature = "alloc", feature = "serde"))]
-    pub use crate::snapshot::parked::{LoadParked, SaveParked};
+    pub use crate::{actor::stored::Storable, snapshot::parked::{LoadParked, SaveParked}};
     pub use crate::store::clock::{Clock, Wait};
     pub use crate::store::phase::{Phase, WithDones};
     pub use crate::*;
@@ -103,7 +103,7 @@ pub mod __private {
     pub use {
         crate::snapshot::{
             load::{Load, Loaded, next_sub_chart},
-            save::{Save, Saving},
+            save::{Save, Saving, Stored},
         },
         serde,
     };

@@ -108,7 +108,7 @@ impl<T: Chart> Part for Core<T> {
     }
 
     fn invoked(&self, id: u32) -> Option<u64> {
-        if let Some(&Wait::Invoked(order)) = self.clock.get()?.waits.get(id as usize) {
+        if let Some(&Wait::Invoked { order, .. }) = self.clock.get()?.waits.get(id as usize) {
             return Some(order);
         }
         let mut found = None;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use futures_lite::future::block_on;
 
 use super::{AskError, Closed, Handle, SendError};
-use crate::host::inbox::Target;
+use crate::target::Target;
 use crate::{
     ActorLogic, ActorRef, Ending, Handles, Host, NoAnswer, Question, Recipient, ShutdownReport,
 };

@@ -18,10 +18,11 @@ pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
 use super::endings::Waiter;
-use super::inbox::{Answer, Ask, Call, Control, Deadline, Request, Target};
+use super::inbox::{Answer, Ask, Call, Control, Deadline, Request};
 use super::sender::as_same_sender;
 use super::{Ending, Host};
 use crate::runtime::Caller;
+use crate::target::Target;
 use crate::{
     ActorLogic, ActorRef, Handles, NoAnswer, Question, Recipient, ShutdownReport, milliseconds,
 };
@@ -69,9 +70,7 @@ impl<M: 'static> Handle<M> {
         // With the choice outside the closure, a send to an address copies less.
         let sent = match Target::of(&to) {
             Target::Address(to) => self.requests.try_send_with(move || Request::Send(to, message)),
-            Target::Name(to) => {
-                self.requests.try_send_with(move || Request::SendByName(to, message))
-            }
+            to => self.requests.try_send_with(move || Request::send(to, message)),
         };
         sent.map(drop).map_err(|refused| match refused {
             Refused::Full(request) => SendError::Full(message_of(request)),
@@ -172,7 +171,7 @@ impl<M: 'static> Handle<M> {
     }
 
     async fn wait_to_send(&self, to: Target, message: M) -> Result<(), SendError<M>> {
-        let sent = as_same_sender(pin!(self.requests.send(to.send(message)))).await;
+        let sent = as_same_sender(pin!(self.requests.send(Request::send(to, message)))).await;
         sent.map(drop).map_err(|refused| SendError::Closed(message_of(refused)))
     }
 
@@ -246,7 +245,7 @@ impl<M: Send + 'static> Handle<M> {
         let (panicked, panic) = oneshot::channel();
         let ask = |answer| {
             let ask = move |host: &mut Host<M>| {
-                let reply_to = host.scheduler().next_address();
+                let reply_to = host.address_of_ask(&to);
                 match catch_unwind(AssertUnwindSafe(|| event(reply_to).into())) {
                     Ok(message) => {
                         host.ask(Ask { to, message, declared: None, deadline, answer, caller })
@@ -286,7 +285,7 @@ impl Drop for Withdrawal<'_> {
 }
 
 fn message_of<M>(request: Request<M>) -> M {
-    let (Request::Send(_, message) | Request::SendByName(_, message)) = request else {
+    let (Request::Send(_, message) | Request::SendByName(_, message) | Request::SendToEntity(_, message)) = request else {
         unreachable!("a channel hands back what it was given")
     };
     message

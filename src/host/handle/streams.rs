@@ -6,7 +6,8 @@ use futures_lite::{FutureExt, Stream, StreamExt};
 
 use super::{Handle, SendError};
 use crate::host::endings::Waiter;
-use crate::host::inbox::{Request, Target};
+use crate::host::inbox::Request;
+use crate::target::Target;
 use crate::{Handles, Host, Recipient};
 
 impl<M: 'static> Handle<M> {
@@ -35,7 +36,7 @@ impl<M: 'static> Handle<M> {
         Ok(())
     }
 
-    /// Gives `None` once an address has ended. A name never does.
+    /// Gives `None` once an address has ended. A name or an entity never does.
     async fn end_of<T>(&self, to: &Target) -> Option<T> {
         if let Target::Address(actor) = *to {
             let (follower, ended) = oneshot::channel::<()>();

@@ -5,7 +5,8 @@ use std::fmt::Debug;
 use super::{Checked, Event, Run};
 use crate::runtime::{Input, NOBODY, Sender};
 use crate::sim::outside::Call;
-use crate::{ActorRef, Error, Message, NoAnswer};
+use crate::target::Target;
+use crate::{ActorRef, Error, Message, NoAnswer, Recipient};
 
 impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     pub(super) fn call(&mut self, index: usize, call: Call<M>) -> Checked {
@@ -15,7 +16,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let mut firsts =
             outside.waiting.iter().filter_map(|(key, calls)| Some((key, calls.front()?)));
         let queue = firsts.find(|(_, (_, first))| receiver(first) == Some(to)).map(|(&key, _)| key);
-        if self.has_room(index, to) && queue.is_none() {
+        if self.has_room(index, &call) && queue.is_none() {
             return self.admit(index, now, call);
         }
         if let Call::Ask(_, ask) = &call {
@@ -45,7 +46,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         for index in 0..self.size() {
             let queues = self.world.view.nodes[index].outside.waiting.iter();
             let open = queues.filter(|(_, calls)| {
-                self.has_room(index, calls.front().and_then(|(_, first)| receiver(first)?))
+                calls.front().is_some_and(|(_, first)| self.has_room(index, first))
             });
             for to in Vec::from_iter(open.map(|(&to, _)| to)) {
                 let waiting = &mut self.world.view.nodes[index].outside.waiting;
@@ -60,11 +61,11 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         Ok(has_admitted)
     }
 
-    fn has_room(&self, index: usize, to: Option<ActorRef>) -> bool {
+    fn has_room(&self, index: usize, call: &Call<M>) -> bool {
         let node = &self.world.view.nodes[index];
         node.life.as_ref().is_some_and(|life| life.runtime.is_open())
             && node.outside.fillers == 0
-            && !to.is_some_and(|to| node.outside.held.holds(to, Sender::Other))
+            && target(call).and_then(|to| node.outside.held.holds_target(to, Sender::Other)) != Some(true)
     }
 
     fn admit(&mut self, index: usize, since: u64, call: Call<M>) -> Checked {
@@ -78,14 +79,15 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         if let Call::TrySend(.., id) = call {
             node.outside.accepted.insert(id, true);
         }
+        let is_for_entity = matches!(target(&call), Some(Target::Entity(_)));
         let input = match call {
             Call::Send(to, message) | Call::TrySend(to, message, _) => {
-                Input::Send { to: to.mailbox().unwrap_or(NOBODY), message }
+                Input::Send { to: life.runtime.aim(&to), message }
             }
             Call::Ask(_, ask) if node.outside.answers.contains_key(&ask.id) => return Ok(()),
             Call::Ask(to, ask) => {
                 let (to, address) =
-                    (to.mailbox().unwrap_or(NOBODY), life.scheduler().next_address());
+                    (life.runtime.aim(&to), life.scheduler().next_address());
                 node.outside.answers.insert(ask.id, None);
                 life.asks.insert(address, ask.id);
                 Input::Ask {
@@ -99,6 +101,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             Call::SetUnixTime(time) => Input::UnixTime(time),
         };
         let mistake = match input {
+            _ if is_for_entity => None,
             Input::Send { to, .. } | Input::Ask { to, .. } if to == NOBODY => Some(Error::Unnamed),
             Input::Send { to, .. } | Input::Ask { to, .. } | Input::Stop(to) => life
                 .scheduler()
@@ -120,8 +123,12 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
 /// The mailbox that a call needs room in, which a name may lack; `None` if it needs no room.
 fn receiver<M>(call: &Call<M>) -> Option<Option<ActorRef>> {
+    target(call).map(Recipient::mailbox)
+}
+
+fn target<M>(call: &Call<M>) -> Option<&Target> {
     match call {
-        Call::Send(to, _) | Call::TrySend(to, ..) | Call::Ask(to, _) => Some(to.mailbox()),
+        Call::Send(to, _) | Call::TrySend(to, ..) | Call::Ask(to, _) => Some(to),
         Call::Stop(_) | Call::SetUnixTime(_) => None,
     }
 }

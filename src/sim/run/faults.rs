@@ -41,6 +41,8 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     #[cold]
     pub(super) fn strike(&mut self, kind: FaultKind, lasting: u64) -> Checked {
         let (FaultKind::Crash(index)
+        | FaultKind::CrashInCommit(index)
+        | FaultKind::FailingCommits(index)
         | FaultKind::Shutdown(index)
         | FaultKind::FullInbox(index)
         | FaultKind::SlowTurn(index, _)) = kind
@@ -66,14 +68,21 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 self.collect(index)?;
                 return self.poll(index);
             }
-            _ => {
-                self.tell(|nodes| format!("{} crashes", nodes[index].name));
-                self.focus(index);
-                self.monitor.trace.iter_mut().for_each(|trace| trace.lose_node());
-                self.take_down(index, lasting);
+            FaultKind::CrashInCommit(_) => node.crash_in_commit = Some(lasting),
+            FaultKind::FailingCommits(_) => {
+                node.failing_commits += 1;
+                self.plan_after(lasting, Event::StoreMended { node: index });
             }
+            _ => self.crash(index, lasting),
         }
         Ok(())
+    }
+
+    pub(super) fn crash(&mut self, index: usize, lasting: u64) {
+        self.tell(|nodes| format!("{} crashes", nodes[index].name));
+        self.focus(index);
+        self.monitor.trace.iter_mut().for_each(|trace| trace.lose_node());
+        self.take_down(index, lasting);
     }
 
     /// Ends the first node whose shutdown waits for nothing more. Says whether there was one.

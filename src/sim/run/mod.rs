@@ -6,6 +6,7 @@ mod calls;
 mod faults;
 mod network;
 mod outputs;
+mod store;
 mod turns;
 
 use std::fmt::Debug;
@@ -75,6 +76,15 @@ enum Event<M> {
         lives: u64,
         outlet: ActorRef,
     },
+    /// The oldest call reaches a node's store, or its reply comes back.
+    Store {
+        node: usize,
+        lives: u64,
+        reply: Option<Box<crate::entity::StoreReply>>,
+    },
+    StoreMended {
+        node: usize,
+    },
     /// Any but a partition.
     Fault {
         kind: FaultKind,
@@ -99,7 +109,7 @@ enum Event<M> {
 struct Run<'a, 'b, M: Message + 'static> {
     world: World<M>,
     /// A lane for each link and direction, then one for each node's inputs, then one for faults.
-    /// Offloaded work and readers take the lane of its node's link to itself.
+    /// Offloaded work, readers and the store take the lane of its node's link to itself.
     agenda: Agenda<Event<M>>,
     /// How many events are to come, other than frames and expiries.
     planned: usize,
@@ -260,6 +270,8 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 return self.finish_work(node, lives, job, task);
             }
             Event::Read { node, lives, outlet } => return self.read(node, lives, outlet),
+            Event::Store { node, lives, reply } => return self.use_store(node, lives, reply),
+            Event::StoreMended { node } => self.world.view.nodes[node].failing_commits -= 1,
             Event::Fault { kind, lasting } => self.strike(kind, lasting)?,
             Event::InboxEmptied { node } => self.world.view.nodes[node].outside.fillers -= 1,
             Event::Restart { node } => self.restart(node)?,

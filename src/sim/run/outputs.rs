@@ -8,7 +8,8 @@ use super::{Checked, Event, Run};
 use crate::runtime::{Input, Output, Returned, TaskKind, shielded};
 use crate::sim::choice::Question;
 use crate::sim::outside::Times;
-use crate::{ActorRef, Incident, Job, Message};
+use crate::sim::{Violation, panics};
+use crate::{ActorRef, Incident, Job, Message, Panicked};
 
 /// A future that yields this often is waiting for something.
 const MOST_POLLS: u32 = 1_000_000;
@@ -45,12 +46,22 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                     Incident::Node(incident) => return self.report(index, incident),
                     other => other,
                 };
+                if let Incident::EntityFailed { entity, error, .. } = &incident
+                    && !(self.world.rules.allows)(&**error)
+                {
+                    let (node, entity) = (node.name.clone(), entity.clone());
+                    return Err(Box::new(match error.is::<Panicked>() {
+                        true => panics::last(),
+                        false => Violation::EntityFailed { node, entity, error: error.to_string() },
+                    }));
+                }
                 node.outside.incidents.push(incident.clone());
                 if matches!(incident, Incident::Slow { .. } | Incident::SlowShutdown { .. }) {
                     self.tell_cause(|nodes| format!("{} reports: {incident}", nodes[index].name));
                 }
             }
             Output::Hold(held) => node.outside.held = *held,
+            Output::Store(call) => self.call_store(index, *call),
             // A job that was cancelled is passed over when its time comes.
             other => _ = shielded(|| drop(other)),
         }
@@ -101,7 +112,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         }
     }
 
-    fn plan_work(&mut self, index: usize, taking: &Times, event: Event<M>) {
+    pub(super) fn plan_work(&mut self, index: usize, taking: &Times, event: Event<M>) {
         self.jobs += 1;
         let time = self.chooser.within(Question::WorkTime { job: self.jobs }, taking);
         self.plan(self.world.view.now.saturating_add(time), self.link_lane(index, index), event);

@@ -166,7 +166,8 @@ impl<M> Turn<M> {
     }
 
     /// The address that the next request gets. Its message is made first, since that may panic.
-    pub(crate) fn next_address(&self) -> ActorRef {
+    #[doc(hidden)]
+    pub fn next_address(&self) -> ActorRef {
         ActorRef::from_address(self.records.last_address() + 1)
     }
 

@@ -95,7 +95,9 @@ impl<M> Turn<M> {
         act: impl FnOnce(&mut Self) -> T,
     ) -> (T, Transaction<M>) {
         let own = self.acting.sender;
-        self.acting.sender = own & OWN | sender.map_or(0, ActorRef::address);
+        if sender != self.sender() {
+            self.acting.sender = sender.map_or(0, ActorRef::address);
+        }
         (self.transaction, self.limits.checkpoint, self.acting.row) = (Some(transaction), 0, None);
         let result = act(self);
         self.acting.sender = own;
@@ -141,8 +143,8 @@ impl<M> Turn<M> {
     }
 
     /// A message, as if it had come in this turn.
-    pub fn envelope(&self, payload: M) -> Envelope<M> {
-        let (to, from, correlation) = (self.me(), self.sender(), self.correlation());
+    pub fn envelope(&self, from: Option<ActorRef>, payload: M) -> Envelope<M> {
+        let (to, correlation) = (self.me(), self.correlation());
         Envelope { to, from, correlation, sequence: self.mail.last_sequence(), payload }
     }
 

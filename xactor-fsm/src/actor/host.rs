@@ -20,7 +20,7 @@ pub(super) const NO_TAKER: &str = "a machine that this actor keeps has a timeout
 /// Each wait has a scope of its own, and a signal that is named after that. So several machines can
 /// share an actor.
 #[inline]
-fn scope_of(time: &Time, id: u32) -> u64 {
+pub(super) fn scope_of(time: &Time, id: u32) -> u64 {
     time.first_scope + u64::from(id)
 }
 
@@ -45,8 +45,17 @@ impl<M> Host<M> for Turn<M> {
         self.signal_in_scope(scope, delay, Timeout(scope as u32 | SIGNAL_MARK))
     }
 
-    fn in_wait<R>(&mut self, time: Time, id: u32, work: impl FnOnce(&mut Self) -> R) -> R {
-        self.in_scope(scope_of(&time, id), work)
+    fn in_wait<R>(&mut self, time: Time, id: u32, serial: &mut u64, work: impl FnOnce(&mut Self) -> R) -> R {
+        self.as_work(scope_of(&time, id), serial, work)
+    }
+
+    fn has_ended(&self, serial: u64) -> bool {
+        self.transaction().is_some_and(|it| it.invocations.iter().all(|it| it.serial != serial))
+    }
+
+    #[inline]
+    fn skips_timeouts(&self) -> bool {
+        self.transaction().is_some_and(|transaction| transaction.skips_timeouts)
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Running a chart as an actor.
 
 pub mod host;
+#[cfg(feature = "serde")]
+pub mod stored;
 
 use alloc::vec::Vec;
 

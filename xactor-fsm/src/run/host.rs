@@ -32,10 +32,22 @@ pub trait Host<M>: Sized {
         Ok(())
     }
 
-    /// Runs `work`, so that what it starts belongs to a wait.
+    /// Runs `work`, so that what it starts belongs to a wait. An entity gives new work a serial.
     #[inline]
-    fn in_wait<R>(&mut self, _: Time, _id: u32, work: impl FnOnce(&mut Self) -> R) -> R {
+    fn in_wait<R>(&mut self, _: Time, _id: u32, _serial: &mut u64, work: impl FnOnce(&mut Self) -> R) -> R {
         work(self)
+    }
+
+    /// Whether an entity's work is known to have ended, so that a restore need not begin it.
+    #[inline]
+    fn has_ended(&self, _serial: u64) -> bool {
+        false
+    }
+
+    /// Whether a timeout that is due is to be used up with no step.
+    #[inline(always)]
+    fn skips_timeouts(&self) -> bool {
+        false
     }
 
     /// Cancels all that belongs to a wait.

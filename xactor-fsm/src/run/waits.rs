@@ -35,10 +35,10 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
     pub fn invoke<R>(&mut self, id: u32, work: impl FnOnce(&mut Frame<'_, T, M, H, C>) -> R) -> R {
         let (clock, _) = self.clock_and_host();
         clock.time.last_order += 1;
-        clock.waits[id as usize] = Wait::Invoked(clock.time.last_order);
-        let time = clock.time;
+        let (time, wait) = (clock.time, &mut clock.waits[id as usize]);
+        let mut serial = if let Wait::Invoked { serial, .. } = *wait { serial } else { 0 };
         let Self { core, host, context, agenda, input, index, inspected, steps, first_id } = self;
-        host.in_wait(time, *first_id + id, |host| {
+        let result = host.in_wait(time, *first_id + id, &mut serial, |host| {
             let (index, inspected, steps, first_id) = (*index, *inspected, *steps, *first_id);
             work(&mut Frame {
                 core,
@@ -51,7 +51,9 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
                 steps,
                 first_id,
             })
-        })
+        });
+        self.clock_and_host().0.waits[id as usize] = Wait::Invoked { order: time.last_order, serial };
+        result
     }
 
     /// Says which work the input that is offered next is an outcome of.
@@ -102,13 +104,17 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
             clock.arm(id, next, timer.period);
             host.wake(&mut clock.time, whole_id, next - now)?;
         }
-        Ok(true)
+        Ok(!host.skips_timeouts())
     }
 
     /// Whether a wait has to begin, as a machine comes back, and if so whether it never has before.
     pub(crate) fn take_unbegun(&mut self, id: u32) -> Option<bool> {
-        let wait = &mut self.clock_and_host().0.waits[id as usize];
-        matches!(wait, Wait::New | Wait::Invoked(_))
-            .then(|| core::mem::replace(wait, Wait::Idle) == Wait::New)
+        let (clock, host) = self.clock_and_host();
+        let wait = &mut clock.waits[id as usize];
+        match *wait {
+            Wait::Invoked { serial, .. } if serial == 0 || !host.has_ended(serial) => Some(false),
+            Wait::New | Wait::Invoked { .. } => (core::mem::replace(wait, Wait::Idle) == Wait::New).then_some(true),
+            Wait::Idle | Wait::Armed(_) => None,
+        }
     }
 }

@@ -59,6 +59,8 @@ pub enum Status {
         order: u64,
     },
     Invoked,
+    /// Invoked by an entity, under this serial.
+    Work(u64),
 }
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {

@@ -52,6 +52,22 @@ pub struct Saving<'a, T: Chart>(pub &'a Machine<T>, pub u64);
 
 impl<T: Save> Serialize for Saving<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.write(serializer, false)
+    }
+}
+
+/// A machine whose owner stores it. It has its deadlines for the time that is left, and null for a
+/// held message that only the scheduler has.
+pub struct Stored<'a, T: Chart>(pub &'a Machine<T>);
+
+impl<T: Save> Serialize for Stored<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Saving(self.0, 0).write(serializer, true)
+    }
+}
+
+impl<T: Save> Saving<'_, T> {
+    fn write<S: Serializer>(&self, serializer: S, leaves_gaps: bool) -> Result<S::Ok, S::Error> {
         let Self(Machine { data, core }, now) = *self;
         if core.phase.get() == Phase::Failed {
             return Err(S::Error::custom(
@@ -71,7 +87,7 @@ impl<T: Save> Serialize for Saving<'_, T> {
             waits: Listed(waits::list(core, now).filter(move |_| started)),
             done: Listed(dones::list(core).filter(move |_| started)),
             held_limit: held_limit(core),
-            held: HeldInputs(core),
+            held: HeldInputs { core, leaves_gaps },
         };
         snapshot.serialize(serializer)
     }
@@ -102,22 +118,29 @@ impl<T: Save> Serialize for StateData<'_, T> {
     }
 }
 
-struct HeldInputs<'a, T: Chart>(&'a Core<T>);
+struct HeldInputs<'a, T: Chart> {
+    core: &'a Core<T>,
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "nothing is held"))]
+    leaves_gaps: bool,
+}
 
 impl<T: Save> Serialize for HeldInputs<'_, T> {
     #[cfg(feature = "alloc")]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let tickets = self.0.held.get().map(|held| held.in_order()).unwrap_or_default();
+        let tickets = self.core.held.get().map(|held| held.in_order()).unwrap_or_default();
         let mut list = serializer.serialize_seq(Some(tickets.len()))?;
         for ticket in tickets {
-            let place = ticket.parked.ok_or_else(|| S::Error::custom(NOT_COPIED))?;
-            T::save_parked(&self.0.memory, place, ticket.raised, &mut list)?;
+            match ticket.parked {
+                Some(place) => T::save_parked(&self.core.memory, place, ticket.raised, &mut list)?,
+                None if self.leaves_gaps => list.serialize_element(&())?,
+                None => return Err(S::Error::custom(NOT_COPIED)),
+            }
         }
         list.end()
     }
 
     #[cfg(not(feature = "alloc"))]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_seq(Some(self.0.held.count()))?.end()
+        serializer.serialize_seq(Some(self.core.held.count()))?.end()
     }
 }

@@ -19,7 +19,8 @@ pub fn list<T: Chart>(core: &Core<T>, now: u64) -> impl Iterator<Item = impl Ser
         let status = match *wait {
             Wait::New => return None,
             Wait::Idle => Status::Over,
-            Wait::Invoked(_) => Status::Invoked,
+            Wait::Invoked { serial: 0, .. } => Status::Invoked,
+            Wait::Invoked { serial, .. } => Status::Work(serial),
             Wait::Armed(timer) => {
                 let left = timer.deadline.saturating_sub(now);
                 Status::Armed { left, period: timer.period, order: timer.order }
@@ -78,7 +79,8 @@ impl<'de, T: Chart> Collect<'de> for Waits<T> {
             let Some((wait, info)) = found else { return Ok(()) };
             *wait = match (saved.status, info.kind) {
                 (Status::Over, _) => Wait::Idle,
-                (Status::Invoked, WaitKind::Invoke) => Wait::Invoked(0),
+                (Status::Invoked, WaitKind::Invoke) => Wait::Invoked { order: 0, serial: 0 },
+                (Status::Work(serial), WaitKind::Invoke) => Wait::Invoked { order: 0, serial },
                 (
                     Status::Armed { left, period, order },
                     kind @ (WaitKind::After | WaitKind::Every),

@@ -14,7 +14,11 @@ pub enum Wait {
     New,
     Armed(Timer),
     /// With its place in the order of arming, which tells one visit's work from the next's.
-    Invoked(u64),
+    Invoked {
+        order: u64,
+        /// An entity's number for it, which outlasts a restore; otherwise 0.
+        serial: u64,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -46,7 +46,7 @@ struct Queue {
 /// Where a held input is. The scheduler has an actor's message, so that it is not lost if the actor
 /// ends, and the machine then has at most a copy.
 pub(crate) struct Ticket {
-    arrival: u64,
+    pub(crate) arrival: u64,
     /// The payload's place in the chart's memory.
     pub parked: Option<usize>,
     pub deferred: Option<Deferred>,

@@ -1,0 +1,57 @@
+//! Deferred messages for which an entity's record has no room.
+//!
+//! A record is encoded after each turn, so it holds only a few. Mail from other entities must not be
+//! lost, and stays in the store as mail until there is room or the chart's states have changed.
+
+use super::body::MOST_BYTES;
+use super::table::{Arrival, Letter, Slot, StoredMail, Table, Waiting};
+use crate::{ActorRef, NoAnswer, Status, Turn, Undelivered};
+
+/// How many messages a record may hold: before stored mail overflows, and before others are refused.
+const ROOM_FOR_MAIL: usize = 32;
+pub const MOST_HELD: usize = 1024;
+
+impl<M> Slot<M> {
+    fn held(&self) -> usize {
+        self.live.as_ref().map_or(0, |live| live.arrivals.len())
+    }
+
+    /// Whether its record could hold this message too.
+    pub fn has_room(&self, mail: Option<&StoredMail>) -> bool {
+        let bytes = self.record.as_ref().map_or(0, |record| record.body.len());
+        match mail {
+            Some(mail) => self.held() < ROOM_FOR_MAIL && bytes + mail.bytes < MOST_BYTES / 2,
+            None => self.held() < MOST_HELD,
+        }
+    }
+
+    pub fn overflow(&mut self, letter: Letter<M>, mail: StoredMail) {
+        self.overflow.insert(mail.number, (letter, mail));
+    }
+
+    /// After a turn, has the oldest overflow offered again: all of it if the states have changed, and
+    /// otherwise as much as the record has released.
+    pub fn offer_overflow(&mut self, has_moved: bool, held_before: usize, now: u64) {
+        let count = if has_moved { usize::MAX } else { held_before.saturating_sub(self.held()) };
+        let oldest = Vec::from_iter((0..count).map_while(|_| self.overflow.pop_first()));
+        for (_, (letter, mail)) in oldest.into_iter().rev() {
+            self.queue.push_front((Waiting::Again(letter), Arrival { time: now, mail: Some(mail), key: None }));
+        }
+    }
+}
+
+impl<M: 'static> Table<M> {
+    /// Cancels the work of an entity that has ended, and refuses what it holds.
+    pub fn give_up_held(&mut self, turn: &mut Turn<M>) {
+        let held = turn.roll_back().into_iter().map(|held| (held.sender, held.message));
+        let mut letters: Vec<(Option<ActorRef>, M)> = held.collect();
+        for (number, (letter, _)) in std::mem::take(&mut self.slot(turn.me()).overflow) {
+            self.rounds.open.mail_handled.push(number);
+            letters.push(letter);
+        }
+        for (sender, message) in letters {
+            turn.refuse_letter(sender, message, Undelivered::Ended);
+            self.tell(turn, sender, NoAnswer::Ended(Some(Status::Stopped)));
+        }
+    }
+}

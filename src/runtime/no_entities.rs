@@ -1,0 +1,42 @@
+//! What stands for `entities` in a build without them.
+
+use std::convert::Infallible;
+use std::marker::PhantomData;
+
+use super::{Output, Runtime};
+use crate::ActorRef;
+use crate::target::Lookup;
+
+pub struct Hosted<M>(Infallible, PhantomData<M>);
+
+impl<M> Hosted<M> {
+    pub(super) fn was_evicted(&self, _: ActorRef) -> bool {
+        match self.0 {}
+    }
+}
+
+impl<M: 'static> Runtime<M> {
+    pub(super) fn reach(&mut self, entity: Lookup) {
+        match entity {}
+    }
+
+    pub fn tend(&mut self) {}
+
+    pub(super) fn entities_deadline(&self) -> Option<u64> {
+        None
+    }
+
+    pub(super) fn next_eviction(&self) -> Option<u64> {
+        None
+    }
+
+    pub(super) fn is_storing(&self) -> bool {
+        false
+    }
+
+    pub(super) fn next_entity_output(&mut self) -> Option<Output<M>> {
+        None
+    }
+
+    pub(super) fn close_entities(&mut self) {}
+}
