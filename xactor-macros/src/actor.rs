@@ -126,7 +126,7 @@ impl<'a> Actor<'a> {
         let ended = self.handlers.iter().map(|handler| self.arm(handler, &index, &input));
         let start = self.start.iter().map(|start| start.call(self.block, &TokenStream::new()));
         let signal = self.signal.as_ref().map_or_else(
-            || quote!(__x::unhandled_signal::<#message>(__turn, __signal, #fail)),
+            || quote!(__x::unhandled_signal::<#message>(__turn, __index, __signal, #fail)),
             |signal| signal.call(self.block, &quote!(__signal)),
         );
         let stop = on_stop(self.block, self.stop.as_ref());
@@ -151,6 +151,7 @@ impl<'a> Actor<'a> {
             }
 
             fn signal(&mut self, #turn, __signal: __x::Signal) -> __x::Handled {
+                let __index = __signal.index::<#message>();
                 if let __x::Signal::Ended(__ended) = __signal { #(#ended)* }
                 #signal
             }

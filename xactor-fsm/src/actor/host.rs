@@ -128,9 +128,14 @@ pub fn unhandled<M: Message>(
 }
 
 /// What an `#[actor]` with no `#[signal]` method does with a signal that no handler takes.
-pub fn unhandled_signal<M: Message>(turn: &mut Turn<M>, signal: Signal, fail: bool) -> Handled {
+pub fn unhandled_signal<M: Message>(
+    turn: &mut Turn<M>,
+    index: usize,
+    signal: Signal,
+    fail: bool,
+) -> Handled {
     match signal {
         Signal::Timeout(Timeout(name)) if name & SIGNAL_MARK != 0 => Err(NO_TAKER.into()),
-        _ => unhandled(turn, signal.index::<M>(), None, fail),
+        _ => unhandled(turn, index, None, fail),
     }
 }
