@@ -49,6 +49,6 @@ pub(super) fn first_key(after: Option<&str>) -> Vec<u8> {
 }
 
 /// How many expired keys a commit removes: enough to catch up, and never a long pause.
-pub(super) fn keys_to_expire(batch: &Batch) -> i64 {
-    signed(batch.keys.len() * 2)
+pub(super) fn keys_to_expire(batch: &Batch) -> usize {
+    batch.keys.len() * 2
 }

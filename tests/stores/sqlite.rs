@@ -93,6 +93,39 @@ fn a_commit_writes_only_the_pages_that_it_must() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn no_call_reads_more_than_a_few_pages_of_a_large_store() {
+    use xactor::store::Due;
+
+    use crate::support::key;
+
+    let bytes_read = || -> u64 {
+        let counts = fs::read_to_string("/proc/thread-self/io").unwrap();
+        counts.split_whitespace().nth(1).unwrap().parse().unwrap()
+    };
+    let (_folder, path) = place();
+    let mut large = batch(1);
+    for n in 0..20_000 {
+        let entity = id(&format!("{n:050}"));
+        large.records.push((entity.clone(), Some(timed(n))));
+        large.keys.push((entity, "k".into(), Some(key(n))));
+    }
+    owner(open(&path)).commit(&large).unwrap();
+
+    let before = bytes_read();
+    let mut store = owner(open(&path));
+    store.commit(&Batch { time: 9, ..everything(2, "2") }).unwrap();
+    let late = Due { deadline: 19_000, entity: id("") };
+    let due = store.due(Some(&late), 9).unwrap();
+    assert!(store.load(&due[0].entity).unwrap().is_some());
+    assert!(store.load_key(&due[0].entity, "k").unwrap().is_some());
+    assert_eq!(store.list("account", Some("Open"), Some(&due[0].entity.key), 9).unwrap().len(), 9);
+    // Each table and index has some hundreds.
+    let pages = (bytes_read() - before) / 4096;
+    assert!(pages < 80, "{pages}");
+}
+
+#[test]
 fn a_backup_under_writes_has_whole_commits() {
     let (folder, path) = place();
     let mut store = owner(open(&path));

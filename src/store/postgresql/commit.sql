@@ -15,7 +15,7 @@ WITH owner AS (
         deadline = excluded.deadline, body = excluded.body
 ), records_removed AS (
     DELETE FROM xactor_entities e USING records r
-    WHERE r.body IS NULL AND (e.store, e.kind, e.key) = ($1, r.kind, r.key)
+    WHERE r.body IS NULL AND (e.store, e.kind, e.key) = ((SELECT $1), r.kind, r.key)
 ), keys AS (
     SELECT * FROM unnest($12, $13, $14, $15, $16) AS k (kind, key, name, expires, answer)
     WHERE EXISTS (TABLE owner)
@@ -25,18 +25,20 @@ WITH owner AS (
     SET expires = excluded.expires, answer = excluded.answer
 ), keys_removed AS (
     DELETE FROM xactor_keys s USING keys k
-    WHERE k.expires IS NULL AND (s.store, s.kind, s.key, s.name) = ($1, k.kind, k.key, k.name)
+    WHERE k.expires IS NULL
+        AND (s.store, s.kind, s.key, s.name) = ((SELECT $1), k.kind, k.key, k.name)
 ), keys_expired AS (
     -- It sees the keys as they were, so it has to spare one that this batch takes again.
     DELETE FROM xactor_keys WHERE EXISTS (TABLE owner) AND ctid = ANY (ARRAY(
         SELECT ctid FROM xactor_keys
-        WHERE store = $1 AND expires < $4
+        WHERE store = (SELECT $1) AND expires < $4
             AND (kind, key, name) NOT IN (SELECT kind, key, name FROM keys)
-        ORDER BY expires LIMIT $17
+        ORDER BY expires LIMIT (SELECT $17)
     ))
 ), mail_sent AS (
     INSERT INTO xactor_mail SELECT $1, * FROM unnest($18, $19, $20, $21) WHERE EXISTS (TABLE owner)
     ON CONFLICT DO NOTHING
 ), mail_handled AS (
-    DELETE FROM xactor_mail WHERE store = $1 AND number = ANY ($22) AND EXISTS (TABLE owner)
+    DELETE FROM xactor_mail
+    WHERE store = (SELECT $1) AND number = ANY ($22) AND EXISTS (TABLE owner)
 )

@@ -2,6 +2,9 @@
 //!
 //! Each call is made of unnamed statements that are transactions by themselves. So nothing lives in
 //! the session, which a pooler may change, and a process that is paused holds no lock.
+//!
+//! `(SELECT $1)` hides a value from the planner. It would take a store that is newer than its
+//! statistics for empty, and so scan or sort all of it to find a few rows.
 
 mod connect;
 mod error;

@@ -25,7 +25,7 @@ pub(super) fn record(
     let (kind, key) = (entity.kind.as_bytes(), entity.key.as_bytes());
     let row = client.query_typed_opt(
         "SELECT version, states, deadline, body FROM xactor_entities
-         WHERE store = $1 AND kind = $2 AND key = $3",
+         WHERE store = (SELECT $1) AND kind = $2 AND key = $3",
         &[(&store, Type::BYTEA), (&kind, Type::BYTEA), (&key, Type::BYTEA)],
     )?;
     let decode = |row: Row| -> Result<_, Box<dyn std::error::Error>> {
@@ -49,7 +49,7 @@ pub(super) fn key(
     let names = [store, entity.kind.as_bytes(), entity.key.as_bytes(), name.as_bytes()];
     let row = client.query_typed_opt(
         "SELECT answer, expires FROM xactor_keys
-         WHERE store = $1 AND kind = $2 AND key = $3 AND name = $4",
+         WHERE store = (SELECT $1) AND kind = $2 AND key = $3 AND name = $4",
         &names.each_ref().map(|name| (name as _, Type::BYTEA)),
     )?;
     row.map(|row| Ok(KeyRecord { answer: row.try_get(0)?, expires: unsigned(&row, 1)? }))
@@ -64,7 +64,7 @@ pub(super) fn due(
 ) -> Result<Vec<Due>, Failure> {
     let rows = client.query_typed(
         "SELECT kind, key, deadline FROM xactor_entities
-         WHERE store = $1 AND deadline IS NOT NULL AND (deadline, kind, key) >= ($2, $3, $4)
+         WHERE store = (SELECT $1) AND deadline IS NOT NULL AND (deadline, kind, key) >= ($2, $3, $4)
          ORDER BY deadline, kind, key LIMIT $5",
         &[
             (&store, Type::BYTEA),
@@ -91,7 +91,7 @@ pub(super) fn list(
     }
     let rows = client.query_typed(
         "SELECT key FROM xactor_entities
-         WHERE store = $1 AND kind = $2 AND key >= $3
+         WHERE store = (SELECT $1) AND kind = $2 AND key >= $3
              AND ($4 IS NULL OR $4 = ANY (string_to_array(states, ' ')))
          ORDER BY key LIMIT $5",
         &[

@@ -100,7 +100,7 @@ pub(super) fn commit(
             (&column(keys, |(_, name, _)| name.as_bytes()), Type::BYTEA_ARRAY),
             (&column(keys, |(.., new)| Some(signed(new.as_ref()?.expires))), Type::INT8_ARRAY),
             (&column(keys, |(.., new)| new.as_ref()?.answer.as_ref()), Type::TEXT_ARRAY),
-            (&keys_to_expire(batch), Type::INT8),
+            (&signed(keys_to_expire(batch)), Type::INT8),
             // From $18.
             (&column(mail, |mail| signed(mail.number)), Type::INT8_ARRAY),
             (&column(mail, |mail| mail.to.kind.as_bytes()), Type::BYTEA_ARRAY),

@@ -1,5 +1,6 @@
 //! The transactions. One that fails is rolled back when its connection is closed.
 
+use rusqlite::types::Value;
 use rusqlite::{Connection, Params};
 
 use super::read;
@@ -96,10 +97,13 @@ fn keys(connection: &Connection, batch: &Batch) -> rusqlite::Result<()> {
             None => delete.execute((kind, key, name))?,
         };
     }
-    // With a bare parameter as its limit, SQLite would compile the statement on each call.
-    let expire = "DELETE FROM keys WHERE (kind, key, name) IN
-        (SELECT kind, key, name FROM keys WHERE expires < ?1 ORDER BY expires LIMIT ?2 + 0)";
-    run(connection, expire, [signed(batch.time), keys_to_expire(batch)]).map(drop)
+    // One DELETE with this as its subquery is planned as a scan of all keys.
+    let mut oldest = connection
+        .prepare_cached("SELECT kind, key, name FROM keys WHERE expires < ?1 ORDER BY expires")?;
+    let names = oldest.query_map([signed(batch.time)], |row| row.try_into())?;
+    let expired: Vec<(Value, Value, Value)> =
+        names.take(keys_to_expire(batch)).collect::<Result<_, _>>()?;
+    expired.into_iter().try_for_each(|name| delete.execute(name).map(drop))
 }
 
 fn mail(connection: &Connection, batch: &Batch) -> rusqlite::Result<()> {
