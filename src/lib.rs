@@ -51,6 +51,8 @@
 //! | `host` | `Host`, `Handle` and `Jobs` |
 //! | `record` | `host`, recording its inputs for `Replay` |
 //! | `sim` | `record`, `remote`, and the module `sim`: simulation, row coverage and pictures of a run |
+//! | `sqlite` | `entities`, and a store for them in one file |
+//! | `postgres` | `entities`, and a store for them in PostgreSQL |
 //! | `tokio` | `host`, running on tokio |
 //! | `remote` | `host` and `serde`, and nodes whose actors reach each other between threads |
 //! | `nats` | `remote` and `tokio`, and nodes in other processes, over NATS JetStream |

@@ -43,3 +43,8 @@ pages! {
 pages! {
     remote: "docs/remote.md",
 }
+
+#[cfg(all(feature = "postgres", feature = "sqlite"))]
+pages! {
+    stores: "docs/stores.md",
+}
