@@ -115,8 +115,8 @@ pub use record::{Recording, Replay, ReplayError, Replayed};
 #[cfg(feature = "tracing")]
 pub use trace::Tracing;
 pub use xactor_core::{
-    ActorRef, Ended, EntityError, Error, ErrorKind, Event, Handles, IntoMessage, Message, Metadata, Only, Open,
-    Panicked, Question, Result, Signal, Status, Timeout, Transition, payload_name,
+    ActorRef, Ended, EntityError, Error, ErrorKind, Event, Handles, IntoMessage, Message, Metadata,
+    Only, Open, Panicked, Question, Result, Signal, Status, Timeout, Transition, payload_name,
 };
 #[doc(hidden)]
 pub use xactor_fsm::__private;

@@ -7,8 +7,8 @@ use crate::backoff::Backoff;
 use crate::hashing::hash;
 use crate::target::Target;
 use crate::{
-    ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, IntoMessage,
-    NoAnswer, Open, Question, Recipient, Result, Signal, Timeout, Turn,
+    ActorLogic, ActorRef, Envelope, Error, ErrorKind, Handled, Handles, IntoMessage, NoAnswer,
+    Open, Question, Recipient, Result, Signal, Timeout, Turn,
 };
 
 /// How often to try, and how long to wait in between. An actor keeps one in its state.

@@ -11,14 +11,26 @@ pub enum Msg {
     #[message(reply = Statement)]
     Read,
     #[message(reply = Balance)]
-    Deposit { cents: u64 },
+    Deposit {
+        cents: u64,
+    },
     #[message(reply = Balance)]
-    Transfer { to: EntityRef<Account>, cents: u64 },
+    Transfer {
+        to: EntityRef<Account>,
+        cents: u64,
+    },
     #[message(reply = Balance)]
-    Freeze { ms: u64 },
+    Freeze {
+        ms: u64,
+    },
     /// The other half of a transfer. It arrives once, whatever crashes.
-    Credit { cents: u64 },
-    Statement { cents: u128, is_frozen: bool },
+    Credit {
+        cents: u64,
+    },
+    Statement {
+        cents: u128,
+        is_frozen: bool,
+    },
     /// A refusal is part of the answer, so that a retry gets it too.
     Balance(Result<u128, Refusal>),
 }

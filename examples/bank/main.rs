@@ -68,5 +68,7 @@ fn run() -> Result<(), BoxError> {
 }
 
 fn main() -> ExitCode {
-    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    run()
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

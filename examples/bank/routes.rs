@@ -53,13 +53,17 @@ fn bad(why: impl ToString) -> Problem {
 impl From<AskError> for Problem {
     fn from(error: AskError) -> Self {
         match error {
-            AskError::NoAnswer(NoAnswer::Refused(Error::Entity(EntityError::KeyTooLong(_)))) => bad(error),
+            AskError::NoAnswer(NoAnswer::Refused(Error::Entity(EntityError::KeyTooLong(_)))) => {
+                bad(error)
+            }
             AskError::NoAnswer(NoAnswer::Refused(Error::Entity(_))) => {
                 Self(StatusCode::INTERNAL_SERVER_ERROR, error.to_string())
             }
             _ => Self(
                 StatusCode::SERVICE_UNAVAILABLE,
-                format!("{error}; it may have taken effect, so retry with the same Idempotency-Key"),
+                format!(
+                    "{error}; it may have taken effect, so retry with the same Idempotency-Key"
+                ),
             ),
         }
     }
@@ -71,7 +75,8 @@ fn account(key: Key) -> Result<EntityRef<Account>, Problem> {
 
 /// Any content type will do, since `curl -d` gives that of a form.
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
-    serde_json::from_slice(body).map_err(|error| bad(format!("the body is not as expected: {error}")))
+    serde_json::from_slice(body)
+        .map_err(|error| bad(format!("the body is not as expected: {error}")))
 }
 
 async fn read(State(bank): Bank, key: Key) -> Answer {
@@ -111,16 +116,24 @@ async fn freeze(State(bank): Bank, key: Key, headers: HeaderMap, body: Bytes) ->
     change(&bank, account(key)?, &headers, Freeze { ms }).await
 }
 
-async fn change<E>(bank: &Handle<Msg>, account: EntityRef<Account>, headers: &HeaderMap, event: E) -> Answer
+async fn change<E>(
+    bank: &Handle<Msg>,
+    account: EntityRef<Account>,
+    headers: &HeaderMap,
+    event: E,
+) -> Answer
 where
     E: Question<Msg, Answer = Balance>,
     Account: Handles<E>,
 {
-    let Balance(balance) = match headers.get("idempotency-key").map(|key| str::from_utf8(key.as_bytes())) {
-        None => bank.ask(account, event, TIMEOUT).await?,
-        Some(Ok("") | Err(_)) => return Err(bad("the Idempotency-Key must be text, and not empty")),
-        Some(Ok(key)) => bank.ask(account.idempotent(key), event, TIMEOUT).await?,
-    };
+    let Balance(balance) =
+        match headers.get("idempotency-key").map(|key| str::from_utf8(key.as_bytes())) {
+            None => bank.ask(account, event, TIMEOUT).await?,
+            Some(Ok("") | Err(_)) => {
+                return Err(bad("the Idempotency-Key must be text, and not empty"));
+            }
+            Some(Ok(key)) => bank.ask(account.idempotent(key), event, TIMEOUT).await?,
+        };
     let cents = balance.map_err(|refusal| Problem(StatusCode::CONFLICT, refusal.to_string()))?;
     Ok(Json(Shown { cents, state: None }))
 }

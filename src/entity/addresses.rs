@@ -89,7 +89,11 @@ impl<M: 'static> Table<M> {
         Ok((stored.text()?, pins))
     }
 
-    pub fn read<S: Stored>(&mut self, turn: &mut Turn<M>, text: &str) -> Result<(S, Vec<Pin>), BoxError> {
+    pub fn read<S: Stored>(
+        &mut self,
+        turn: &mut Turn<M>,
+        text: &str,
+    ) -> Result<(S, Vec<Pin>), BoxError> {
         let (mut stored, mut pins, mut ended) = (S::parse(text)?, Vec::new(), BTreeMap::new());
         for value in stored.values() {
             each_tag(value, &mut |tag| {
@@ -109,7 +113,8 @@ impl<M: 'static> Table<M> {
             return plain[1].as_u64().filter(|_| plain[0] == self.life).map(ActorRef::from_address);
         }
         let [kind, key, idempotency_key] = [0, 1, 2].map(|part| tag[ENTITY][part].as_str());
-        let to = Addressee { entity: EntityId::new(kind?, key?), key: idempotency_key.map(Arc::from) };
+        let to =
+            Addressee { entity: EntityId::new(kind?, key?), key: idempotency_key.map(Arc::from) };
         let address = self.address_of(turn, &to).ok()?;
         if to.key.is_some() {
             self.review_key(address, turn.now());

@@ -77,7 +77,9 @@ impl<M: 'static> EntityTurn for Turn<M> {
     }
 
     fn invoke(&mut self, name: &str) -> Result<()> {
-        with_current(self, |current| withdraw(current, name).map(|scope| current.invoked.push_back(scope)))
+        with_current(self, |current| {
+            withdraw(current, name).map(|scope| current.invoked.push_back(scope))
+        })
     }
 
     fn cancel_invoke(&mut self, name: &str) -> Result<()> {

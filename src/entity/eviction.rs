@@ -45,14 +45,21 @@ impl<M: 'static> Entities<M> {
             reviews.len() > ROOM || reviews.front().is_some_and(|first| first.0 <= now)
         };
         let table = self.table();
-        let kinds = table.kinds.values().filter(|it| table.reviews.get(it.name).is_some_and(is_wanted));
+        let kinds =
+            table.kinds.values().filter(|it| table.reviews.get(it.name).is_some_and(is_wanted));
         let kinds = Vec::from_iter(kinds.cloned());
         drop(table);
         for kind in kinds {
             for _ in 0..most {
                 let mut table = self.table();
-                let Some(reviews) = table.reviews.get_mut(kind.name).filter(|it| is_wanted(it)) else { break };
-                let (is_crowded, Some((_, address))) = (reviews.len() > ROOM, reviews.pop_front()) else { break };
+                let Some(reviews) = table.reviews.get_mut(kind.name).filter(|it| is_wanted(it))
+                else {
+                    break;
+                };
+                let (is_crowded, Some((_, address))) = (reviews.len() > ROOM, reviews.pop_front())
+                else {
+                    break;
+                };
                 reviews.shrink_to(reviews.len() * 4 + STRIDE);
                 let since = match (table.slots.get(&address), table.keys.get(&address)) {
                     (Some(slot), _) if is_crowded && !slot.is_known_outside => 0,
@@ -61,9 +68,14 @@ impl<M: 'static> Entities<M> {
                     (None, None) => continue,
                 };
                 drop(table);
-                let idle_at = if since == 0 && is_crowded { 0 } else { since.saturating_add(kind.idle_after) };
+                let idle_at = if since == 0 && is_crowded {
+                    0
+                } else {
+                    since.saturating_add(kind.idle_after)
+                };
                 if idle_at > now || !self.evict(scheduler, address) {
-                    let again = if idle_at > now { idle_at } else { now.saturating_add(kind.idle_after) };
+                    let again =
+                        if idle_at > now { idle_at } else { now.saturating_add(kind.idle_after) };
                     self.table().review_at(kind.name, again, address);
                 }
             }
@@ -73,7 +85,9 @@ impl<M: 'static> Entities<M> {
     /// Those that are not pending are in the store now, and seldom asked for again.
     pub(super) fn review_keys(&self, scheduler: &mut Scheduler<M>, keys: Vec<ActorRef>) {
         for key in keys {
-            let Some(is_pending) = self.table().keys.get(&key).map(|it| it.state == KeyState::Pending) else {
+            let Some(is_pending) =
+                self.table().keys.get(&key).map(|it| it.state == KeyState::Pending)
+            else {
                 continue;
             };
             if is_pending || !self.evict(scheduler, key) {
@@ -86,7 +100,11 @@ impl<M: 'static> Entities<M> {
     fn evict(&self, scheduler: &mut Scheduler<M>, address: ActorRef) -> bool {
         let is_key = self.table().keys.contains_key(&address);
         let is_gone = scheduler.first_waiting(address).is_none()
-            && if is_key { self.evict_key(scheduler, address) } else { self.unload(scheduler, address) };
+            && if is_key {
+                self.evict_key(scheduler, address)
+            } else {
+                self.unload(scheduler, address)
+            };
         if is_gone {
             // Those who asked go on waiting, since the record may hold their questions.
             scheduler.detach_requests(address);
@@ -130,7 +148,9 @@ impl<M: 'static> Entities<M> {
             return false;
         }
         let entity = slot.id.entity.clone();
-        deadline.into_iter().for_each(|deadline| table.wakes.note_evicted(Due { deadline, entity: entity.clone() }));
+        deadline.into_iter().for_each(|deadline| {
+            table.wakes.note_evicted(Due { deadline, entity: entity.clone() })
+        });
         table.set_wake(address, None);
         let slot = table.slot(address);
         let (live, _, _) = (slot.live.take(), slot.record.take(), std::mem::take(&mut slot.pins));
@@ -176,7 +196,8 @@ impl<M: 'static> Entities<M> {
             let slot = table.slot(address);
             let (mail, queue) = (std::mem::take(&mut slot.mail), std::mem::take(&mut slot.queue));
             drop(table);
-            let is_stored = |sequence| has_store && mail.binary_search_by_key(&sequence, |it| it.0).is_ok();
+            let is_stored =
+                |sequence| has_store && mail.binary_search_by_key(&sequence, |it| it.0).is_ok();
             scheduler.drop_stored_mail(address, is_stored);
             scheduler.act_as(address, |turn| {
                 match has_store {

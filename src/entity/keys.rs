@@ -58,7 +58,13 @@ impl<M: 'static> Table<M> {
     }
 
     /// Gives the message back if the key has an answer already.
-    pub fn answer(&mut self, turn: &mut Turn<M>, key: ActorRef, text: String, message: M) -> Option<M> {
+    pub fn answer(
+        &mut self,
+        turn: &mut Turn<M>,
+        key: ActorRef,
+        text: String,
+        message: M,
+    ) -> Option<M> {
         if matches!(self.key(key).state, KeyState::Answered(_)) {
             return Some(message);
         }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use xactor_fsm::__private::{Storable, Save};
+use xactor_fsm::__private::{Save, Storable};
 
 use super::logic::{Actor, Decode, Logic, decode_actor};
 use super::reference::Entity;
@@ -81,7 +81,8 @@ impl<M: 'static, T: Entity> EntityKind<M, T> {
     where
         T: ActorLogic<M, P> + Serialize + DeserializeOwned,
     {
-        let create = Box::new(move |key: &str| Box::new(Actor::<T, P>(create(key), PhantomData)) as _);
+        let create =
+            Box::new(move |key: &str| Box::new(Actor::<T, P>(create(key), PhantomData)) as _);
         Self::new(None, create, decode_actor::<M, P, T>)
     }
 

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use xactor_fsm::__private::{Storable, Save, Stored};
+use xactor_fsm::__private::{Save, Storable, Stored};
 
 use crate::{ActorLogic, ActorRef, Envelope, Handled, Machine, Signal, Turn, json};
 
@@ -113,7 +113,8 @@ where
         let Some(held) = held_in(&mut snapshot) else { return Ok(snapshot) };
         for (input, deferred) in held.iter_mut().zip(self.deferred()) {
             if let Some(mail) = deferred.and_then(|deferred| turn.peek(deferred)) {
-                let (message, sender) = (json::to_stored(mail.message)?, json::to_stored(&mail.sender)?);
+                let (message, sender) =
+                    (json::to_stored(mail.message)?, json::to_stored(&mail.sender)?);
                 (input[MESSAGE], input[SENDER]) = (message, sender);
                 arrivals.push(mail.arrival);
             }

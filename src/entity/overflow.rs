@@ -35,7 +35,10 @@ impl<M> Slot<M> {
         let count = if has_moved { usize::MAX } else { held_before.saturating_sub(self.held()) };
         let oldest = Vec::from_iter((0..count).map_while(|_| self.overflow.pop_first()));
         for (_, (letter, mail)) in oldest.into_iter().rev() {
-            self.queue.push_front((Waiting::Again(letter), Arrival { time: now, mail: Some(mail), key: None }));
+            self.queue.push_front((
+                Waiting::Again(letter),
+                Arrival { time: now, mail: Some(mail), key: None },
+            ));
         }
     }
 }

@@ -3,8 +3,15 @@ use crate::{BoxError, FailureContext};
 
 /// What the entities have for their runtime to pass on.
 pub enum Report {
-    Failed { entity: EntityId, error: BoxError, context: FailureContext },
-    Unreadable { entity: EntityId, why: String },
+    Failed {
+        entity: EntityId,
+        error: BoxError,
+        context: FailureContext,
+    },
+    Unreadable {
+        entity: EntityId,
+        why: String,
+    },
     StoreFailed(StoreError),
     /// The oldest deletion that was asked for is on disk.
     Deleted,

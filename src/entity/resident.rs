@@ -5,12 +5,14 @@ use xactor_core::{ATTEND, Transaction};
 use super::kind::Kind;
 use super::overflow::MOST_HELD;
 use super::store_calls::StoreCall;
-use super::table::{Arrival, Due, Entities, KeyState, Letter, Live, Slot, Spent, Stage, Table, Waiting};
+use super::table::{
+    Arrival, Due, Entities, KeyState, Letter, Live, Slot, Spent, Stage, Table, Waiting,
+};
 use super::turns::{Blame, Cause, TURN_FAILED, guarded};
 use crate::backoff::Backoff;
 use crate::{
-    ActorLogic, ActorRef, ChartInfo, EntityError, Envelope, Error, Handled, Metadata,
-    NoAnswer, Signal, Turn, Undelivered,
+    ActorLogic, ActorRef, ChartInfo, EntityError, Envelope, Error, Handled, Metadata, NoAnswer,
+    Signal, Turn, Undelivered,
 };
 
 /// How long work that has failed waits to begin again.
@@ -93,7 +95,10 @@ impl<M: 'static> Entities<M> {
             drop(table);
             return self.deliver(turn, cause, arrival);
         }
-        table.slot(turn.me()).queue.push_back((Waiting::Queued(turn.queue(cause.payload)), arrival));
+        table
+            .slot(turn.me())
+            .queue
+            .push_back((Waiting::Queued(turn.queue(cause.payload)), arrival));
     }
 
     /// Does one thing, after decoding the entity if that is needed.
@@ -109,9 +114,11 @@ impl<M: 'static> Entities<M> {
             Some(Step::Timer) => self.fire(turn),
             Some(Step::Save) => _ = self.run_live(turn, Cause::default(), |_, _| Ok(())),
             // One that stops in its start is not created again for the same message.
-            Some(Step::Message | Step::Revive) => self.take_next(turn, |turn, (sender, message), arrival| {
-                self.deliver(turn, turn.envelope(sender, message), arrival);
-            }),
+            Some(Step::Message | Step::Revive) => {
+                self.take_next(turn, |turn, (sender, message), arrival| {
+                    self.deliver(turn, turn.envelope(sender, message), arrival);
+                })
+            }
             None => {}
         }
     }
@@ -140,7 +147,12 @@ impl<M: 'static> Entities<M> {
         if table.slot(me).stage == Stage::Unreadable {
             // Stored mail stays in the store, for a program that can read the entity.
             if arrival.mail.is_none() {
-                table.refuse(turn, (asker, Some(cause.payload)), arrival, EntityError::Unreadable.into());
+                table.refuse(
+                    turn,
+                    (asker, Some(cause.payload)),
+                    arrival,
+                    EntityError::Unreadable.into(),
+                );
             }
             return;
         }
@@ -149,9 +161,15 @@ impl<M: 'static> Entities<M> {
             return;
         }
         cause.from = key.or(asker);
-        let (codec, sender, name) = (table.codec.clone(), cause.from, (table.codec.name)(&cause.payload));
+        let (codec, sender, name) =
+            (table.codec.clone(), cause.from, (table.codec.name)(&cause.payload));
         if table.slot(me).live.is_none() {
-            return table.refuse(turn, (sender, Some(cause.payload)), arrival, Error::Unhandled(name));
+            return table.refuse(
+                turn,
+                (sender, Some(cause.payload)),
+                arrival,
+                Error::Unhandled(name),
+            );
         }
         let (has_room, mut taken_back) = (table.slot(me).has_room(arrival.mail.as_ref()), None);
         drop(table);
@@ -204,8 +222,9 @@ impl<M: 'static> Entities<M> {
         let (codec, sender) = (self.table().codec.clone(), turn.sender());
         let copy = guarded(|| Ok((codec.encode)(&message)?)).ok();
         let cause = Cause { sender, message: Some((codec.name)(&message)) };
-        if !self.run_own(turn, cause, |live, turn| live.logic.handle(turn, turn.envelope(sender, message)))
-            && let Some(message) = copy.and_then(|copy| (codec.decode)(copy).ok())
+        if !self.run_own(turn, cause, |live, turn| {
+            live.logic.handle(turn, turn.envelope(sender, message))
+        }) && let Some(message) = copy.and_then(|copy| (codec.decode)(copy).ok())
         {
             turn.refuse_letter(sender, message, Undelivered::Refused(TURN_FAILED));
         }
@@ -258,10 +277,14 @@ impl<M: 'static> Entities<M> {
     fn answer_from_outside(&self, turn: &mut Turn<M>, message: M) {
         let mut table = self.table();
         let refused = match guarded(|| table.encode_answer(&message)) {
-            Ok(text) => table.answer(turn, turn.me(), text, message).map(|it| (it, Undelivered::Ended)),
+            Ok(text) => {
+                table.answer(turn, turn.me(), text, message).map(|it| (it, Undelivered::Ended))
+            }
             Err(_) => Some((message, Undelivered::Refused(Error::Unsendable))),
         };
-        refused.into_iter().for_each(|(message, why)| turn.refuse_letter(turn.sender(), message, why));
+        refused
+            .into_iter()
+            .for_each(|(message, why)| turn.refuse_letter(turn.sender(), message, why));
     }
 }
 
@@ -290,8 +313,16 @@ impl<M: 'static> Table<M> {
     }
 
     /// Uses a message up.
-    fn refuse(&mut self, turn: &mut Turn<M>, (sender, message): Letter<Option<M>>, arrival: Arrival, error: Error) {
-        message.into_iter().for_each(|it| turn.refuse_letter(sender, it, Undelivered::Refused(error)));
+    fn refuse(
+        &mut self,
+        turn: &mut Turn<M>,
+        (sender, message): Letter<Option<M>>,
+        arrival: Arrival,
+        error: Error,
+    ) {
+        message
+            .into_iter()
+            .for_each(|it| turn.refuse_letter(sender, it, Undelivered::Refused(error)));
         self.rounds.open.mail_handled.extend(arrival.mail.map(|mail| mail.number));
         arrival.key.into_iter().for_each(|key| self.use_key(key.0, turn.now()));
         self.tell(turn, sender, NoAnswer::Refused(error));

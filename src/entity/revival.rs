@@ -43,10 +43,15 @@ impl<M: 'static> Entities<M> {
         let decode = table.codec.decode;
         drop(table);
         let skips_timeouts = matches!(spent, Some(Spent::FirstTimer));
-        let transaction = Transaction { stored_senders: senders.into(), skips_timeouts, ..Transaction::default() };
+        let transaction = Transaction {
+            stored_senders: senders.into(),
+            skips_timeouts,
+            ..Transaction::default()
+        };
         let ran = self.run(turn, live, (Cause::default(), transaction), |live, turn| {
             live.logic.resume(turn)?;
-            work.into_iter().try_for_each(|(scope, serial)| begin_work(turn, &kind, live, scope, serial))?;
+            work.into_iter()
+                .try_for_each(|(scope, serial)| begin_work(turn, &kind, live, scope, serial))?;
             match live.first_due().filter(|due| skips_timeouts && due.0 <= turn.now()) {
                 Some((_, Due::Timeout(signal))) => live.logic.signal(turn, signal)?,
                 Some((_, Due::Timer(which))) => {
@@ -80,7 +85,8 @@ impl<M: 'static> Entities<M> {
         drop(table);
         let (timers, invocations, arrivals) = Default::default();
         let live = Live { logic, born: born.into(), timers, invocations, last_work: 0, arrivals };
-        self.run(turn, Box::new(live), Default::default(), |live, turn| live.logic.start(turn)).is_ok()
+        self.run(turn, Box::new(live), Default::default(), |live, turn| live.logic.start(turn))
+            .is_ok()
     }
 }
 
@@ -96,7 +102,8 @@ impl<M: 'static> Table<M> {
     fn decode(&mut self, turn: &mut Turn<M>, kind: &Kind<M>) -> Result<Decoded<M>, BoxError> {
         let slot = self.slot(turn.me());
         let (record, spent) = (slot.record.clone().ok_or("it has no record")?, slot.spent);
-        let Some(migrations) = kind.migrations.get((record.version as usize).wrapping_sub(1)..) else {
+        let Some(migrations) = kind.migrations.get((record.version as usize).wrapping_sub(1)..)
+        else {
             let (found, known) = (record.version, kind.version());
             return Err(format!(
                 "its record has version {found}, and this program's kind has version {known}; run \
@@ -104,7 +111,8 @@ impl<M: 'static> Table<M> {
             )
             .into());
         };
-        let (Body { mut state, born, timers, work, last_work }, pins) = self.read(turn, &record.body)?;
+        let (Body { mut state, born, timers, work, last_work }, pins) =
+            self.read(turn, &record.body)?;
         self.slot(turn.me()).pins = pins;
         migrations.iter().for_each(|migrate| migrate(&mut state));
         let decode = self.codec.decode;
@@ -117,10 +125,15 @@ impl<M: 'static> Table<M> {
             json::from_value(sender).and_then(|sender| Ok((sender, decode(message)?)))
         };
         let senders = if kind.chart.is_some() { take_senders(&mut state)? } else { Vec::new() };
-        let named = work.iter().filter_map(|it| Some((kind.scope_of_work(it.name.as_ref()?)?, it.serial)));
+        let named =
+            work.iter().filter_map(|it| Some((kind.scope_of_work(it.name.as_ref()?)?, it.serial)));
         let named = named.collect();
         let invocations = work.into_iter().map(|work| {
-            Ok(Invocation { serial: work.serial, caller: json::from_value(work.caller)?, scope: None })
+            Ok(Invocation {
+                serial: work.serial,
+                caller: json::from_value(work.caller)?,
+                scope: None,
+            })
         });
         let live = Live {
             logic: (kind.decode)(state)?,
@@ -130,6 +143,11 @@ impl<M: 'static> Table<M> {
             last_work,
             arrivals: Vec::new(),
         };
-        Ok(Decoded { live: Box::new(live), senders, work: named, spent: spent.map(letter).transpose()? })
+        Ok(Decoded {
+            live: Box::new(live),
+            senders,
+            work: named,
+            spent: spent.map(letter).transpose()?,
+        })
     }
 }

@@ -17,7 +17,12 @@ const MOST_BYTES: usize = 64 << 20;
 pub enum Gated<M> {
     /// With the pin of its receiver, if that is an entity.
     Effect(Effect<M>, #[expect(dead_code, reason = "it is only held")] Option<Pin>),
-    Mail { to: ActorRef, from: Option<ActorRef>, message: M, stored: StoredMail },
+    Mail {
+        to: ActorRef,
+        from: Option<ActorRef>,
+        message: M,
+        stored: StoredMail,
+    },
     Deleted,
 }
 
@@ -109,14 +114,18 @@ impl<M> Rounds<M> {
         self.last_mail
     }
 
-    pub fn seal(&mut self, time: u64, record: impl FnMut(&ActorRef) -> (EntityId, Option<Record>)) -> Batch {
+    pub fn seal(
+        &mut self,
+        time: u64,
+        record: impl FnMut(&ActorRef) -> (EntityId, Option<Record>),
+    ) -> Batch {
         let mut round = mem::take(&mut self.open);
         let keys = mem::take(&mut round.keys).into_values();
-        let keys = keys.filter_map(|(id, record)| Some((id.entity.clone(), id.key.clone()?, record)));
+        let keys =
+            keys.filter_map(|(id, record)| Some((id.entity.clone(), id.key.clone()?, record)));
         let batch = Batch {
             number: self.last_batch + 1,
             time,
-            last_address: 0,
             records: round.changed.iter().map(record).collect(),
             keys: keys.collect(),
             mail_sent: mem::take(&mut round.mail_sent),

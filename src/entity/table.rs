@@ -185,7 +185,8 @@ impl<M> Live<M> {
     /// Uses a timer up, or arms its next tick, and gives its message.
     pub fn take_timer(&mut self, which: usize, now: u64) -> serde_json::Value {
         let timer = self.timers.remove(which);
-        let next = (timer.period > 0).then(|| xactor_core::next_tick(timer.deadline, timer.period, now));
+        let next =
+            (timer.period > 0).then(|| xactor_core::next_tick(timer.deadline, timer.period, now));
         self.timers.extend(next.flatten().map(|deadline| Timer { deadline, ..timer.clone() }));
         timer.message
     }
@@ -250,7 +251,10 @@ impl<M> Table<M> {
 
     /// The key that an answer to this address is for.
     pub fn key_at(&self, address: ActorRef) -> Option<ActorRef> {
-        self.keys.contains_key(&address).then_some(address).or_else(|| self.takers.get(&address).copied())
+        self.keys
+            .contains_key(&address)
+            .then_some(address)
+            .or_else(|| self.takers.get(&address).copied())
     }
 
     pub fn pin(&self, address: ActorRef) -> Option<Pin> {
@@ -267,7 +271,8 @@ impl<M> Table<M> {
 
     /// Gives an entity a turn to see what it can do, unless one is on its way.
     pub fn call(&mut self, turn: &mut Turn<M>, entity: ActorRef) {
-        if self.slots.get_mut(&entity).is_some_and(|it| !std::mem::replace(&mut it.is_called, true)) {
+        if self.slots.get_mut(&entity).is_some_and(|it| !std::mem::replace(&mut it.is_called, true))
+        {
             turn.call_on(entity);
         }
     }

@@ -36,7 +36,8 @@ impl<M: 'static> Entities<M> {
     /// Says whether it is the first of that name.
     pub fn add_kind<T>(&self, EntityKind { kind, .. }: EntityKind<M, T>) -> bool {
         let mut table = self.table();
-        !table.kinds.contains_key(kind.name) && table.kinds.insert(kind.name, Rc::new(kind)).is_none()
+        !table.kinds.contains_key(kind.name)
+            && table.kinds.insert(kind.name, Rc::new(kind)).is_none()
     }
 
     pub fn open(&self, opening: Opening) {
@@ -77,7 +78,8 @@ impl<M: 'static> Entities<M> {
     /// When [`tend`](Self::tend) has something to do, other than to evict. With `wakes`, timers count.
     pub fn next_deadline(&self, wakes: bool) -> Option<u64> {
         let table = self.table();
-        let is_urgent = table.rounds.can_seal() || table.wakes.wants_more() || !table.old_mail.is_empty();
+        let is_urgent =
+            table.rounds.can_seal() || table.wakes.wants_more() || !table.old_mail.is_empty();
         let stored = table.wakes.first_stored().filter(|_| table.can_wake());
         let timers = [table.wakes.first_resident(), stored].into_iter().filter(|_| wakes);
         timers.chain([is_urgent.then_some(0), table.calls.next_time()]).flatten().min()
@@ -107,14 +109,16 @@ impl<M: 'static> Entities<M> {
             calls.add(wakes.read_more());
         }
         if rounds.can_seal() {
-            let record = |entity: &ActorRef| (slots[entity].id.entity.clone(), slots[entity].record.clone());
+            let record =
+                |entity: &ActorRef| (slots[entity].id.entity.clone(), slots[entity].record.clone());
             calls.add(StoreCall::Commit(Arc::new(rounds.seal(storable(scheduler.now()), record))));
         }
     }
 
     fn wake(&self, scheduler: &mut Scheduler<M>) {
         let now = scheduler.now();
-        let (table, mut room) = (&mut *self.table(), MOST_WAKING.saturating_sub(scheduler.waiting()));
+        let (table, mut room) =
+            (&mut *self.table(), MOST_WAKING.saturating_sub(scheduler.waiting()));
         while let Some(entity) = table.wakes.take_resident(now) {
             scheduler.act(|turn| table.call(turn, entity));
         }
@@ -129,7 +133,9 @@ impl<M: 'static> Entities<M> {
                     table.call(turn, address);
                 }
                 Ok(_) => {}
-                Err(error) => table.reports.push_back(Report::Unreadable { entity, why: error.to_string() }),
+                Err(error) => {
+                    table.reports.push_back(Report::Unreadable { entity, why: error.to_string() })
+                }
             });
         }
     }
@@ -141,7 +147,12 @@ impl<M: 'static> Entities<M> {
                 let to = table.address_of(turn, &Addressee::of(&entity))?;
                 let (MailBody { from, message }, pins) = table.read(turn, &body)?;
                 let (from, message) = (json::from_value(from)?, (table.codec.decode)(message)?);
-                Ok(Gated::Mail { to, from, message, stored: StoredMail { number, bytes: body.len(), _pins: pins } })
+                Ok(Gated::Mail {
+                    to,
+                    from,
+                    message,
+                    stored: StoredMail { number, bytes: body.len(), _pins: pins },
+                })
             })
         });
         match read {
@@ -174,16 +185,26 @@ impl<M: 'static> Entities<M> {
         let (now, mut table) = (scheduler.now(), self.table());
         let Some(call) = table.calls.answered() else { return };
         let loaded = match (call, reply) {
-            (StoreCall::Load(entity), StoreReply::Record(record)) => table.load(&entity, Ok(record)),
-            (StoreCall::Load(entity), StoreReply::Failed(error)) if error.kind() == StoreErrorKind::Damaged => {
+            (StoreCall::Load(entity), StoreReply::Record(record)) => {
+                table.load(&entity, Ok(record))
+            }
+            (StoreCall::Load(entity), StoreReply::Failed(error))
+                if error.kind() == StoreErrorKind::Damaged =>
+            {
                 table.load(&entity, Err(error))
             }
             (StoreCall::LoadKey(entity, key), StoreReply::Key(record)) => {
                 table.find_key(entity, key, |table, key| table.load_key(key, record, now))
             }
-            (StoreCall::LoadKey(entity, key), StoreReply::Failed(error)) if error.kind() == StoreErrorKind::Damaged => {
-                table.reports.push_back(Report::Unreadable { entity: entity.clone(), why: error.to_string() });
-                table.find_key(entity, key, |table, key| table.key(key).state = KeyState::Unreadable)
+            (StoreCall::LoadKey(entity, key), StoreReply::Failed(error))
+                if error.kind() == StoreErrorKind::Damaged =>
+            {
+                table.reports.push_back(Report::Unreadable {
+                    entity: entity.clone(),
+                    why: error.to_string(),
+                });
+                table
+                    .find_key(entity, key, |table, key| table.key(key).state = KeyState::Unreadable)
             }
             (call, StoreReply::Failed(error)) => {
                 table.calls.try_again(call, now);
@@ -231,7 +252,11 @@ impl<M: 'static> Table<M> {
     }
 
     /// Gives the entity's address, unless it has been deleted meanwhile.
-    fn load(&mut self, entity: &EntityId, record: Result<Option<crate::store::Record>, StoreError>) -> Option<ActorRef> {
+    fn load(
+        &mut self,
+        entity: &EntityId,
+        record: Result<Option<crate::store::Record>, StoreError>,
+    ) -> Option<ActorRef> {
         let address = *self.addresses.get(&Addressee::of(entity))?;
         let slot = Some(self.slot(address)).filter(|slot| slot.stage == Stage::Loading)?;
         match record {
@@ -239,7 +264,9 @@ impl<M: 'static> Table<M> {
                 let deadline = record.as_ref().and_then(|record| record.deadline);
                 (slot.stage, slot.record, slot.wake) = (Stage::Loaded, record, None);
                 self.set_wake(address, deadline);
-                deadline.inspect(|&deadline| self.wakes.note_loaded(&Due { deadline, entity: entity.clone() }));
+                deadline.inspect(|&deadline| {
+                    self.wakes.note_loaded(&Due { deadline, entity: entity.clone() })
+                });
             }
             Err(error) => self.mark_unreadable(address, error.to_string()),
         }
@@ -247,7 +274,12 @@ impl<M: 'static> Table<M> {
     }
 
     /// Has `set` fill in a key that is loading, and gives its entity's address.
-    fn find_key(&mut self, entity: EntityId, key: Arc<str>, set: impl FnOnce(&mut Self, ActorRef)) -> Option<ActorRef> {
+    fn find_key(
+        &mut self,
+        entity: EntityId,
+        key: Arc<str>,
+        set: impl FnOnce(&mut Self, ActorRef),
+    ) -> Option<ActorRef> {
         let mut id = Addressee { entity, key: Some(key) };
         let key = *self.addresses.get(&id)?;
         if self.key(key).state == KeyState::Loading {

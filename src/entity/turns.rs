@@ -61,7 +61,8 @@ impl<M: 'static> Entities<M> {
     ) -> Result<(), Blame> {
         let kind = self.table().begin_turn(turn, &live);
         transaction.invocations = std::mem::take(&mut live.invocations);
-        (transaction.last_serial, transaction.keeps_timeouts) = (live.last_work, kind.chart.is_some());
+        (transaction.last_serial, transaction.keeps_timeouts) =
+            (live.last_work, kind.chart.is_some());
         let held = live.arrivals.len();
         let (result, transaction) = turn.transact(transaction, cause.sender, |turn| {
             guarded(|| act(&mut live, turn).and_then(|()| self.begin_invoked(turn, &kind, &live)))
@@ -97,7 +98,13 @@ impl<M: 'static> Entities<M> {
 }
 
 /// `serial` is 0 unless the work has begun before.
-pub fn begin_work<M>(turn: &mut Turn<M>, kind: &Kind<M>, live: &Live<M>, scope: u64, mut serial: u64) -> Handled {
+pub fn begin_work<M>(
+    turn: &mut Turn<M>,
+    kind: &Kind<M>,
+    live: &Live<M>,
+    scope: u64,
+    mut serial: u64,
+) -> Handled {
     let Some((_, work)) = kind.work_in(scope) else { return Ok(()) };
     turn.as_work(scope, &mut serial, |turn| work(live.logic.data(), turn))
 }
@@ -138,7 +145,9 @@ impl<M: 'static> Table<M> {
                     let message = (self.codec.encode)(&message)?;
                     live.timers.push(Timer { deadline, period, key, message });
                 }
-                Effect::Send { to, from, message } => planned.push(self.plan_send(to, from, message)?),
+                Effect::Send { to, from, message } => {
+                    planned.push(self.plan_send(to, from, message)?)
+                }
                 other => planned.push(Planned::Plain(other)),
             }
         }
@@ -146,20 +155,31 @@ impl<M: 'static> Table<M> {
         Ok(Plan { record, effects: planned })
     }
 
-    fn plan_send(&self, to: ActorRef, from: Option<ActorRef>, message: M) -> Result<Planned<M>, BoxError> {
+    fn plan_send(
+        &self,
+        to: ActorRef,
+        from: Option<ActorRef>,
+        message: M,
+    ) -> Result<Planned<M>, BoxError> {
         if let Some(key) = self.key_at(to) {
             return Ok(Planned::Answer { key, text: self.encode_answer(&message)?, message });
         }
         let Some(slot) = self.slots.get(&to) else {
             return Ok(Planned::Plain(Effect::Send { to, from, message }));
         };
-        let letter = MailBody { from: json::to_stored(&from)?, message: (self.codec.encode)(&message)? };
+        let letter =
+            MailBody { from: json::to_stored(&from)?, message: (self.codec.encode)(&message)? };
         let (body, mut pins) = self.write(letter)?;
         pins.push(slot.id.clone());
         Ok(Planned::Mail { to, from, message, body, pins })
     }
 
-    fn encode(&self, turn: &Turn<M>, kind: &Kind<M>, live: &mut Live<M>) -> Result<(Record, Vec<Pin>), BoxError> {
+    fn encode(
+        &self,
+        turn: &Turn<M>,
+        kind: &Kind<M>,
+        live: &mut Live<M>,
+    ) -> Result<(Record, Vec<Pin>), BoxError> {
         let invocations = live.invocations.iter().filter(|it| live.waits_for(turn, it));
         live.invocations = invocations.copied().collect();
         if live.logic.is_finished() {
@@ -167,8 +187,13 @@ impl<M: 'static> Table<M> {
             live.invocations.clear();
         }
         let work = live.invocations.iter().map(|invocation| {
-            let name = invocation.scope.and_then(|scope| kind.work_in(scope)).map(|work| work.0.into());
-            Ok(Work { serial: invocation.serial, name, caller: json::to_stored(&invocation.caller)? })
+            let name =
+                invocation.scope.and_then(|scope| kind.work_in(scope)).map(|work| work.0.into());
+            Ok(Work {
+                serial: invocation.serial,
+                name,
+                caller: json::to_stored(&invocation.caller)?,
+            })
         });
         let (work, mut arrivals) = (work.collect::<serde_json::Result<Vec<_>>>()?, Vec::new());
         let (body, pins) = self.write(Body {
@@ -268,7 +293,9 @@ impl<M: 'static> Table<M> {
         error: BoxError,
     ) -> Blame {
         let (mut context, recalled) = (turn.failure_context(), turn.recalled_arrival());
-        let held = live.as_ref().and_then(|live| live.arrivals.iter().position(|&it| Some(it) == recalled));
+        let held = live
+            .as_ref()
+            .and_then(|live| live.arrivals.iter().position(|&it| Some(it) == recalled));
         let slot = self.slot(turn.me());
         context.logic = slot.kind.type_name;
         context.states = live.as_ref().map(|live| live.logic.leaves()).unwrap_or_default();

@@ -48,12 +48,17 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
     /// This is not the first thing that the host is given: it has an actor, a kind or a store.
     #[track_caller]
     pub fn open_store(&mut self, store: impl Store) -> Result<(), StoreError> {
-        let is_first = self.scheduler().next_address().address() == 1 && !self.runtime.has_entities();
-        assert!(is_first && self.is_untouched, "call `open_store` on a new host, before anything else");
+        let is_first =
+            self.scheduler().next_address().address() == 1 && !self.runtime.has_entities();
+        assert!(
+            is_first && self.is_untouched,
+            "call `open_store` on a new host, before anything else"
+        );
         let opening = match self.is_replaying {
             true => self.storage.opening.take().unwrap_or_default(),
             false => {
-                let (thread, opening) = StoreThread::start(store, self.inbox.control(), wait_to_own)?;
+                let (thread, opening) =
+                    StoreThread::start(store, self.inbox.control(), wait_to_own)?;
                 let opening = Opening { time: opening.time.max(wall_clock()), ..opening };
                 (self.storage.thread, self.storage.opening) = (Some(thread), Some(opening.clone()));
                 opening
@@ -61,7 +66,11 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
         };
         let unix_time = self.scheduler().unix_time();
         self.pace.count_from(&mut self.runtime, opening.time);
-        self.runtime.give(Input::UnixTime(if self.is_replaying { unix_time } else { wall_clock() }));
+        self.runtime.give(Input::UnixTime(if self.is_replaying {
+            unix_time
+        } else {
+            wall_clock()
+        }));
         self.runtime.open_store(opening);
         Ok(())
     }
@@ -73,7 +82,10 @@ fn wait_to_own(store: &mut dyn Store) -> Result<Opening, StoreError> {
             return Ok(opening);
         }
         if attempt == 10 {
-            drop(writeln!(std::io::stderr(), "xactor: another host owns the store; waiting for it to end"));
+            drop(writeln!(
+                std::io::stderr(),
+                "xactor: another host owns the store; waiting for it to end"
+            ));
         }
         std::thread::sleep(PAUSE);
     }

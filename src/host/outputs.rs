@@ -41,9 +41,13 @@ impl<M: 'static> Host<M> {
             Output::Incident(incident) => (self.on_incident)(*incident),
             Output::Hold(held) => self.inbox.hold(*held),
             #[cfg(feature = "entities")]
-            Output::Store(call) => _ = self.storage.thread.as_ref().map(|thread| thread.call(*call)),
+            Output::Store(call) => {
+                _ = self.storage.thread.as_ref().map(|thread| thread.call(*call))
+            }
             #[cfg(feature = "entities")]
-            Output::Deleted => _ = self.storage.deleters.pop_front().map(|deleter| deleter.send(())),
+            Output::Deleted => {
+                _ = self.storage.deleters.pop_front().map(|deleter| deleter.send(()))
+            }
         });
     }
 }

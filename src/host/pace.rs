@@ -53,14 +53,16 @@ impl Pace {
     #[cfg(feature = "entities")]
     pub fn count_from<M>(&mut self, runtime: &mut Runtime<M>, time: u64) {
         let now = self.clock.now();
-        (self.offset, self.wall_lead) = (time.saturating_sub(now), Some(wall_clock().saturating_sub(now)));
+        (self.offset, self.wall_lead) =
+            (time.saturating_sub(now), Some(wall_clock().saturating_sub(now)));
         runtime.give(Input::Time(time));
     }
 
     /// The clock stands still while the machine is suspended, and stored deadlines do not.
     fn follow_wall_clock(&mut self) {
         if let Some(lead) = &mut self.wall_lead
-            && let gain @ 1000.. = wall_clock().saturating_sub(self.clock.now()).saturating_sub(*lead)
+            && let gain @ 1000.. =
+                wall_clock().saturating_sub(self.clock.now()).saturating_sub(*lead)
         {
             *lead += gain;
             self.offset += gain;
@@ -69,7 +71,8 @@ impl Pace {
 
     /// Gives the runtime the time `now`, which was read at `instant`.
     pub fn advance<M>(&mut self, runtime: &mut Runtime<M>, now: u64, instant: Instant) {
-        if self.wall_lead.is_some() && instant.saturating_duration_since(self.since) >= MILLISECOND {
+        if self.wall_lead.is_some() && instant.saturating_duration_since(self.since) >= MILLISECOND
+        {
             self.follow_wall_clock();
         }
         let (since, now) = (self.since, now.saturating_add(self.offset));

@@ -94,7 +94,9 @@ impl<M: 'static> Host<M> {
                 // What is refused is reported as a dead letter.
                 Some(Request::Send(to, message)) => _ = self.send(to, message),
                 Some(Request::SendByName(to, message)) => _ = self.send(to, message),
-                Some(Request::SendToEntity(to, message)) => _ = self.send(Target::Entity(to), message),
+                Some(Request::SendToEntity(to, message)) => {
+                    _ = self.send(Target::Entity(to), message)
+                }
                 Some(Request::Ask(ask)) => self.ask(*ask),
                 Some(Request::Call(call)) => {
                     shielded(|| (call.run)(self));

@@ -24,7 +24,11 @@ type Acquire = fn(&mut dyn Store) -> Result<Opening, StoreError>;
 
 impl StoreThread {
     /// Returns once `acquire` has. That too runs on the thread, where no async runtime is in the way.
-    pub fn start(mut store: impl Store, host: Sender<Control>, acquire: Acquire) -> Result<(Self, Opening), StoreError> {
+    pub fn start(
+        mut store: impl Store,
+        host: Sender<Control>,
+        acquire: Acquire,
+    ) -> Result<(Self, Opening), StoreError> {
         let ((calls, inbox), (opened, opening)) = (mpsc::channel(), oneshot::channel());
         let (close, closed) = oneshot::channel();
         let serve = move || {
@@ -62,10 +66,15 @@ fn serve(store: &mut dyn Store, calls: &Receiver<StoreCall>, host: &Sender<Contr
     let tell = |input| host.try_send(Control::Entities(Box::new(input))).is_ok();
     let mut renewal = Instant::now() + RENEWAL_INTERVAL;
     loop {
-        let input = match renewal.checked_duration_since(Instant::now()).map(|left| calls.recv_timeout(left)) {
+        let input = match renewal
+            .checked_duration_since(Instant::now())
+            .map(|left| calls.recv_timeout(left))
+        {
             Some(Ok(call)) => {
                 let reply = shielded(|| call.make(store));
-                EntityInput::Reply(reply.unwrap_or_else(|| StoreReply::Failed(unavailable("it panicked"))))
+                EntityInput::Reply(
+                    reply.unwrap_or_else(|| StoreReply::Failed(unavailable("it panicked"))),
+                )
             }
             Some(Err(RecvTimeoutError::Disconnected)) => return,
             Some(Err(RecvTimeoutError::Timeout)) | None => {

@@ -181,7 +181,9 @@ impl Serializer for Writer {
             items.into_iter().map(|item| self.inner(&item)).collect::<Result<Vec<_>, _>>()?;
         // To serde a set is a sequence, so only its type's name says that its order is chance.
         let collection = std::any::type_name::<I>().split('<').next();
-        if self.style == Style::Canonical && collection.is_some_and(|name| name.ends_with("HashSet")) {
+        if self.style == Style::Canonical
+            && collection.is_some_and(|name| name.ends_with("HashSet"))
+        {
             items.sort_by_cached_key(Value::to_string);
         }
         Ok(items.into())

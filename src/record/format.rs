@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::json;
 use crate::host::Membership;
+use crate::json;
 use crate::runtime::{Input, Output};
 use crate::{ActorRef, Budgets, CorrelationId, LogEntry, Message, Outcome, payload_name};
 

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::format::{self, Check, Entry, Payload};
-use crate::json;
 use crate::host::Membership;
+use crate::json;
 use crate::runtime::{Input, Runtime};
 use crate::{
     ActorRef, Budgets, CorrelationId, Error, LogEntry, Message, OutletFull, Status, WorkLost,

@@ -8,12 +8,12 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::ReplayError;
 use super::format::{Check, Compared, Effect, Entry, Header, Payload, RECORDING_VERSION};
 use super::format_1::{self, Converter};
 use super::lines::Lines;
-use super::ReplayError;
-use crate::json;
 use crate::host::Membership;
+use crate::json;
 use crate::runtime::{Input, Output, Runtime};
 use crate::{EnvelopeLog, Message, Observer};
 
@@ -176,7 +176,14 @@ fn read_header(lines: &mut Lines) -> Result<(Header, Option<format_1::Header>), 
     let headers = match version {
         1 => format_1::Header::deserialize(header).map(|old| {
             (
-                Header { xactor_recording: 1, budgets: old.budgets(), unix_time: 0, node: None, #[cfg(feature = "entities")] store: None },
+                Header {
+                    xactor_recording: 1,
+                    budgets: old.budgets(),
+                    unix_time: 0,
+                    node: None,
+                    #[cfg(feature = "entities")]
+                    store: None,
+                },
                 Some(old),
             )
         }),

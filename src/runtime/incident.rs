@@ -123,7 +123,11 @@ impl fmt::Display for Incident {
             }
             #[cfg(feature = "entities")]
             Self::EntityFailed { entity, error, context } => {
-                write!(f, "a turn of {entity} failed, and was undone: {} ({context})", Causes(&**error))
+                write!(
+                    f,
+                    "a turn of {entity} failed, and was undone: {} ({context})",
+                    Causes(&**error)
+                )
             }
             #[cfg(feature = "entities")]
             Self::EntityUnreadable { entity, why } => write!(f, "{entity} cannot be read: {why}"),

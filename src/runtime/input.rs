@@ -164,7 +164,8 @@ impl<M: 'static> Runtime<M> {
             Input::Postpone { delays, by } => scheduler.postpone_delays(delays, by),
             Input::Send { to, message } if to != NOBODY => scheduler.send::<_, M>(to, message)?,
             Input::Send { message, .. } => {
-                scheduler.send::<_, M>(self.reached.take().unwrap_or_else(Target::nobody), message)?;
+                scheduler
+                    .send::<_, M>(self.reached.take().unwrap_or_else(Target::nobody), message)?;
             }
             Input::Ask { to, timeout, message, answer } => self.ask(to, timeout, message, answer),
             Input::JobDone { job, message } => {

@@ -81,7 +81,9 @@ impl Held {
         #[cfg(feature = "entities")]
         if let Target::Entity(to) = to {
             let address = self.entities.addresses.get(&to.entity).unwrap_or(&super::NOBODY);
-            return Some(sender != Sender::Job && self.entities.is_everybody || self.holds(*address, sender));
+            return Some(
+                sender != Sender::Job && self.entities.is_everybody || self.holds(*address, sender),
+            );
         }
         to.mailbox().map(|to| self.holds(to, sender))
     }
@@ -147,7 +149,10 @@ impl<M: 'static> Runtime<M> {
         held.for_peers.extend(peers);
         let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
         #[cfg(feature = "entities")]
-        for &address in [&held.for_mail, &held.for_jobs, &held.for_outlets, &held.for_peers].into_iter().flatten() {
+        for &address in [&held.for_mail, &held.for_jobs, &held.for_outlets, &held.for_peers]
+            .into_iter()
+            .flatten()
+        {
             held.entities.addresses.extend(self.entity_at(address).map(|entity| (entity, address)));
         }
         self.load.events = 0;
@@ -195,7 +200,8 @@ impl<M: 'static> Runtime<M> {
         let mut entity_crowd = 0;
         for (origin, (mail, jobs)) in loads {
             #[cfg(feature = "entities")]
-            let is_entity = self.entity_at(origin).inspect(|_| entity_crowd += mail + jobs).is_some();
+            let is_entity =
+                self.entity_at(origin).inspect(|_| entity_crowd += mail + jobs).is_some();
             #[cfg(not(feature = "entities"))]
             let is_entity = false;
             // Senders are let in again at half the limit, so that each wake-up is worth its cost.

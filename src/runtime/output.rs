@@ -89,7 +89,12 @@ impl<M: 'static> Runtime<M> {
         let scheduler = &self.scheduler;
         let timer = (scheduler.pending_timers() > 0).then(|| scheduler.next_deadline()).flatten();
         let timer = timer.filter(|&deadline| self.heeds(deadline));
-        earliest([timer, self.outlets.next_check(), self.stage.deadline(), self.entities_deadline()])
+        earliest([
+            timer,
+            self.outlets.next_check(),
+            self.stage.deadline(),
+            self.entities_deadline(),
+        ])
     }
 
     /// When to come back, once all outputs are taken. `is_open` says whether inputs may still come.

@@ -10,11 +10,13 @@ use serde::de::DeserializeOwned;
 
 use super::outside::{AskId, Outside, Times, checked};
 use super::rules::Rules;
+use crate::entity::StoreCall;
 use crate::remote::{Node, NodeError, NodeIncident};
 use crate::runtime::{Input, Runtime};
-use crate::entity::StoreCall;
 use crate::store::{Memory, Store};
-use crate::{ActorLogic, ActorRef, Entity, EntityKind, Message, Name, Offload, Scheduler, SlowPolicy};
+use crate::{
+    ActorLogic, ActorRef, Entity, EntityKind, Message, Name, Offload, Scheduler, SlowPolicy,
+};
 
 /// What every node's wall clock reads at time 0: the start of the year 2030.
 const FIRST_UNIX_TIME: u64 = 1_893_456_000_000;

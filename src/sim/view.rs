@@ -38,7 +38,11 @@ impl<M: Message + 'static> View<M> {
     /// # Panics
     /// The node has no store, or the record is not that of an `L`.
     #[track_caller]
-    pub fn stored<L: DeserializeOwned>(&self, node: NodeId, entity: &EntityRef<impl Sized>) -> Option<L> {
+    pub fn stored<L: DeserializeOwned>(
+        &self,
+        node: NodeId,
+        entity: &EntityRef<impl Sized>,
+    ) -> Option<L> {
         let mut store = self.nodes[node.0].disk.clone().expect("the node has not opened a store");
         let record = store.load(entity.id()).ok()??;
         Some(record.state().unwrap_or_else(|error| panic!("{entity:?}: {error}")))

@@ -236,14 +236,24 @@ impl<M: Message + 'static> World<M> {
     /// [store](NodeSetup::open_store) from one of these times: before the write, before the node
     /// hears of it, or just after its outputs have left.
     #[track_caller]
-    pub fn may_crash_in_commit(&mut self, node: NodeId, from: RangeInclusive<u64>, down: RangeInclusive<u64>) {
+    pub fn may_crash_in_commit(
+        &mut self,
+        node: NodeId,
+        from: RangeInclusive<u64>,
+        down: RangeInclusive<u64>,
+    ) {
         self.add_fault(FaultKind::CrashInCommit(node.0), from, down);
     }
 
     /// In half of all runs, the node's commits fail from one of these times. Each may have been
     /// written all the same.
     #[track_caller]
-    pub fn may_fail_commits(&mut self, node: NodeId, at: RangeInclusive<u64>, lasting: RangeInclusive<u64>) {
+    pub fn may_fail_commits(
+        &mut self,
+        node: NodeId,
+        at: RangeInclusive<u64>,
+        lasting: RangeInclusive<u64>,
+    ) {
         self.add_fault(FaultKind::FailingCommits(node.0), at, lasting);
     }
 

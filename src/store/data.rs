@@ -76,8 +76,6 @@ pub struct Batch {
     pub number: u64,
     /// The host's time.
     pub time: u64,
-    /// The highest address that the host has given out.
-    pub last_address: u64,
     /// `None` removes a record.
     pub records: Vec<(EntityId, Option<Record>)>,
     /// `None` removes a key.
@@ -105,8 +103,6 @@ pub struct Opening {
     pub number: u64,
     /// [`Batch::time`].
     pub time: u64,
-    /// [`Batch::last_address`].
-    pub last_address: u64,
     /// All stored mail, by its numbers.
     pub mail: Vec<Mail>,
 }

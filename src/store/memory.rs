@@ -97,8 +97,8 @@ impl Store for Memory {
         if batch.is_empty() {
             return Ok(());
         }
-        let Batch { number, time, last_address, .. } = *batch;
-        tables.last = Opening { number, time, last_address, mail: Vec::new() };
+        let Batch { number, time, .. } = *batch;
+        tables.last = Opening { number, time, mail: Vec::new() };
         batch
             .records
             .iter()

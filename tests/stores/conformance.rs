@@ -67,15 +67,10 @@ fn the_next_owner_starts_from_the_last_batch<S: Store>(connect: Connect<'_, S>) 
     let mut store = owner(connect());
     store.commit(&Batch { mail_sent: [10, 2, 7].map(mail).into(), ..batch(1) }).unwrap();
     let (mail_sent, mail_handled) = (vec![mail(11)], vec![7, 99]);
-    store
-        .commit(&Batch { time: 50, last_address: 6, mail_sent, mail_handled, ..batch(2) })
-        .unwrap();
+    store.commit(&Batch { time: 50, mail_sent, mail_handled, ..batch(2) }).unwrap();
     drop(store);
     let mail = [2, 10, 11].map(mail).into();
-    assert_eq!(
-        connect().acquire(),
-        Ok(Some(Opening { number: 2, time: 50, last_address: 6, mail }))
-    );
+    assert_eq!(connect().acquire(), Ok(Some(Opening { number: 2, time: 50, mail })));
 }
 
 fn records_and_keys_are_replaced_and_removed<S: Store>(connect: Connect<'_, S>) {
@@ -132,7 +127,7 @@ fn a_batch_out_of_turn_writes_nothing<S: Store>(connect: Connect<'_, S>) {
 
 fn an_empty_batch_writes_nothing<S: Store>(connect: Connect<'_, S>) {
     let mut store = owner(connect());
-    store.commit(&Batch { time: 5, last_address: 5, ..batch(1) }).unwrap();
+    store.commit(&Batch { time: 5, ..batch(1) }).unwrap();
     drop(store);
     assert_eq!(connect().acquire(), Ok(Some(Opening::default())));
 }
@@ -285,12 +280,10 @@ fn the_largest_values_are_kept<S: Store>(connect: Connect<'_, S>) {
     let records = vec![(id("a"), Some(large.clone()))];
     let keys = vec![(id("a"), "k".into(), Some(key(MOST)))];
     let mail_sent = vec![mail(MOST)];
-    store
-        .commit(&Batch { time: MOST, last_address: MOST, records, keys, mail_sent, ..batch(1) })
-        .unwrap();
+    store.commit(&Batch { time: MOST, records, keys, mail_sent, ..batch(1) }).unwrap();
     assert!(store.load(&id("a")) == Ok(Some(large)));
     assert_eq!(store.load_key(&id("a"), "k"), Ok(Some(key(MOST))));
     assert_eq!(store.due(None, 9).unwrap(), [Due { deadline: MOST, entity: id("a") }]);
-    let opening = Opening { number: 1, time: MOST, last_address: MOST, mail: vec![mail(MOST)] };
+    let opening = Opening { number: 1, time: MOST, mail: vec![mail(MOST)] };
     assert_eq!(store.acquire(), Ok(Some(opening)));
 }

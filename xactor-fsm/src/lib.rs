@@ -86,8 +86,6 @@ pub mod __private {
     pub use crate::run::values::{
         EnteredByDefault, Fallible, act, data, data_mut, fill, read, take,
     };
-    #[cfg(all(feature = "alloc", feature = "serde"))]
-    pub use crate::{actor::stored::Storable, snapshot::parked::{LoadParked, SaveParked}};
     pub use crate::store::clock::{Clock, Wait};
     pub use crate::store::phase::{Phase, WithDones};
     pub use crate::*;
@@ -98,6 +96,11 @@ pub mod __private {
         diagram::{label as row_label, mermaid::Text as MermaidText, target_label},
         store::held::Held,
         store::parking::{Copier, Either, Just, NoCopy, Parking, Whole},
+    };
+    #[cfg(all(feature = "alloc", feature = "serde"))]
+    pub use crate::{
+        actor::stored::Storable,
+        snapshot::parked::{LoadParked, SaveParked},
     };
     #[cfg(feature = "serde")]
     pub use {

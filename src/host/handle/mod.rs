@@ -285,7 +285,10 @@ impl Drop for Withdrawal<'_> {
 }
 
 fn message_of<M>(request: Request<M>) -> M {
-    let (Request::Send(_, message) | Request::SendByName(_, message) | Request::SendToEntity(_, message)) = request else {
+    let (Request::Send(_, message)
+    | Request::SendByName(_, message)
+    | Request::SendToEntity(_, message)) = request
+    else {
         unreachable!("a channel hands back what it was given")
     };
     message

@@ -65,7 +65,8 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let node = &self.world.view.nodes[index];
         node.life.as_ref().is_some_and(|life| life.runtime.is_open())
             && node.outside.fillers == 0
-            && target(call).and_then(|to| node.outside.held.holds_target(to, Sender::Other)) != Some(true)
+            && target(call).and_then(|to| node.outside.held.holds_target(to, Sender::Other))
+                != Some(true)
     }
 
     fn admit(&mut self, index: usize, since: u64, call: Call<M>) -> Checked {
@@ -86,8 +87,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             }
             Call::Ask(_, ask) if node.outside.answers.contains_key(&ask.id) => return Ok(()),
             Call::Ask(to, ask) => {
-                let (to, address) =
-                    (life.runtime.aim(&to), life.scheduler().next_address());
+                let (to, address) = (life.runtime.aim(&to), life.scheduler().next_address());
                 node.outside.answers.insert(ask.id, None);
                 life.asks.insert(address, ask.id);
                 Input::Ask {

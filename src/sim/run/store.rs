@@ -39,7 +39,12 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     /// Makes the oldest call, or with its `reply` gives that to the node.
-    pub(super) fn use_store(&mut self, index: usize, lives: u64, reply: Option<Box<StoreReply>>) -> Checked {
+    pub(super) fn use_store(
+        &mut self,
+        index: usize,
+        lives: u64,
+        reply: Option<Box<StoreReply>>,
+    ) -> Checked {
         let node = &mut self.world.view.nodes[index];
         let Some(life) = node.life.as_mut().filter(|_| node.lives == lives) else { return Ok(()) };
         let Some(reply) = reply else { return self.make_call(index) };
@@ -54,7 +59,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     fn make_call(&mut self, index: usize) -> Checked {
         let node = &mut self.world.view.nodes[index];
         let Some(life) = &mut node.life else { return Ok(()) };
-        let (Some(call), Some(store)) = (life.store_calls.front(), &mut life.store) else { return Ok(()) };
+        let (Some(call), Some(store)) = (life.store_calls.front(), &mut life.store) else {
+            return Ok(());
+        };
         let StoreCall::Commit(batch) = call else {
             let reply = call.make(store);
             self.plan_store(index, Some(reply.into()));
@@ -69,12 +76,15 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let is_written = point != Some(Point::BeforeTheWrite)
             && (!fails || self.chooser.within(question, &(0..=1)) == 1);
         let written = is_written.then(|| call.make(store));
-        let failure = || StoreError::new(StoreErrorKind::Unavailable, "the simulator fails this commit");
+        let failure =
+            || StoreError::new(StoreErrorKind::Unavailable, "the simulator fails this commit");
         let reply = written.filter(|_| !fails).unwrap_or_else(|| StoreReply::Failed(failure()));
         let (records, lives) = (batch.records.len(), node.lives);
         self.tell(|nodes| match (is_written, fails) {
             (true, false) => format!("{} commits {records} records", nodes[index].name),
-            (true, true) => format!("a commit of {} is written, and reported as failed", nodes[index].name),
+            (true, true) => {
+                format!("a commit of {} is written, and reported as failed", nodes[index].name)
+            }
             (false, _) => format!("a commit of {} is not written", nodes[index].name),
         });
         match point {

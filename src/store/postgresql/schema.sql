@@ -7,7 +7,6 @@ CREATE TABLE xactor_stores (
     epoch bigint NOT NULL,
     number bigint NOT NULL DEFAULT 0,
     time bigint NOT NULL DEFAULT 0,
-    last_address bigint NOT NULL DEFAULT 0,
     backend integer NOT NULL,
     renewed timestamptz NOT NULL,
     lease_ms bigint NOT NULL

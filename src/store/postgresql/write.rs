@@ -35,14 +35,14 @@ pub(super) fn take_over(
              OR extract(epoch FROM clock_timestamp() - s.renewed) * 1000 > s.lease_ms
              OR clock_timestamp() - greatest(s.renewed, pg_postmaster_start_time()) > '1 second'
                  AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE pid = s.backend)
-         RETURNING epoch, number, time, last_address,",
+         RETURNING epoch, number, time,",
         synchronous!(),
     );
     let lease = signed(lease.as_millis());
     let values = [(&store as _, Type::BYTEA), (&epoch as _, Type::INT8), (&lease as _, Type::INT8)];
     let Some(row) = client.query_typed_opt(statement, &values)? else { return Ok(None) };
-    let (number, time, last_address) = (unsigned(&row, 1)?, unsigned(&row, 2)?, unsigned(&row, 3)?);
-    Ok(Some((row.try_get(0)?, Opening { number, time, last_address, mail: Vec::new() })))
+    let (number, time) = (unsigned(&row, 1)?, unsigned(&row, 2)?);
+    Ok(Some((row.try_get(0)?, Opening { number, time, mail: Vec::new() })))
 }
 
 /// With the `number` of a batch, it checks that too.
@@ -86,22 +86,21 @@ pub(super) fn commit(
             (&epoch, Type::INT8),
             (&signed(batch.number), Type::INT8),
             (&signed(batch.time), Type::INT8),
-            (&signed(batch.last_address), Type::INT8),
-            // From $6. A record with no body is removed.
+            // From $5. A record with no body is removed.
             (&column(records, |(entity, _)| entity.kind.as_bytes()), Type::BYTEA_ARRAY),
             (&column(records, |(entity, _)| entity.key.as_bytes()), Type::BYTEA_ARRAY),
             (&column(records, |(_, new)| Some(signed(new.as_ref()?.version))), Type::INT8_ARRAY),
             (&column(records, |(_, new)| Some(&new.as_ref()?.states)), Type::TEXT_ARRAY),
             (&column(records, |(_, new)| new.as_ref()?.deadline.map(signed)), Type::INT8_ARRAY),
             (&column(records, |(_, new)| Some(&new.as_ref()?.body)), Type::TEXT_ARRAY),
-            // From $12. A key with no expiry is removed.
+            // From $11. A key with no expiry is removed.
             (&column(keys, |(entity, ..)| entity.kind.as_bytes()), Type::BYTEA_ARRAY),
             (&column(keys, |(entity, ..)| entity.key.as_bytes()), Type::BYTEA_ARRAY),
             (&column(keys, |(_, name, _)| name.as_bytes()), Type::BYTEA_ARRAY),
             (&column(keys, |(.., new)| Some(signed(new.as_ref()?.expires))), Type::INT8_ARRAY),
             (&column(keys, |(.., new)| new.as_ref()?.answer.as_ref()), Type::TEXT_ARRAY),
             (&signed(keys_to_expire(batch)), Type::INT8),
-            // From $18.
+            // From $17.
             (&column(mail, |mail| signed(mail.number)), Type::INT8_ARRAY),
             (&column(mail, |mail| mail.to.kind.as_bytes()), Type::BYTEA_ARRAY),
             (&column(mail, |mail| mail.to.key.as_bytes()), Type::BYTEA_ARRAY),

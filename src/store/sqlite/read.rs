@@ -24,9 +24,9 @@ pub(super) fn opening(connection: &Connection) -> Result<(i64, Opening), Failure
         mail.map_err(|error| Failure::damaged(format_args!("mail number {number}"), error))
     })?;
     let mail = mail.collect::<Result<_, _>>()?;
-    Ok(connection.query_row("SELECT epoch, number, time, last_address FROM store", [], |row| {
+    Ok(connection.query_row("SELECT epoch, number, time FROM store", [], |row| {
         let (number, time) = (unsigned(row, 1)?, unsigned(row, 2)?);
-        Ok((row.get(0)?, Opening { number, time, last_address: unsigned(row, 3)?, mail }))
+        Ok((row.get(0)?, Opening { number, time, mail }))
     })?)
 }
 

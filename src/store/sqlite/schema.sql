@@ -1,10 +1,9 @@
 CREATE TABLE store (
     epoch INTEGER NOT NULL,
     number INTEGER NOT NULL,
-    time INTEGER NOT NULL,
-    last_address INTEGER NOT NULL
+    time INTEGER NOT NULL
 );
-INSERT INTO store VALUES (0, 0, 0, 0);
+INSERT INTO store VALUES (0, 0, 0);
 
 -- Names are blobs, since SQLite's tools cut text at a NUL.
 -- It keeps its rowid, so that long bodies stay out of the tree that is searched.

@@ -28,8 +28,8 @@ pub(super) fn commit(connection: &Connection, epoch: i64, batch: &Batch) -> Resu
     let repeated = is_repeated(connection, epoch, batch)?;
     run(
         connection,
-        "UPDATE store SET number = ?1, time = ?2, last_address = ?3",
-        [batch.number, batch.time, batch.last_address].map(signed),
+        "UPDATE store SET number = ?1, time = ?2",
+        [batch.number, batch.time].map(signed),
     )?;
     records(connection, batch)?;
     keys(connection, batch)?;

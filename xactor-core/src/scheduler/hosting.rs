@@ -77,7 +77,8 @@ impl<M> Scheduler<M> {
         receive: impl FnOnce(Result<M, NoAnswer>) + 'static,
     ) -> ActorRef {
         self.in_fresh_execution(|turn| {
-            let to = turn.check_room(2, Purpose::Outside(None)).and_then(|()| turn.resolve_asked(&to));
+            let to =
+                turn.check_room(2, Purpose::Outside(None)).and_then(|()| turn.resolve_asked(&to));
             let message = event(turn.next_address()).into();
             turn.executions.get_mut(turn.acting.execution).origin = to.map_or(0, ActorRef::address);
             turn.open_asks += 1;

@@ -102,7 +102,8 @@ impl<M> Turn<M> {
 
     fn fail_request(&mut self, why: NoAnswer) {
         let asker = self.sender().filter(|_| !self.is_own());
-        if let Some(asker) = asker.and_then(|it| self.capture(it, |asker| Effect::Fail { asker, why }))
+        if let Some(asker) =
+            asker.and_then(|it| self.capture(it, |asker| Effect::Fail { asker, why }))
             && let Some(request) = self.request_at(asker.address())
         {
             self.give_up(request, why, self.acting.execution);

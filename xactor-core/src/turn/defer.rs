@@ -40,7 +40,8 @@ impl<M> Turn<M> {
     pub fn defer_stored(&mut self, message: Option<M>) -> Deferred {
         let senders = self.transaction.as_mut().filter(|_| message.is_some());
         let stored = senders.and_then(|it| it.stored_senders.pop_front()?);
-        let sender = core::mem::replace(&mut self.acting.sender, stored.map_or(0, ActorRef::address));
+        let sender =
+            core::mem::replace(&mut self.acting.sender, stored.map_or(0, ActorRef::address));
         let deferred = self.defer(message);
         self.acting.sender = sender;
         deferred

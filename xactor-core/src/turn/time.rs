@@ -216,7 +216,9 @@ impl<M> Turn<M> {
     pub(super) fn post_signal(&mut self, to: Slot, signal: Signal) {
         let from = self.acting.address | OWN;
         self.count_growth();
-        let id = self.pending.insert(&mut self.records, to, (None, None), from, || Awaited::Signal(signal));
+        let id = self
+            .pending
+            .insert(&mut self.records, to, (None, None), from, || Awaited::Signal(signal));
         self.post_or_arm(id, false, self.acting.execution);
     }
 

@@ -22,12 +22,28 @@ pub const ATTEND: Signal = Signal::Timeout(Timeout(u32::MAX >> 1));
 /// A call that has yet to take effect.
 #[derive(Debug)]
 pub enum Effect<M> {
-    Send { to: ActorRef, from: Option<ActorRef>, message: M },
+    Send {
+        to: ActorRef,
+        from: Option<ActorRef>,
+        message: M,
+    },
     /// The message of a request that is open already.
-    Request { to: ActorRef, request: ActorRef, message: M },
-    Fail { asker: ActorRef, why: NoAnswer },
+    Request {
+        to: ActorRef,
+        request: ActorRef,
+        message: M,
+    },
+    Fail {
+        asker: ActorRef,
+        why: NoAnswer,
+    },
     /// The period is 0 unless it repeats.
-    Arm { deadline: u64, period: u64, key: Option<TimerKey>, message: M },
+    Arm {
+        deadline: u64,
+        period: u64,
+        key: Option<TimerKey>,
+        message: M,
+    },
     Disarm(TimerKey),
     StartJob(Job),
     StartChild(ActorRef),
@@ -111,7 +127,12 @@ impl<M> Turn<M> {
 
     /// [`in_scope`](Self::in_scope), for work that an entity may start. `serial` is 0 for new work,
     /// and is given its number in a transaction.
-    pub fn as_work<T>(&mut self, scope: u64, serial: &mut u64, act: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn as_work<T>(
+        &mut self,
+        scope: u64,
+        serial: &mut u64,
+        act: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let caller = self.sender().filter(|&sender| sender != self.me());
         let Some(transaction) = &mut self.transaction else { return self.in_scope(scope, act) };
         let invocations = &mut transaction.invocations;
@@ -174,7 +195,11 @@ impl<M> Turn<M> {
         for id in held {
             let sender = sender_at(self.pending[id].sender);
             if let Awaited::Deferred { message, arrival, .. } = &mut self.pending[id].awaited {
-                mail.extend(message.take().map(|message| HeldMail { arrival: *arrival, sender, message }));
+                mail.extend(message.take().map(|message| HeldMail {
+                    arrival: *arrival,
+                    sender,
+                    message,
+                }));
             }
             self.cancel(id);
         }

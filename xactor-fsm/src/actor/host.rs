@@ -45,7 +45,13 @@ impl<M> Host<M> for Turn<M> {
         self.signal_in_scope(scope, delay, Timeout(scope as u32 | SIGNAL_MARK))
     }
 
-    fn in_wait<R>(&mut self, time: Time, id: u32, serial: &mut u64, work: impl FnOnce(&mut Self) -> R) -> R {
+    fn in_wait<R>(
+        &mut self,
+        time: Time,
+        id: u32,
+        serial: &mut u64,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         self.as_work(scope_of(&time, id), serial, work)
     }
 

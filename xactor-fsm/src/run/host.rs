@@ -34,7 +34,13 @@ pub trait Host<M>: Sized {
 
     /// Runs `work`, so that what it starts belongs to a wait. An entity gives new work a serial.
     #[inline]
-    fn in_wait<R>(&mut self, _: Time, _id: u32, _serial: &mut u64, work: impl FnOnce(&mut Self) -> R) -> R {
+    fn in_wait<R>(
+        &mut self,
+        _: Time,
+        _id: u32,
+        _serial: &mut u64,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         work(self)
     }
 

@@ -52,7 +52,8 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
                 first_id,
             })
         });
-        self.clock_and_host().0.waits[id as usize] = Wait::Invoked { order: time.last_order, serial };
+        self.clock_and_host().0.waits[id as usize] =
+            Wait::Invoked { order: time.last_order, serial };
         result
     }
 
@@ -113,7 +114,9 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
         let wait = &mut clock.waits[id as usize];
         match *wait {
             Wait::Invoked { serial, .. } if serial == 0 || !host.has_ended(serial) => Some(false),
-            Wait::New | Wait::Invoked { .. } => (core::mem::replace(wait, Wait::Idle) == Wait::New).then_some(true),
+            Wait::New | Wait::Invoked { .. } => {
+                (core::mem::replace(wait, Wait::Idle) == Wait::New).then_some(true)
+            }
             Wait::Idle | Wait::Armed(_) => None,
         }
     }
