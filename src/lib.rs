@@ -42,6 +42,7 @@
 //! | Run them in a program | `Host` and `Handle` |
 //! | Ask and answer | [`Question`], `Reply` and `ActorRef::request` |
 //! | Survive failure | `Supervisor`, `Pool` and `Retry` |
+//! | Survive a crash | `Entity`, `EntityKind` and `Host::open_store` |
 //!
 //! | Feature | Brings |
 //! |---|---|
@@ -50,7 +51,9 @@
 //! | `std` (default) | `alloc`, and a scheduler that survives a panic in a `Drop` during another |
 //! | `host` | `Host`, `Handle` and `Jobs` |
 //! | `record` | `host`, recording its inputs for `Replay` |
-//! | `sim` | `record`, `remote`, and the module `sim`: simulation, row coverage and pictures of a run |
+//! | `entities` | `record`, `Entity`, and the module `store` |
+//! | `sqlite`, `postgres` | `entities`, and a store that keeps them through a crash |
+//! | `sim` | `entities`, `remote`, and the module `sim`: simulation, row coverage and pictures of a run |
 //! | `sqlite` | `entities`, and a store for them in one file |
 //! | `postgres` | `entities`, and a store for them in PostgreSQL |
 //! | `tokio` | `host`, running on tokio |

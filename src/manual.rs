@@ -39,6 +39,11 @@ pages! {
     simulation: "docs/simulation.md",
 }
 
+#[cfg(all(feature = "sim", feature = "sqlite"))]
+pages! {
+    entities: "docs/entities.md",
+}
+
 #[cfg(feature = "remote")]
 pages! {
     remote: "docs/remote.md",

@@ -8,8 +8,8 @@ use super::table::{Arrival, Letter, Slot, StoredMail, Table, Waiting};
 use crate::{ActorRef, NoAnswer, Status, Turn, Undelivered};
 
 /// How many messages a record may hold: before stored mail overflows, and before others are refused.
-const ROOM_FOR_MAIL: usize = 32;
-pub const MOST_HELD: usize = 1024;
+const ROOM_FOR_MAIL: usize = 16;
+pub const MOST_HELD: usize = 256;
 
 impl<M> Slot<M> {
     fn held(&self) -> usize {

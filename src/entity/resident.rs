@@ -18,6 +18,9 @@ use crate::{
 /// How long work that has failed waits to begin again.
 const PAUSES: Backoff = Backoff { first: 1000, longest: 300_000 };
 
+/// A timer that is armed again and again for a time that has come must let messages through.
+const MOST_TIMERS: u32 = 1024;
+
 pub struct Resident<M> {
     entities: Entities<M>,
     address: ActorRef,
@@ -144,6 +147,7 @@ impl<M: 'static> Entities<M> {
 
     fn deliver(&self, turn: &mut Turn<M>, mut cause: Envelope<M>, arrival: Arrival) {
         let (me, asker, mut table) = (turn.me(), cause.from, self.table());
+        table.slot(me).timers_in_a_row = 0;
         if table.slot(me).stage == Stage::Unreadable {
             // Stored mail stays in the store, for a program that can read the entity.
             if arrival.mail.is_none() {
@@ -202,7 +206,11 @@ impl<M: 'static> Entities<M> {
     }
 
     fn fire(&self, turn: &mut Turn<M>) {
-        let decode = self.table().codec.decode;
+        let mut table = self.table();
+        let (decode, slot) = (table.codec.decode, table.slot(turn.me()));
+        slot.timers_in_a_row =
+            if slot.queue.is_empty() { 0 } else { slot.timers_in_a_row.saturating_add(1) };
+        drop(table);
         let cause = Cause { sender: Some(turn.me()), message: Some("a timer") };
         let ran = self.run_live(turn, cause, |live, turn| match live.first_due() {
             Some((_, Due::Timeout(signal))) => live.logic.signal(turn, signal),
@@ -383,10 +391,7 @@ impl<M: 'static> Table<M> {
     }
 }
 
-/// A timer that is armed again and again for the present moment must let messages through.
 fn is_timer_first<M>(slot: &Slot<M>, message: Option<&Arrival>) -> bool {
-    slot.wake.zip(message).is_none_or(|(deadline, message)| {
-        deadline < message.time && slot.last_turn <= message.time
-            || deadline <= message.time && slot.last_turn < deadline
-    })
+    let is_earlier = |(deadline, message): (u64, &Arrival)| deadline <= message.time;
+    slot.wake.zip(message).is_none_or(|both| is_earlier(both) && slot.timers_in_a_row < MOST_TIMERS)
 }

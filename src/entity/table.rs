@@ -75,6 +75,8 @@ pub struct Slot<M> {
     pub wake: Option<u64>,
     /// How often in a row its own work has failed.
     pub failures: u32,
+    /// Since it last took a message, or had none waiting.
+    pub timers_in_a_row: u32,
     pub last_turn: u64,
     /// The last round that it had a turn in, and the last that has its record.
     pub busy_in: u64,
@@ -207,6 +209,7 @@ impl<M> Slot<M> {
             mail: VecDeque::new(),
             wake: None,
             failures: 0,
+            timers_in_a_row: 0,
             last_turn: now,
             busy_in: 0,
             written_in: 0,

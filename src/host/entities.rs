@@ -39,7 +39,8 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
     /// Makes this host's entities durable. It blocks until it owns the store, which is at once
     /// unless another host lives that does.
     ///
-    /// From now on, [`Turn::now`](crate::Turn::now) counts milliseconds since 1970.
+    /// From now on, [`Turn::now`](crate::Turn::now) counts milliseconds since 1970. The host's
+    /// [`clock`](Self::clock), which [`step`](Self::step) takes and gives, starts again at 0.
     ///
     /// # Errors
     /// The store cannot be reached, is damaged, or is not one that this release can use.

@@ -49,12 +49,10 @@ impl Pace {
         }
     }
 
-    /// Has the runtime's time be `time` now, and go on from there.
+    /// Starts the clock anew, with the runtime's time at `time`.
     #[cfg(feature = "entities")]
     pub fn count_from<M>(&mut self, runtime: &mut Runtime<M>, time: u64) {
-        let now = self.clock.now();
-        (self.offset, self.wall_lead) =
-            (time.saturating_sub(now), Some(wall_clock().saturating_sub(now)));
+        (self.clock, self.offset, self.wall_lead) = (Clock::start(), time, Some(wall_clock()));
         runtime.give(Input::Time(time));
     }
 

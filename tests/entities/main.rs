@@ -1,1 +1,12 @@
+//! Entities: on a host, with and without a store, and in the simulator.
 
+mod charts;
+mod crashes;
+mod failures;
+mod gate;
+mod hosting;
+mod keys;
+mod rig;
+mod script;
+mod upgrades;
+mod work;

@@ -1,0 +1,140 @@
+//! Requests, jobs and children, which begin again after a crash.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use xactor::prelude::*;
+use xactor::{EntityKind, Retry};
+
+use crate::rig::{Disk, MINUTE, Rig, Sink, log};
+use crate::script::Op::*;
+use crate::script::{self, Go, Msg, Script, Worked, ops, script};
+
+/// The key of each attempt.
+type Attempts = Rc<RefCell<Vec<String>>>;
+
+/// The work `wait` ends after a minute, with this outcome.
+fn waiting(attempts: &Attempts, outcome: &'static str) -> EntityKind<Msg, Script> {
+    script::kind().lend(attempts.clone()).invokes("wait", move |_, turn| {
+        turn.lent::<Attempts>()?.borrow_mut().push(turn.work_key()?);
+        Ok(turn.wake_after(MINUTE, Worked(outcome.into()))?)
+    })
+}
+
+fn worked(disk: &Disk) -> Vec<String> {
+    disk.record("script", "a").unwrap().state::<Script>().unwrap().worked
+}
+
+#[test]
+fn work_begins_again_with_its_key_until_it_has_ended() {
+    let (disk, attempts) = (Disk::default(), Attempts::default());
+    let start = || Rig::new(Some(&disk), |host| host.add_kind(waiting(&attempts, "done")));
+    start().run("a", [Invoke("wait".into())]).unwrap();
+
+    let mut rig = start();
+    rig.until(|_| (attempts.borrow().len() == 2).then_some(()));
+    rig.wait(MINUTE);
+    rig.log("a");
+    assert_eq!(worked(&disk), ["done"]);
+    drop(rig);
+
+    start().run("a", [Invoke("wait".into())]).unwrap();
+    let [first, second, third] = &attempts.take()[..] else { panic!("there are three attempts") };
+    assert!(first == second && first != third && first.starts_with("script/a/"), "{first} {third}");
+}
+
+#[test]
+fn work_that_begins_again_still_answers_the_key_that_caused_it() {
+    let (disk, attempts) = (Disk::default(), Attempts::default());
+    let start = || {
+        Rig::new(Some(&disk), |host| {
+            host.add_kind(script::kind().lend(attempts.clone()).invokes("ask", |_, turn| {
+                turn.lent::<Attempts>()?.borrow_mut().push(turn.work_key()?);
+                let outcome = |_| Worked("over".into());
+                Ok(turn.request(script("silent"), ops([]), MINUTE, outcome)?)
+            }));
+        })
+    };
+    let ask =
+        |rig: &mut Rig| rig.begin(script("a").idempotent("k"), ops([Add(1), Invoke("ask".into())]));
+    let mut rig = start();
+    let _lost = ask(&mut rig);
+    rig.log("a");
+    drop(rig);
+
+    let mut rig = start();
+    let retry = ask(&mut rig);
+    rig.log("a");
+    rig.wait(MINUTE);
+    assert_eq!(rig.finish(retry).map(log), Ok(vec![1]));
+}
+
+#[test]
+fn work_that_is_cancelled_has_no_outcome() {
+    let (disk, attempts) = (Disk::default(), Attempts::default());
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(waiting(&attempts, "done")));
+    rig.run("a", [Invoke("wait".into())]).unwrap();
+    rig.run("a", [CancelInvoke("wait".into())]).unwrap();
+    rig.wait(MINUTE);
+    rig.log("a");
+    assert_eq!((worked(&disk), disk.record("script", "a").unwrap().deadline), (vec![], None));
+}
+
+#[test]
+fn work_whose_outcome_fails_begins_again_after_a_growing_pause() {
+    let attempts = Attempts::default();
+    let mut rig = Rig::new(None, |host| host.add_kind(waiting(&attempts, "poison")));
+    rig.run("a", [Invoke("wait".into())]).unwrap();
+    let counts = [MINUTE, 999, 1, MINUTE, 1999, 1].map(|time| {
+        rig.wait(time);
+        attempts.borrow().len()
+    });
+    assert_eq!(counts, [1, 1, 2, 2, 2, 3]);
+    assert_eq!(rig.dead(), vec![Msg::Worked("poison".into()); 2]);
+}
+
+#[test]
+fn a_job_that_panics_begins_again() {
+    let disk = Disk::default();
+    let kind = script::kind().lend(Attempts::default()).invokes("job", |_, turn| {
+        let attempts = turn.lent::<Attempts>()?;
+        attempts.borrow_mut().push(turn.work_key()?);
+        let attempt = attempts.borrow().len();
+        Ok(turn.run_blocking(move || {
+            assert_ne!(attempt, 1);
+            Worked(format!("attempt {attempt}"))
+        })?)
+    });
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind));
+    rig.send(script("a"), ops([Invoke("job".into())]));
+    rig.until(|rig| {
+        rig.wait(100);
+        disk.record("script", "a").and_then(|_| (worked(&disk) == ["attempt 2"]).then_some(()))
+    });
+    assert!(rig.take_incidents().contains("its offloaded work panicked"));
+}
+
+#[test]
+fn a_job_and_a_child_start_only_after_the_commit() {
+    let (disk, sink) = (Disk::default(), Sink::default());
+    let mut rig = Rig::new(Some(&disk), |_| ());
+    let plain = rig.host.spawn(sink.clone());
+    let (started, starts) = std::sync::mpsc::channel();
+    rig.host.add_kind(script::kind().invokes("both", move |_, turn| {
+        let (me, started) = (turn.me(), started.clone());
+        Retry::new(1)
+            .backoff(1, 1)
+            .request(turn, me, plain, Go, 5, |why| Worked(why.to_string()))?;
+        Ok(turn.run_blocking(move || Worked(format!("{:?}", started.send(()))))?)
+    }));
+    rig.log("a");
+    disk.set(|it| it.is_stalled = true);
+    rig.send(script("a"), ops([Invoke("both".into())]));
+    (0..50).for_each(|_| rig.wait(1));
+    assert_eq!((sink.0.borrow().len(), starts.try_recv().is_ok()), (0, false));
+
+    disk.set(|it| it.is_stalled = false);
+    let mut outcomes = rig.until(|_| Some(worked(&disk)).filter(|worked| worked.len() == 2));
+    outcomes.sort();
+    assert_eq!(outcomes, ["Ok(())", "answer 0"]);
+}
