@@ -135,7 +135,7 @@ impl<M: 'static> Entities<M> {
         let deadline = slot.record.as_ref().and_then(|record| record.deadline);
         let has_work = slot.live.as_ref().is_some_and(|live| !live.invocations.is_empty());
         if has_work {
-            scheduler.act(|turn| table.call(turn, address));
+            scheduler.act_as_host(|turn| table.call(turn, address));
             return false;
         }
         // Its wake is not that of its record while it has something to do again.
@@ -171,7 +171,8 @@ impl<M: 'static> Entities<M> {
 
     /// Removes an entity's record, timers and held messages, and cancels its work.
     pub fn delete(&self, scheduler: &mut Scheduler<M>, entity: &EntityId) {
-        let found = scheduler.act(|turn| self.table().address_of(turn, &Addressee::of(entity)));
+        let found =
+            scheduler.act_as_host(|turn| self.table().address_of(turn, &Addressee::of(entity)));
         let Ok(address) = found else { return };
         let live = scheduler.act_as(address, |turn| {
             let mut table = self.table();

@@ -27,7 +27,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Entities<M> {
     pub fn new(scheduler: &mut Scheduler<M>) -> Self {
         let entities = Self(Rc::new(RefCell::new(Table::new(Codec::default()))));
         scheduler.extension::<Extension<M>>().0 = Some(entities.clone());
-        scheduler.act(|turn| turn.set_finder(find));
+        scheduler.act_as_host(|turn| turn.set_finder(find));
         entities
     }
 }
@@ -49,7 +49,8 @@ impl<M: 'static> Entities<M> {
     /// Gives an entity its address now, so that an ask can count on taking the next one.
     pub fn reach(&self, scheduler: &mut Scheduler<M>, to: &Addressee) {
         if to.check_lengths().is_ok() {
-            _ = scheduler.act(|turn| self.table().address_of(turn, &Addressee::of(&to.entity)));
+            _ = scheduler
+                .act_as_host(|turn| self.table().address_of(turn, &Addressee::of(&to.entity)));
         }
     }
 
@@ -120,14 +121,14 @@ impl<M: 'static> Entities<M> {
         let (table, mut room) =
             (&mut *self.table(), MOST_WAKING.saturating_sub(scheduler.waiting()));
         while let Some(entity) = table.wakes.take_resident(now) {
-            scheduler.act(|turn| table.call(turn, entity));
+            scheduler.act_as_host(|turn| table.call(turn, entity));
         }
         while room > 0
             && table.can_wake()
             && let Some(entity) = table.wakes.take_stored(now)
         {
             room -= 1;
-            scheduler.act(|turn| match table.address_of(turn, &Addressee::of(&entity)) {
+            scheduler.act_as_host(|turn| match table.address_of(turn, &Addressee::of(&entity)) {
                 Ok(address) if table.slot(address).stage == Stage::Unloaded => {
                     table.slot(address).wake = Some(now);
                     table.call(turn, address);
@@ -141,7 +142,7 @@ impl<M: 'static> Entities<M> {
     }
 
     fn deliver_old(&self, scheduler: &mut Scheduler<M>, Mail { number, to: entity, body }: Mail) {
-        let read = scheduler.act(|turn| {
+        let read = scheduler.act_as_host(|turn| {
             guarded(|| {
                 let mut table = self.table();
                 let to = table.address_of(turn, &Addressee::of(&entity))?;
@@ -221,7 +222,9 @@ impl<M: 'static> Entities<M> {
             }
         };
         table.calls.note_success(now);
-        loaded.into_iter().for_each(|entity| scheduler.act(|turn| table.call(turn, entity)));
+        loaded
+            .into_iter()
+            .for_each(|entity| scheduler.act_as_host(|turn| table.call(turn, entity)));
     }
 
     pub fn report_failure(&self, error: StoreError, now: u64) {
@@ -235,7 +238,7 @@ impl<M: 'static> Entities<M> {
         let table = &mut *self.table();
         for entity in std::mem::take(&mut table.blocked) {
             table.slots.get_mut(&entity).into_iter().for_each(|slot| slot.is_blocked = false);
-            scheduler.act(|turn| table.call(turn, entity));
+            scheduler.act_as_host(|turn| table.call(turn, entity));
         }
     }
 }

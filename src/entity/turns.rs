@@ -231,7 +231,7 @@ impl<M: 'static> Table<M> {
         if has_stopped || live.logic.is_finished() {
             self.give_up_held(turn);
         }
-        self.slot(me).live = Some(live).filter(|_| !has_stopped);
+        self.slot(me).live = (!has_stopped).then_some(live);
     }
 
     pub fn set_record(&mut self, entity: ActorRef, record: Option<Record>) {

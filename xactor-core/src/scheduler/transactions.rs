@@ -54,7 +54,7 @@ impl<M> Scheduler<M> {
     }
 
     /// Lets the host use a turn that is no actor's.
-    pub fn act<T>(&mut self, act: impl FnOnce(&mut Turn<M>) -> T) -> T {
+    pub fn act_as_host<T>(&mut self, act: impl FnOnce(&mut Turn<M>) -> T) -> T {
         self.in_fresh_execution(act)
     }
 
