@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::queue::open;
 use super::reference::Addressee;
-use super::resident::open;
 use super::rounds::Gated;
 use super::table::{Entities, KeyState, Stage, Table};
 use crate::store::{Due, EntityId};
@@ -12,7 +12,7 @@ use crate::{ActorRef, Scheduler, Undelivered};
 /// Above this many of one kind, entities leave without waiting to be idle.
 const ROOM: usize = 20_000;
 
-/// How many addresses one review looks at, beyond those that it needs to keep up with new ones.
+/// How many addresses one review looks at for being idle.
 const STRIDE: usize = 256;
 
 impl<M: 'static> Table<M> {
@@ -31,6 +31,24 @@ impl<M: 'static> Table<M> {
         self.reviews.values().filter_map(|reviews| Some(reviews.front()?.0)).min()
     }
 
+    /// An address to look at, its kind, and whether that is for room and not for its time.
+    fn take_review(
+        &mut self,
+        now: u64,
+        for_room: bool,
+        for_time: bool,
+    ) -> Option<(&'static str, ActorRef, bool)> {
+        self.reviews.iter_mut().find_map(|(&kind, reviews)| {
+            let is_crowded = for_room && reviews.len() > ROOM;
+            let (_, address) =
+                reviews.pop_front_if(|first| is_crowded || for_time && first.0 <= now)?;
+            if reviews.len() < reviews.capacity() / 8 {
+                reviews.shrink_to_fit();
+            }
+            Some((kind, address, is_crowded))
+        })
+    }
+
     fn forget(&mut self, address: ActorRef, id: &Addressee) {
         self.addresses.remove(id);
         self.evicted.insert(address);
@@ -40,44 +58,26 @@ impl<M: 'static> Table<M> {
 impl<M: 'static> Entities<M> {
     pub(super) fn review(&self, scheduler: &mut Scheduler<M>) {
         let now = scheduler.now();
-        let most = STRIDE + 2 * std::mem::take(&mut self.table().arrivals);
-        let is_wanted = |reviews: &std::collections::VecDeque<(u64, ActorRef)>| {
-            reviews.len() > ROOM || reviews.front().is_some_and(|first| first.0 <= now)
-        };
-        let table = self.table();
-        let kinds =
-            table.kinds.values().filter(|it| table.reviews.get(it.name).is_some_and(is_wanted));
-        let kinds = Vec::from_iter(kinds.cloned());
-        drop(table);
-        for kind in kinds {
-            for _ in 0..most {
-                let mut table = self.table();
-                let Some(reviews) = table.reviews.get_mut(kind.name).filter(|it| is_wanted(it))
-                else {
-                    break;
-                };
-                let (is_crowded, Some((_, address))) = (reviews.len() > ROOM, reviews.pop_front())
-                else {
-                    break;
-                };
-                reviews.shrink_to(reviews.len() * 4 + STRIDE);
-                let since = match (table.slots.get(&address), table.keys.get(&address)) {
-                    (Some(slot), _) if is_crowded && !slot.is_known_outside => 0,
-                    (Some(slot), _) => slot.last_turn,
-                    (_, Some(key)) => key.last_use,
-                    (None, None) => continue,
-                };
-                drop(table);
-                let idle_at = if since == 0 && is_crowded {
-                    0
-                } else {
-                    since.saturating_add(kind.idle_after)
-                };
-                if idle_at > now || !self.evict(scheduler, address) {
-                    let again =
-                        if idle_at > now { idle_at } else { now.saturating_add(kind.idle_after) };
-                    self.table().review_at(kind.name, again, address);
-                }
+        let (mut table, mut spare) = (self.table(), STRIDE);
+        // For room, it looks at twice as many as have come, which keeps up and bounds the search.
+        let mut for_room = 2 * std::mem::take(&mut table.arrivals);
+        while let Some((kind, address, is_crowded)) =
+            table.take_review(now, for_room > 0, spare > 0)
+        {
+            *(if is_crowded { &mut for_room } else { &mut spare }) -= 1;
+            let idle_after = table.kinds[kind].idle_after;
+            let idle_at = match (table.slots.get(&address), table.keys.get(&address)) {
+                (Some(slot), _) if is_crowded && !slot.is_known_outside => now,
+                (Some(slot), _) => slot.last_turn.saturating_add(idle_after),
+                (_, Some(key)) => key.last_use.saturating_add(idle_after),
+                (None, None) => continue,
+            };
+            drop(table);
+            let is_gone = idle_at <= now && self.evict(scheduler, address);
+            table = self.table();
+            if !is_gone {
+                let again = if idle_at > now { idle_at } else { now.saturating_add(idle_after) };
+                table.review_at(kind, again, address);
             }
         }
     }

@@ -20,6 +20,8 @@ impl<M> Slot<M> {
     pub fn has_room(&self, mail: Option<&StoredMail>) -> bool {
         let bytes = self.record.as_ref().map_or(0, |record| record.body.len());
         match mail {
+            // It must not pass older mail that has overflowed.
+            Some(mail) if self.overflow.range(..mail.number).next().is_some() => false,
             Some(mail) => self.held() < ROOM_FOR_MAIL && bytes + mail.bytes < MOST_BYTES / 2,
             None => self.held() < MOST_HELD,
         }

@@ -215,11 +215,13 @@ impl<M: 'static> Entities<M> {
                 table.wakes.add_read(read);
                 None
             }
-            _ => {
+            (StoreCall::Commit(_), StoreReply::Committed) => {
                 table.calls.note_success(now);
                 drop(table);
                 return self.open_gate(scheduler);
             }
+            // Only a replay that has diverged has a reply of another sort.
+            _ => None,
         };
         table.calls.note_success(now);
         loaded

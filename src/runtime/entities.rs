@@ -82,7 +82,8 @@ impl<M: 'static> Runtime<M> {
         if let EntityInput::Reach(to) = &input {
             self.reached = Some(Target::Entity(to.clone()));
         }
-        let Some(Hosted { entities, memory }) = self.entities.as_deref_mut() else { return };
+        let hosted = self.entities.as_deref_mut().filter(|_| !self.report.was_replaced);
+        let Some(Hosted { entities, memory }) = hosted else { return };
         let now = scheduler.now();
         match input {
             EntityInput::Reach(to) => entities.reach(scheduler, &to),

@@ -65,6 +65,24 @@ fn an_owner_that_was_replaced_answers_nothing_and_ends() {
 }
 
 #[test]
+fn a_read_that_follows_the_refused_commit_releases_nothing() {
+    let disk = Disk::default();
+    let mut rig = Rig::scripts(Some(&disk));
+    rig.log("a");
+    let loads = disk.set(|it| {
+        (it.is_stalled, it.failure) = (true, Some(StoreErrorKind::Replaced));
+        it.loads
+    });
+    let asked = rig.begin(script("a"), ops([Add(1), Answer]));
+    ["b", "c"].into_iter().for_each(|key| rig.send(script(key), ops([])));
+    disk.set(|it| it.is_stalled = false);
+    while disk.set(|it| it.loads) < loads + 2 {
+        std::thread::yield_now();
+    }
+    assert_eq!(rig.finish(asked), Err(AskError::Closed));
+}
+
+#[test]
 fn a_shutdown_does_not_wait_for_a_store_that_fails() {
     let disk = Disk::default();
     let mut rig = Rig::scripts(Some(&disk));

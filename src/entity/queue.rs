@@ -1,0 +1,150 @@
+//! What an entity does next, and what it has to wait for first: its record, a key, or room at the gate.
+
+use super::store_calls::StoreCall;
+use super::table::{Arrival, Entities, KeyState, Letter, Slot, Stage, Table, Waiting};
+use super::turns::{Cause, TURN_FAILED};
+use crate::{Envelope, Error, Turn};
+
+/// A timer that is armed again and again for a time that has come must let messages through.
+const MOST_TIMERS: u32 = 1024;
+
+enum Step {
+    Revive,
+    Timer,
+    Message,
+    /// Its work has ended with no message, which its record has to say.
+    Save,
+}
+
+impl<M: 'static> Entities<M> {
+    pub(super) fn receive(&self, turn: &mut Turn<M>, cause: Envelope<M>) {
+        let mut table = self.table();
+        let arrival = table.arrive(turn, &cause);
+        let is_next = table.slot(turn.me()).queue.is_empty()
+            && matches!(table.next_step(turn, Some(&arrival)), Some(Step::Message));
+        if is_next {
+            drop(table);
+            return self.deliver(turn, cause, arrival);
+        }
+        table
+            .slot(turn.me())
+            .queue
+            .push_back((Waiting::Queued(turn.queue(cause.payload)), arrival));
+    }
+
+    /// Does one thing, after decoding the entity if that is needed.
+    pub(super) fn attend(&self, turn: &mut Turn<M>) {
+        let mut step = self.table().step_for_queue(turn);
+        if let Some(Step::Revive) = step {
+            if !self.revive(turn) {
+                return self.fail_revival(turn);
+            }
+            step = self.table().step_for_queue(turn);
+        }
+        match step {
+            Some(Step::Timer) => self.fire(turn),
+            Some(Step::Save) => _ = self.run_live(turn, Cause::default(), |_, _| Ok(())),
+            // One that stops in its start is not created again for the same message.
+            Some(Step::Message | Step::Revive) => {
+                self.take_next(turn, |turn, (sender, message), arrival| {
+                    self.deliver(turn, turn.envelope(sender, message), arrival);
+                })
+            }
+            None => {}
+        }
+    }
+
+    fn take_next(&self, turn: &mut Turn<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>, Arrival)) {
+        let next = self.table().slot(turn.me()).queue.pop_front();
+        if let Some((waiting, arrival)) = next {
+            open(turn, waiting, |turn, letter| act(turn, letter, arrival));
+        }
+    }
+
+    /// The message that needed the entity is used up. With none, it is tried again later.
+    fn fail_revival(&self, turn: &mut Turn<M>) {
+        let mut table = self.table();
+        if table.slot(turn.me()).stage == Stage::Loaded {
+            table.pause(turn, None);
+            drop(table);
+            self.take_next(turn, |turn, (sender, message), arrival| {
+                self.table().refuse(turn, (sender, Some(message)), arrival, TURN_FAILED);
+            });
+        }
+    }
+}
+
+/// Runs `act` on a waiting message, in its own execution if it has one.
+pub fn open<M>(turn: &mut Turn<M>, waiting: Waiting<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>)) {
+    match waiting {
+        Waiting::Again(letter) => act(turn, letter),
+        Waiting::Queued(deferred) => {
+            let recalled = turn.recall(deferred, |turn, message| {
+                let sender = turn.sender();
+                Ok::<_, Error>(message.map(|message| act(turn, (sender, message))))
+            });
+            recalled.expect("a resident recalls only what it has queued");
+        }
+    }
+}
+
+impl<M: 'static> Table<M> {
+    fn arrive(&mut self, turn: &mut Turn<M>, cause: &Envelope<M>) -> Arrival {
+        let asked = cause.from.and_then(|request| self.asked.remove(&request));
+        let slot = self.slot(turn.me());
+        let mail = slot.mail.pop_front_if(|mail| mail.0 == cause.sequence).map(|mail| mail.1);
+        let asked = asked.filter(|asked| asked.entity == slot.id.entity);
+        let key = asked.and_then(|asked| self.address_of(turn, &asked).ok());
+        Arrival { time: turn.now(), mail, key: key.map(|key| (key, self.key(key).id.clone())) }
+    }
+
+    pub(super) fn call_if_ready(&mut self, turn: &mut Turn<M>) {
+        if self.step_for_queue(turn).is_some() {
+            self.call(turn, turn.me());
+        }
+    }
+
+    fn step_for_queue(&mut self, turn: &Turn<M>) -> Option<Step> {
+        let first = self.slot(turn.me()).queue.front().map(|(_, it)| Arrival {
+            time: it.time,
+            mail: None,
+            key: it.key.clone(),
+        });
+        self.next_step(turn, first.as_ref())
+    }
+
+    /// `None` if it has nothing to do, or has to wait. It is called when the wait is over.
+    fn next_step(&mut self, turn: &Turn<M>, message: Option<&Arrival>) -> Option<Step> {
+        let (me, is_full) = (turn.me(), self.rounds.is_full());
+        let key = message.and_then(|message| message.key.as_ref());
+        let has_key = key.is_none_or(|key| self.keys[&key.0].state != KeyState::Loading);
+        let slot = self.slot(me);
+        let is_due = slot.wake.is_some_and(|wake| wake <= turn.now());
+        let step = match (slot.stage, &slot.live, message) {
+            (Stage::Unloaded, ..) if is_due || message.is_some() => {
+                slot.stage = Stage::Loading;
+                let call = StoreCall::Load(slot.id.entity.clone());
+                self.calls.add(call);
+                return None;
+            }
+            (Stage::Loaded, None, _) if is_due || message.is_some() => Step::Revive,
+            (Stage::Loaded, _, _) if is_due && is_timer_first(slot, message) => Step::Timer,
+            (Stage::Loaded | Stage::Unreadable, _, Some(_)) if has_key => Step::Message,
+            (Stage::Loaded, Some(live), None)
+                if live.invocations.iter().any(|it| !live.waits_for(turn, it)) =>
+            {
+                Step::Save
+            }
+            _ => return None,
+        };
+        if is_full && !std::mem::replace(&mut slot.is_blocked, true) {
+            self.blocked.push(me);
+        }
+        (!is_full).then_some(step)
+    }
+}
+
+fn is_timer_first<M>(slot: &Slot<M>, message: Option<&Arrival>) -> bool {
+    let is_earlier = |(deadline, message): (u64, &Arrival)| deadline <= message.time;
+    slot.wake.zip(message).is_none_or(|both| is_earlier(both) && slot.timers_in_a_row < MOST_TIMERS)
+}
