@@ -6,8 +6,9 @@ use crate::{ActorRef, Name, Open, Recipient};
 
 #[cfg(feature = "entities")]
 pub type Lookup = alloc::sync::Arc<crate::entity::Addressee>;
+/// None can be made. The box keeps the code that passes one on from counting as unreachable.
 #[cfg(not(feature = "entities"))]
-pub type Lookup = core::convert::Infallible;
+pub type Lookup = alloc::boxed::Box<core::convert::Infallible>;
 
 #[derive(Clone)]
 pub enum Target {

@@ -32,7 +32,9 @@ pub use self::checked_jobs::CheckedJobs;
 #[cfg(feature = "entities")]
 pub use self::entities::EntityInput;
 pub use self::incident::Incident;
-pub use self::input::{Input, NOBODY};
+pub use self::input::Input;
+#[cfg(feature = "record")]
+pub use self::input::NOBODY;
 pub use self::jobs::{Jobs, Offload, Returned, Task, TaskKind, WorkLost};
 pub use self::load::{Backlog, Held, Sender};
 pub use self::outlets::OutletFull;

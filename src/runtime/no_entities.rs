@@ -17,7 +17,7 @@ impl<M> Hosted<M> {
 
 impl<M: 'static> Runtime<M> {
     pub(super) fn reach(&mut self, entity: Lookup) {
-        match entity {}
+        match *entity {}
     }
 
     pub fn tend(&mut self) {}
