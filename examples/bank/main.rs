@@ -21,7 +21,7 @@ use tokio::net::TcpListener;
 use xactor::store::{Sqlite, StoreError};
 use xactor::{BoxError, EntityKind, Host};
 
-use crate::account::{Account, Msg};
+use self::account::{Account, Msg};
 
 type Open = Box<dyn FnOnce(&mut Host<Msg>) -> Result<(), StoreError> + Send>;
 
@@ -41,8 +41,8 @@ fn connect(place: &str) -> Result<Open, BoxError> {
     }
 }
 
-fn run() -> Result<(), BoxError> {
-    let [_, address, place] = &Vec::from_iter(std::env::args())[..] else {
+fn run(arguments: &[String]) -> Result<(), BoxError> {
+    let [address, place] = arguments else {
         return Err("usage: bank ADDRESS:PORT FILE".into());
     };
     let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -68,7 +68,12 @@ fn run() -> Result<(), BoxError> {
 }
 
 fn main() -> ExitCode {
-    run()
+    main_with(&Vec::from_iter(std::env::args().skip(1)))
+}
+
+/// The whole program, given the arguments after its name.
+pub fn main_with(arguments: &[String]) -> ExitCode {
+    run(arguments)
         .inspect_err(|error| eprintln!("{error}"))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xactor::{AskError, EntityError, EntityRef, Error, Handle, Handles, NoAnswer, Question};
 
-use crate::account::{Account, Balance, Deposit, Freeze, Msg, Read, Transfer};
+use super::account::{Account, Balance, Deposit, Freeze, Msg, Read, Transfer};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
