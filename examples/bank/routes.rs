@@ -11,7 +11,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xactor::{AskError, EntityError, EntityRef, Error, Handle, Handles, NoAnswer, Question};
+use xactor::{AskError, EntityError, EntityRef, Error, Handle, Handles, KEY_BYTES, NoAnswer, Question};
 
 use super::account::{Account, Balance, Deposit, Freeze, Msg, Read, Transfer};
 
@@ -26,6 +26,10 @@ pub fn routes(bank: Handle<Msg>) -> Router {
         .route("/accounts/{key}/deposit", post(deposit))
         .route("/accounts/{key}/transfer", post(transfer))
         .route("/accounts/{key}/freeze", post(freeze))
+        .fallback(async || Problem(StatusCode::NOT_FOUND, "there is no such path".into()))
+        .method_not_allowed_fallback(async || {
+            Problem(StatusCode::METHOD_NOT_ALLOWED, "this path takes another method".into())
+        })
         .with_state(bank)
 }
 
@@ -70,7 +74,15 @@ impl From<AskError> for Problem {
 }
 
 fn account(key: Key) -> Result<EntityRef<Account>, Problem> {
-    Ok(EntityRef::new(key.map_err(bad)?.0))
+    reachable(EntityRef::new(key.map_err(bad)?.0), "an account's key")
+}
+
+/// An empty key has no path to read it by, so money must not go there.
+fn reachable(account: EntityRef<Account>, what: &str) -> Result<EntityRef<Account>, Problem> {
+    match account.key().len() {
+        1..=KEY_BYTES => Ok(account),
+        _ => Err(bad(format!("{what} must have 1 to {KEY_BYTES} bytes"))),
+    }
 }
 
 /// Any content type will do, since `curl -d` gives that of a form.
@@ -101,9 +113,7 @@ async fn transfer(State(bank): Bank, key: Key, headers: HeaderMap, body: Bytes) 
         cents: u64,
     }
     let Body { to, cents } = parse(&body)?;
-    if !(1..=xactor::KEY_BYTES).contains(&to.key().len()) {
-        return Err(bad(format!("`to` must have 1 to {} bytes", xactor::KEY_BYTES)));
-    }
+    let to = reachable(to, "`to`")?;
     change(&bank, account(key)?, &headers, Transfer { to, cents }).await
 }
 

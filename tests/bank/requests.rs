@@ -90,8 +90,8 @@ fn bad_input_gets_the_reason_and_changes_nothing() {
     let requests = [
         (transfer("a", "", 5), 400, "1 to 512 bytes"),
         (transfer("a", &long, 5), 400, "1 to 512 bytes"),
-        (read(&long), 400, "longer than 512 bytes"),
-        (deposit(&long, 5), 400, "longer than 512 bytes"),
+        (read(&long), 400, "1 to 512 bytes"),
+        (deposit(&long, 5), 400, "1 to 512 bytes"),
         (deposit("", 5), 400, "1 to 512 bytes"),
         (deposit("a", 5).key(""), 400, "Idempotency-Key"),
         (deposit("a", 5).key(&"x".repeat(1025)), 400, "longer than 1024 bytes"),
