@@ -58,6 +58,10 @@ impl<M: 'static> Entities<M> {
         Ok(Addressee::of(entity).check_lengths()?)
     }
 
+    pub fn is_entity(&self, address: ActorRef) -> bool {
+        self.table().slots.contains_key(&address)
+    }
+
     pub fn entity_at(&self, address: ActorRef) -> Option<EntityId> {
         Some(self.table().slots.get(&address)?.id.entity.clone())
     }

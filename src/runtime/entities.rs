@@ -131,6 +131,11 @@ impl<M: 'static> Runtime<M> {
     }
 
     #[inline]
+    pub(super) fn is_entity(&self, address: ActorRef) -> bool {
+        self.entities().is_some_and(|entities| entities.is_entity(address))
+    }
+
+    #[inline]
     pub(super) fn entity_at(&self, address: ActorRef) -> Option<EntityId> {
         self.entities()?.entity_at(address)
     }

@@ -200,8 +200,11 @@ impl<M: 'static> Runtime<M> {
         let mut entity_crowd = 0;
         for (origin, (mail, jobs)) in loads {
             #[cfg(feature = "entities")]
-            let is_entity =
-                self.entity_at(origin).inspect(|_| entity_crowd += mail + jobs).is_some();
+            let is_entity = self.is_entity(origin);
+            #[cfg(feature = "entities")]
+            if is_entity {
+                entity_crowd += mail + jobs;
+            }
             #[cfg(not(feature = "entities"))]
             let is_entity = false;
             // Senders are let in again at half the limit, so that each wake-up is worth its cost.
