@@ -11,7 +11,9 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xactor::{AskError, EntityError, EntityRef, Error, Handle, Handles, KEY_BYTES, NoAnswer, Question};
+use xactor::{
+    AskError, EntityError, EntityRef, Error, Handle, Handles, KEY_BYTES, NoAnswer, Question,
+};
 
 use super::account::{Account, Balance, Deposit, Freeze, Msg, Read, Transfer};
 

@@ -113,8 +113,29 @@ fn any_text_is_a_key(store: &str) {
     let (longest, longest_retry) = (text(KEY_BYTES), text(1024));
     let sql = "'; DROP TABLE entities; DROP TABLE xactor_entities; --";
     let keys = [
-        "a", "A", "a ", "a\0", "a\0b", "\0", "\"", "'", "\\", "%", "%61", "$1", "?", "a/deposit",
-        "..", "/", "\r\n", "🦀", "\u{e9}", "e\u{301}", "null", sql, &longest,
+        "a",
+        "A",
+        "a ",
+        "a\0",
+        "a\0b",
+        "\0",
+        "\"",
+        "'",
+        "\\",
+        "%",
+        "%61",
+        "$1",
+        "?",
+        "a/deposit",
+        "..",
+        "/",
+        "\r\n",
+        "🦀",
+        "\u{e9}",
+        "e\u{301}",
+        "null",
+        sql,
+        &longest,
     ];
     let retries = [sql, "\"🦀\"", &longest_retry].into_iter().cycle();
     let cases = Vec::from_iter(keys.into_iter().zip(retries).zip(1..));

@@ -47,7 +47,8 @@ fn a_replaced_owner_acknowledges_none_of(requests: &[crate::client::Request]) {
 
     let mut database = Client::connect(&server.url(), NoTls).unwrap();
     let mut rows = || {
-        let all = "SELECT it::text FROM xactor_entities it UNION SELECT it::text FROM xactor_keys it
+        let all =
+            "SELECT it::text FROM xactor_entities it UNION SELECT it::text FROM xactor_keys it
                    UNION SELECT it::text FROM xactor_mail it ORDER BY 1";
         Vec::<String>::from_iter(database.query(all, &[]).unwrap().iter().map(|row| row.get(0)))
     };
