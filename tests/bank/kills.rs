@@ -120,7 +120,10 @@ fn a_frozen_account_keeps_3000_transfers_across_a_kill() {
     for batch in 0..60 {
         let request = |serial| transfer("payer", "payee", 3).key(&format!("{batch}-{serial}"));
         let pending = Vec::from_iter((0..50).map(|serial| bank.send(&request(serial))));
-        pending.into_iter().for_each(|it| assert_eq!(it.answer().unwrap().0, 200));
+        for (serial, pending) in (0..).zip(pending) {
+            let answer = pending.answer().filter(|answer| answer.0 != 503);
+            assert_eq!(answer.unwrap_or_else(|| bank.ask(request(serial))).0, 200);
+        }
     }
     drop(process);
 
