@@ -1,11 +1,13 @@
 //! Runs xactor beside its peers, and prints how many times as fast it is.
 //!
 //! `cargo run --release -- [--tiny] [WORD]…` runs the rows and tables whose names have a word.
-//! With `CHART=file.svg` it draws the ratios too.
+//! With `CHART=file.svg` it draws the ratios too. Durable entities need `--features sqlite`.
 
 mod actors;
 mod charts;
 mod compile_time;
+#[cfg(feature = "sqlite")]
+mod entities;
 mod heap;
 mod messages;
 mod programs;
@@ -28,6 +30,8 @@ fn main() {
     scale::report(&plan);
     remote::report(&plan);
     sim::report(&plan);
+    #[cfg(feature = "sqlite")]
+    entities::report(&plan);
     if let Some(path) = std::env::var_os("CHART") {
         std::fs::write(path, table::svg(&plan.ratios.borrow()))
             .expect("the chart's file can be written");
