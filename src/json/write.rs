@@ -216,7 +216,8 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn fields(pairs: impl Iterator<Item = (Value, Value)>) -> Value {
-    object(pairs.map(|(key, value)| (key.as_str().unwrap_or_default().into(), value)).collect())
+    let name = |key| if let Value::String(name) = key { name } else { String::new() };
+    object(pairs.map(|(key, value)| (name(key), value)).collect())
 }
 
 macro_rules! sequences {
