@@ -16,6 +16,9 @@ use crate::race::Lap;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
+/// In setting up and checking: enough to share commits, and few enough not to overload the host.
+const ASKS_AT_ONCE: usize = 512;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
     Deposits,
@@ -107,14 +110,19 @@ async fn total(bank: &Handle<Msg>, accounts: u64) -> u64 {
     .await
 }
 
-/// Asks many at once, so that they share commits, and adds up their balances.
+/// Adds up the balances that `ask` gives.
 async fn for_each_account<F: Future<Output = u128> + Send + 'static>(
     bank: &Handle<Msg>,
     accounts: u64,
     ask: impl Fn(Handle<Msg>, EntityRef<Account>) -> F,
 ) -> u64 {
-    let asks = JoinSet::from_iter((0..accounts).map(|number| ask(bank.clone(), account(number))));
-    asks.join_all().await.into_iter().sum::<u128>() as u64
+    let mut sum = 0;
+    for first in (0..accounts).step_by(ASKS_AT_ONCE) {
+        let numbers = (first..accounts).take(ASKS_AT_ONCE);
+        let asks = JoinSet::from_iter(numbers.map(|number| ask(bank.clone(), account(number))));
+        sum += asks.join_all().await.into_iter().sum::<u128>() as u64;
+    }
+    sum
 }
 
 async fn ask_in_rounds(bank: &Handle<Msg>, work: Work, size: Size, rounds: Range<u64>) {
