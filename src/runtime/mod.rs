@@ -33,7 +33,7 @@ pub use self::checked_jobs::CheckedJobs;
 pub use self::entities::EntityInput;
 pub use self::incident::Incident;
 pub use self::input::Input;
-#[cfg(feature = "record")]
+#[cfg(any(feature = "record", feature = "remote"))]
 pub use self::input::NOBODY;
 pub use self::jobs::{Jobs, Offload, Returned, Task, TaskKind, WorkLost};
 pub use self::load::{Backlog, Held, Sender};
