@@ -16,9 +16,7 @@ impl<M> Hosted<M> {
 }
 
 impl<M: 'static> Runtime<M> {
-    pub(super) fn reach(&mut self, entity: Lookup) {
-        match *entity {}
-    }
+    pub(super) fn reach(&mut self, _: Lookup) {}
 
     pub fn tend(&mut self) {}
 
