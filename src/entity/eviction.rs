@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::queue::open;
 use super::reference::Addressee;
-use super::rounds::Gated;
 use super::table::{Entities, KeyState, Stage, Table};
-use crate::store::{Due, EntityId};
+use crate::store::Due;
 use crate::{ActorRef, Scheduler, Undelivered};
 
 /// Above this many of one kind, entities leave without waiting to be idle.
@@ -167,25 +166,6 @@ impl<M: 'static> Entities<M> {
             Ok(())
         }));
         is_gone
-    }
-
-    /// Removes an entity's record, timers and held messages, and cancels its work.
-    pub fn delete(&self, scheduler: &mut Scheduler<M>, entity: &EntityId) {
-        let found =
-            scheduler.act_as_host(|turn| self.table().address_of(turn, &Addressee::of(entity)));
-        let Ok(address) = found else { return };
-        let live = scheduler.act_as(address, |turn| {
-            let mut table = self.table();
-            table.set_record(address, None);
-            table.set_wake(address, None);
-            table.give_up_held(turn);
-            table.rounds.open.gated.push(Gated::Deleted);
-            table.call(turn, address);
-            let slot = table.slot(address);
-            (slot.stage, slot.spent, slot.pins) = (Stage::Loaded, None, Vec::new());
-            slot.live.take()
-        });
-        drop(live);
     }
 
     /// Before all actors stop. What a store has is not lost, so it must not become dead letters.

@@ -17,6 +17,7 @@ mod overflow;
 mod queue;
 mod reading;
 mod reference;
+mod removal;
 mod report;
 mod resident;
 mod revival;

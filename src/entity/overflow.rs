@@ -4,8 +4,7 @@
 //! lost, and stays in the store as mail until there is room or the chart's states have changed.
 
 use super::body::MOST_BYTES;
-use super::table::{Arrival, Letter, Slot, StoredMail, Table, Waiting};
-use crate::{ActorRef, NoAnswer, Status, Turn, Undelivered};
+use super::table::{Arrival, Letter, Slot, StoredMail, Waiting};
 
 /// How many messages a record may hold: before stored mail overflows, and before others are refused.
 const ROOM_FOR_MAIL: usize = 16;
@@ -39,24 +38,8 @@ impl<M> Slot<M> {
         for (_, (letter, mail)) in oldest.into_iter().rev() {
             self.queue.push_front((
                 Waiting::Again(letter),
-                Arrival { time: now, mail: Some(mail), key: None },
+                Arrival { time: now, sequence: 0, mail: Some(mail), key: None },
             ));
-        }
-    }
-}
-
-impl<M: 'static> Table<M> {
-    /// Cancels the work of an entity that has ended, and refuses what it holds.
-    pub fn give_up_held(&mut self, turn: &mut Turn<M>) {
-        let held = turn.roll_back().into_iter().map(|held| (held.sender, held.message));
-        let mut letters: Vec<(Option<ActorRef>, M)> = held.collect();
-        for (number, (letter, _)) in std::mem::take(&mut self.slot(turn.me()).overflow) {
-            self.rounds.open.mail_handled.push(number);
-            letters.push(letter);
-        }
-        for (sender, message) in letters {
-            turn.refuse_letter(sender, message, Undelivered::Ended);
-            self.tell(turn, sender, NoAnswer::Ended(Some(Status::Stopped)));
         }
     }
 }

@@ -12,6 +12,7 @@ enum Step {
     Revive,
     Timer,
     Message,
+    Deletion,
     /// Its work has ended with no message, which its record has to say.
     Save,
 }
@@ -43,6 +44,10 @@ impl<M: 'static> Entities<M> {
         }
         match step {
             Some(Step::Timer) => self.fire(turn),
+            Some(Step::Deletion) => {
+                self.table().slot(turn.me()).queue.pop_front();
+                self.delete_now(turn);
+            }
             Some(Step::Save) => _ = self.run_live(turn, Cause::default(), |_, _| Ok(())),
             // One that stops in its start is not created again for the same message.
             Some(Step::Message | Step::Revive) => {
@@ -78,6 +83,7 @@ impl<M: 'static> Entities<M> {
 pub fn open<M>(turn: &mut Turn<M>, waiting: Waiting<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>)) {
     match waiting {
         Waiting::Again(letter) => act(turn, letter),
+        Waiting::Deletion => {}
         Waiting::Queued(deferred) => {
             let recalled = turn.recall(deferred, |turn, message| {
                 let sender = turn.sender();
@@ -95,7 +101,12 @@ impl<M: 'static> Table<M> {
         let mail = slot.mail.pop_front_if(|mail| mail.0 == cause.sequence).map(|mail| mail.1);
         let asked = asked.filter(|asked| asked.entity == slot.id.entity);
         let key = asked.and_then(|asked| self.address_of(turn, &asked).ok());
-        Arrival { time: turn.now(), mail, key: key.map(|key| (key, self.key(key).id.clone())) }
+        Arrival {
+            time: turn.now(),
+            sequence: cause.sequence,
+            mail,
+            key: key.map(|key| (key, self.key(key).id.clone())),
+        }
     }
 
     pub(super) fn call_if_ready(&mut self, turn: &mut Turn<M>) {
@@ -107,6 +118,7 @@ impl<M: 'static> Table<M> {
     fn step_for_queue(&mut self, turn: &Turn<M>) -> Option<Step> {
         let first = self.slot(turn.me()).queue.front().map(|(_, it)| Arrival {
             time: it.time,
+            sequence: it.sequence,
             mail: None,
             key: it.key.clone(),
         });
@@ -126,6 +138,11 @@ impl<M: 'static> Table<M> {
                 let call = StoreCall::Load(slot.id.entity.clone());
                 self.calls.add(call);
                 return None;
+            }
+            (Stage::Loaded | Stage::Unreadable, ..)
+                if matches!(slot.queue.front(), Some((Waiting::Deletion, _))) =>
+            {
+                Step::Deletion
             }
             (Stage::Loaded, None, _) if is_due || message.is_some() => Step::Revive,
             (Stage::Loaded, _, _) if is_due && is_timer_first(slot, message) => Step::Timer,

@@ -18,6 +18,11 @@ const IDEMPOTENCY_KEY_BYTES: usize = 1024;
 
 /// An actor or a chart that is known by a kind and a key. Give its [`EntityKind`](crate::EntityKind)
 /// to a host.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an entity",
+    label = "it has no kind",
+    note = "add `impl xactor::Entity for {Self} {{ const KIND: &str = \"…\"; }}`"
+)]
 pub trait Entity: 'static {
     /// The name that its records are stored under, such as `account`. It has at most 64 bytes.
     const KIND: &'static str;

@@ -13,6 +13,6 @@ pub enum Report {
         why: String,
     },
     StoreFailed(StoreError),
-    /// The oldest deletion that was asked for is on disk.
-    Deleted,
+    /// Its oldest deletion is on disk.
+    Deleted(EntityId),
 }

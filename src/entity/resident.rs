@@ -3,7 +3,8 @@
 use xactor_core::ATTEND;
 
 use super::kind::Kind;
-use super::table::Entities;
+use super::removal::DELETE;
+use super::table::{Arrival, Entities, Waiting};
 use crate::{ActorLogic, ActorRef, ChartInfo, Envelope, Handled, Metadata, Signal, Turn};
 
 pub struct Resident<M> {
@@ -45,6 +46,13 @@ impl<M: 'static> ActorLogic<M> for Resident<M> {
             if signal == ATTEND {
                 self.entities.table().slot(self.address).is_called = false;
                 self.entities.attend(turn);
+            } else if signal == DELETE {
+                let arrival = Arrival { time: turn.now(), ..Arrival::default() };
+                self.entities
+                    .table()
+                    .slot(self.address)
+                    .queue
+                    .push_back((Waiting::Deletion, arrival));
             } else {
                 self.entities.take_signal(turn, signal);
             }

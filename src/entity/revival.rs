@@ -11,7 +11,7 @@ use super::logic::{take_held, take_senders};
 use super::report::Report;
 use super::table::{Due, Entities, Live, Spent, Stage, Table};
 use super::turns::{Cause, TURN_FAILED, begin_work, guarded};
-use crate::{ActorRef, BoxError, NoAnswer, Turn, Undelivered, json};
+use crate::{ActorRef, BoxError, NoAnswer, Panicked, Turn, Undelivered, json};
 
 struct Decoded<M> {
     live: Box<Live<M>>,
@@ -36,7 +36,11 @@ impl<M: 'static> Entities<M> {
         let Decoded { live, senders, work, spent: mut used_up } = match decoded {
             Ok(decoded) => decoded,
             Err(error) => {
-                table.mark_unreadable(me, error.to_string());
+                let why = match error.is::<Panicked>() {
+                    true => "a migration, or its decoding, panicked".into(),
+                    false => error.to_string(),
+                };
+                table.mark_unreadable(me, why);
                 return false;
             }
         };
@@ -133,6 +137,7 @@ impl<M: 'static> Table<M> {
                 serial: work.serial,
                 caller: json::from_value(work.caller)?,
                 scope: None,
+                ended_by: None,
             })
         });
         let live = Live {

@@ -23,7 +23,7 @@ pub enum Gated<M> {
         message: M,
         stored: StoredMail,
     },
-    Deleted,
+    Deleted(EntityId),
 }
 
 pub struct Round<M> {

@@ -126,12 +126,15 @@ pub enum Waiting<M> {
     Queued(Deferred),
     /// It has been offered before.
     Again(Letter<M>),
+    Deletion,
 }
 
 /// What is known of a message, beside what the scheduler knows.
 #[derive(Default)]
 pub struct Arrival {
     pub time: u64,
+    /// 0 if it has been offered before.
+    pub sequence: u64,
     pub mail: Option<StoredMail>,
     pub key: Option<(ActorRef, Pin)>,
 }
@@ -276,7 +279,7 @@ impl<M> Table<M> {
     pub fn call(&mut self, turn: &mut Turn<M>, entity: ActorRef) {
         if self.slots.get_mut(&entity).is_some_and(|it| !std::mem::replace(&mut it.is_called, true))
         {
-            turn.call_on(entity);
+            turn.signal_to(entity, xactor_core::ATTEND);
         }
     }
 }

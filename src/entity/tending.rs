@@ -181,7 +181,7 @@ impl<M: 'static> Entities<M> {
                 self.table().slot(to).mail.push_back((sequence, stored));
                 scheduler.release(Effect::Send { to, from, message });
             }
-            Gated::Deleted => self.table().reports.push_back(Report::Deleted),
+            Gated::Deleted(entity) => self.table().reports.push_back(Report::Deleted(entity)),
         }
     }
 

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::Value;
 use xactor_core::{Effect, Transaction};
 
+use super::addresses::each_tag;
 use super::body::{Body, MailBody, Timer, Work};
 use super::kind::Kind;
 use super::report::Report;
@@ -180,8 +181,7 @@ impl<M: 'static> Table<M> {
         kind: &Kind<M>,
         live: &mut Live<M>,
     ) -> Result<(Record, Vec<Pin>), BoxError> {
-        let invocations = live.invocations.iter().filter(|it| live.waits_for(turn, it));
-        live.invocations = invocations.copied().collect();
+        self.drop_ended_work(turn, live);
         if live.logic.is_finished() {
             live.timers.clear();
             live.invocations.clear();
@@ -213,6 +213,25 @@ impl<M: 'static> Table<M> {
         Ok((Record { version: kind.version(), states, deadline, body }, pins))
     }
 
+    /// A child may have sent its result as a plain message. So work has ended only once the entity has
+    /// taken all that was waiting when it was first found to be over.
+    fn drop_ended_work(&self, turn: &Turn<M>, live: &mut Live<M>) {
+        if live.invocations.is_empty() {
+            return;
+        }
+        let (last, in_mailbox) = turn.sequences();
+        let queued = self.slots[&turn.me()].queue.front().map(|first| first.1.sequence);
+        let mut invocations = std::mem::take(&mut live.invocations);
+        invocations.retain_mut(|it| {
+            live.waits_for(turn, it)
+                || it.scope.is_some() && {
+                    let ended_by = *it.ended_by.get_or_insert(last);
+                    queued.or(in_mailbox).is_some_and(|first| first <= ended_by)
+                }
+        });
+        live.invocations = invocations;
+    }
+
     fn has_moved(&self, entity: ActorRef, plan: &Plan<M>) -> bool {
         let before = self.slots[&entity].record.as_ref();
         before.map(|record| &record.states) != plan.record.as_ref().map(|new| &new.0.states)
@@ -220,7 +239,11 @@ impl<M: 'static> Table<M> {
 
     fn keep(&mut self, turn: &mut Turn<M>, live: Box<Live<M>>, Plan { record, effects }: Plan<M>) {
         let (me, has_stopped) = (turn.me(), record.is_none());
+        let passed_on = if has_stopped { self.passed_on(&effects) } else { Vec::new() };
         effects.into_iter().for_each(|planned| self.gate(turn, planned));
+        if has_stopped {
+            self.give_up_askers(turn, &passed_on);
+        }
         self.set_wake(me, live.first_due().filter(|_| !has_stopped).map(|due| due.0));
         // Until here, the old pins have kept the addresses that this turn sent to.
         let (record, pins) = record.unzip();
@@ -232,6 +255,24 @@ impl<M: 'static> Table<M> {
             self.give_up_held(turn);
         }
         self.slot(me).live = (!has_stopped).then_some(live);
+    }
+
+    /// The askers whose questions these effects give to another actor.
+    fn passed_on(&self, effects: &[Planned<M>]) -> Vec<ActorRef> {
+        let mut askers = Vec::new();
+        for effect in effects {
+            let (Planned::Mail { from, message, .. }
+            | Planned::Plain(Effect::Send { from, message, .. })) = effect
+            else {
+                continue;
+            };
+            askers.extend(*from);
+            let mut message = guarded(|| Ok((self.codec.encode)(message)?)).unwrap_or_default();
+            each_tag(&mut message, &mut |tag| {
+                askers.extend(tag[json::ACTOR].as_u64().map(ActorRef::from_address))
+            });
+        }
+        askers
     }
 
     pub fn set_record(&mut self, entity: ActorRef, record: Option<Record>) {

@@ -11,7 +11,7 @@ use super::pace::wall_clock;
 use super::store_thread::StoreThread;
 use super::{AskError, Handle, Host};
 use crate::runtime::{EntityInput, Input};
-use crate::store::{Opening, Store, StoreError};
+use crate::store::{EntityId, Opening, Store, StoreError};
 use crate::{Entity, EntityKind, EntityRef, Message, NoAnswer};
 
 /// How often a host that waits for a store asks again.
@@ -23,7 +23,14 @@ pub struct Storage {
     /// Until a recording has it; in a replay, until the set-up asks for it.
     pub opening: Option<Opening>,
     /// Those who wait for deletions, oldest first.
-    pub deleters: VecDeque<oneshot::Sender<()>>,
+    deleters: VecDeque<(EntityId, oneshot::Sender<()>)>,
+}
+
+impl Storage {
+    pub fn note_deleted(&mut self, entity: &EntityId) {
+        let place = self.deleters.iter().position(|deleter| deleter.0 == *entity);
+        _ = place.and_then(|place| self.deleters.remove(place)).map(|deleter| deleter.1.send(()));
+    }
 }
 
 impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
@@ -95,7 +102,8 @@ fn wait_to_own(store: &mut dyn Store) -> Result<Opening, StoreError> {
 
 impl<M: Send + 'static> Handle<M> {
     /// Removes an entity, even one that cannot be read, with its timers, held messages and work.
-    /// It returns once that is in the store. A later message creates the entity anew.
+    /// It comes after what this handle sent before, and returns once it is in the store.
+    /// A later message creates the entity anew.
     ///
     /// # Errors
     /// The host has no such kind, the key is too long, or the host shut down first.
@@ -103,7 +111,7 @@ impl<M: Send + 'static> Handle<M> {
         let (entity, (done, deleted)) = (entity.id().clone(), oneshot::channel());
         let delete = move |host: &mut Host<M>| {
             host.runtime.check_entity(&entity)?;
-            host.storage.deleters.push_back(done);
+            host.storage.deleters.push_back((entity.clone(), done));
             host.runtime.give(Input::Entities(EntityInput::Delete(entity)));
             Ok(())
         };

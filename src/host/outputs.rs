@@ -45,9 +45,7 @@ impl<M: 'static> Host<M> {
                 _ = self.storage.thread.as_ref().map(|thread| thread.call(*call))
             }
             #[cfg(feature = "entities")]
-            Output::Deleted => {
-                _ = self.storage.deleters.pop_front().map(|deleter| deleter.send(()))
-            }
+            Output::Deleted(entity) => self.storage.note_deleted(&entity),
         });
     }
 }

@@ -149,7 +149,7 @@ impl<M: 'static> Runtime<M> {
             }
             Report::Unreadable { entity, why } => Incident::EntityUnreadable { entity, why }.into(),
             Report::StoreFailed(error) => Incident::StoreFailed(error).into(),
-            Report::Deleted => Output::Deleted,
+            Report::Deleted(entity) => Output::Deleted(Box::new(entity)),
         })
     }
 

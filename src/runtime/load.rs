@@ -21,6 +21,9 @@ const FEW_ITEMS: usize = 4096;
 /// ...or for a millisecond for each many.
 const ITEMS_PER_MILLISECOND: usize = 10_000;
 
+/// Time brings a review forward to no less than one in this many of its events, while mail waits.
+const LEAST_SHARE: usize = 64;
+
 /// An origin takes as long to look at as this many executions.
 const ITEMS_PER_ORIGIN: usize = 16;
 
@@ -135,7 +138,9 @@ impl<M: 'static> Runtime<M> {
         let (limit, now) = (backlog.limit, scheduler.now());
         let mail = scheduler.waiting_anywhere();
         let is_light = mail * backlog.mail_weight + scheduler.pending_jobs() < limit.div_ceil(2);
-        if !is_light && *events < due.0 && now < due.1 {
+        // Where a review takes longer than its interval, turns must still get most of the time.
+        let is_time = now >= due.1 && (scheduler.is_idle() || *events >= due.0 / LEAST_SHARE);
+        if !is_light && *events < due.0 && !is_time {
             return;
         }
         let outlets = self.outlets.feeders(limit);

@@ -41,7 +41,7 @@ pub enum Output<M> {
     Store(Box<crate::entity::StoreCall>),
     /// The oldest deletion of an entity has been committed.
     #[cfg(feature = "entities")]
-    Deleted,
+    Deleted(Box<crate::store::EntityId>),
 }
 
 impl<M> From<Incident> for Output<M> {

@@ -99,6 +99,42 @@ fn an_answer_that_skips_the_gate_is_found() {
     assert!(failure.to_string().contains("a commit of host is not written"), "{failure}");
 }
 
+/// Sends its parent a result, and stops.
+struct Courier;
+
+impl ActorLogic<Msg> for Courier {
+    fn start(&mut self, turn: &mut Turn<Msg>) -> Handled {
+        turn.send(turn.parent().unwrap(), script::Note(7))?;
+        Ok(turn.stop()?)
+    }
+
+    fn handle(&mut self, _: &mut Turn<Msg>, _: Envelope<Msg>) -> Handled {
+        Ok(())
+    }
+}
+
+#[test]
+fn the_last_message_of_an_invoked_child_is_not_lost() {
+    let simulation = Simulation::one_node(|world| {
+        let (node, ()) = world.node("host", |node| {
+            node.open_store();
+            node.add_kind(
+                script::kind()
+                    .invokes("send", |_, turn| Ok(turn.spawn_child(Courier).map(drop)?)),
+            );
+        });
+        // The mail arrives just before the child's, and so has a turn after the child has ended.
+        let message = ops([Add(1), Mail("a".into(), vec![Add(2)]), Invoke("send".into())]);
+        world.send(0..=0, node, script("a"), message);
+        (0..2).for_each(|_| world.may_crash_in_commit(node, 0..=15, 1..=5));
+        world.at_end("the result has come", move |view| {
+            let log = stored(view, node, "a");
+            log.contains(&1) == log.contains(&7)
+        });
+    });
+    simulation.search(0..300).unwrap();
+}
+
 #[test]
 fn a_turn_that_fails_fails_the_run() {
     let simulation = || {

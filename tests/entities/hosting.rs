@@ -155,6 +155,19 @@ fn an_operator_lists_reads_and_deletes() {
 }
 
 #[test]
+fn a_deletion_comes_after_what_was_sent_before() {
+    let disk = Disk::default();
+    let mut rig = Rig::scripts(Some(&disk));
+    let handle = rig.handle.clone();
+    let sent_and_deleted = async {
+        handle.try_send(script("a"), ops([Add(1)])).unwrap();
+        handle.delete(&script("a")).await
+    };
+    assert_eq!(rig.finish(sent_and_deleted), Ok(()));
+    assert_eq!(rig.log("a"), [0; 0]);
+}
+
+#[test]
 fn an_unknown_kind_and_a_long_key_are_refused() {
     let mut rig = Rig::new(None, |_| ());
     assert_eq!(rig.run("a", []), refused(EntityError::UnknownKind));

@@ -99,3 +99,22 @@ fn a_message_that_is_not_handled_leaves_its_key_free() {
     assert_eq!(rig.ask(order.idempotent("k"), crate::script::Worked("early".into())), unhandled);
     assert_eq!(rig.ask(order.idempotent("k"), crate::script::Note(0)).map(log), Ok(vec![]));
 }
+
+#[test]
+fn removing_an_entity_tells_those_who_wait_and_frees_their_keys() {
+    for (idle, is_deleted) in [(0, false), (0, true), (2 * MINUTE, false), (2 * MINUTE, true)] {
+        let mut rig = Rig::scripts(None);
+        let (with_key, without) =
+            (rig.begin(keyed("a"), ops([KeepReply])), rig.begin(script("b"), ops([KeepReply])));
+        rig.wait(idle);
+        for entity in [script("a"), script("b")] {
+            match is_deleted {
+                true => rig.finish(rig.handle.clone().delete(&entity)).unwrap(),
+                false => rig.send(entity, ops([Stop])),
+            }
+        }
+        let ended = Err(NoAnswer::Ended(Some(xactor::Status::Stopped)).into());
+        assert_eq!([rig.finish(with_key), rig.finish(without)], [ended.clone(), ended]);
+        assert_eq!(rig.ask(keyed("a"), ops([Add(1), Answer])).map(log), Ok(vec![1]));
+    }
+}

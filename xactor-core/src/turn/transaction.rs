@@ -58,6 +58,8 @@ pub struct Invocation {
     pub caller: Option<ActorRef>,
     /// `None` until it has begun in this scheduler.
     pub scope: Option<u64>,
+    /// For its owner: the last sequence number when nothing was found pending in the scope.
+    pub ended_by: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -143,7 +145,12 @@ impl<M> Turn<M> {
             *serial = transaction.last_serial;
         }
         invocations.retain(|it| it.serial != *serial && it.scope != Some(scope));
-        invocations.push(Invocation { serial: *serial, caller, scope: Some(scope) });
+        invocations.push(Invocation {
+            serial: *serial,
+            caller,
+            scope: Some(scope),
+            ended_by: None,
+        });
         let outer = transaction.invoking.replace(*serial);
         let own = mem::replace(&mut self.acting.sender, caller.map_or(0, ActorRef::address));
         let result = self.in_scope(scope, act);
@@ -221,10 +228,17 @@ impl<M> Turn<M> {
         self.survived.remove(&self.me())
     }
 
-    /// Signals [`ATTEND`] to an actor, in this execution.
-    pub fn call_on(&mut self, actor: ActorRef) {
+    /// The sequence number of the last message that entered any mailbox, and that of the first in this
+    /// actor's.
+    pub fn sequences(&self) -> (u64, Option<u64>) {
+        let first = self.mail.letters(&self.records[self.acting.slot]).next();
+        (self.mail.last_sequence(), first.map(|letter| letter.sequence))
+    }
+
+    /// Signals an actor, in this execution.
+    pub fn signal_to(&mut self, actor: ActorRef, signal: Signal) {
         if let Some((slot, _)) = self.records.find_active(actor) {
-            self.post_signal(slot, ATTEND);
+            self.post_signal(slot, signal);
         }
     }
 
