@@ -33,7 +33,7 @@ pub struct Timer {
 }
 
 /// An invocation that has not ended.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Work {
     pub serial: u64,
     /// `None` for a chart's, which has it in its snapshot.

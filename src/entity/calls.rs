@@ -53,6 +53,7 @@ fn with_current<M: 'static, T>(
 fn withdraw<M>(current: &mut Current<M>, name: &str) -> Result<u64, EntityError> {
     let scope = current.kind.scope_of_work(name).ok_or(EntityError::UnknownWork)?;
     current.invoked.retain(|&other| other != scope);
+    current.withdrawn.push(scope);
     Ok(scope)
 }
 

@@ -3,7 +3,7 @@
 use xactor_core::Transaction;
 
 use super::overflow::MOST_HELD;
-use super::table::{Arrival, Due, Entities, Letter, Live, Spent, Stage, Table, Waiting};
+use super::table::{Arrival, Due, Entities, Letter, Live, Slot, Spent, Stage, Table, Waiting};
 use super::turns::{Blame, Cause, TURN_FAILED, guarded};
 use crate::backoff::Backoff;
 use crate::{EntityError, Envelope, Error, Handled, NoAnswer, Signal, Turn, Undelivered};
@@ -77,6 +77,10 @@ impl<M: 'static> Entities<M> {
         let (decode, slot) = (table.codec.decode, table.slot(turn.me()));
         slot.timers_in_a_row =
             if slot.queue.is_empty() { 0 } else { slot.timers_in_a_row.saturating_add(1) };
+        if let Some((_, Due::PausedWork)) = slot.live.as_ref().and_then(|live| live.first_due()) {
+            // It is due, so it is decoded again at once, with its work.
+            return drop((turn.roll_back(), slot.live.take()));
+        }
         drop(table);
         let cause = Cause { sender: Some(turn.me()), message: Some("a timer") };
         let ran = self.run_live(turn, cause, |live, turn| match live.first_due() {
@@ -85,7 +89,7 @@ impl<M: 'static> Entities<M> {
                 let message = decode(live.take_timer(which, turn.now()))?;
                 live.logic.handle(turn, turn.envelope(turn.sender(), message))
             }
-            None => Ok(()),
+            Some((_, Due::PausedWork)) | None => Ok(()),
         });
         if ran == Err(Blame::Cause) {
             self.table().slot(turn.me()).spent = Some(Spent::FirstTimer);
@@ -163,6 +167,14 @@ impl<M: 'static> Entities<M> {
     }
 }
 
+impl<M> Slot<M> {
+    /// Says when its work is to begin again.
+    pub fn count_failure(&mut self, now: u64) -> u64 {
+        self.failures = self.failures.saturating_add(1);
+        now.saturating_add(PAUSES.delay(self.failures - 1))
+    }
+}
+
 impl<M: 'static> Table<M> {
     /// Uses a message up.
     pub(super) fn refuse(
@@ -183,8 +195,7 @@ impl<M: 'static> Table<M> {
     /// Has failed work wait, though not past `timer`.
     pub(super) fn pause(&mut self, turn: &Turn<M>, timer: Option<u64>) {
         let slot = self.slot(turn.me());
-        let again = turn.now().saturating_add(PAUSES.delay(slot.failures));
-        slot.failures = slot.failures.saturating_add(1);
+        let again = slot.count_failure(turn.now());
         let wake = slot.wake.map(|wake| wake.max(again));
         self.set_wake(turn.me(), wake.into_iter().chain(timer).min());
     }

@@ -25,6 +25,15 @@ struct Decoded<M> {
 impl<M: 'static> Entities<M> {
     /// Says whether it could be decoded or created, and its turn went well.
     pub(super) fn revive(&self, turn: &mut Turn<M>) -> bool {
+        if self.try_to_revive(turn, false) {
+            return true;
+        }
+        // Work that cannot begin must not keep out the message that would cancel it.
+        let deadline = self.table().slot(turn.me()).record.as_ref().and_then(|it| it.deadline);
+        deadline == Some(0) && self.try_to_revive(turn, true)
+    }
+
+    fn try_to_revive(&self, turn: &mut Turn<M>, pauses_work: bool) -> bool {
         let (me, mut table) = (turn.me(), self.table());
         let slot = table.slot(me);
         let (kind, spent, is_new) = (slot.kind.clone(), slot.spent, slot.record.is_none());
@@ -32,7 +41,7 @@ impl<M: 'static> Entities<M> {
             drop(table);
             return self.create(turn, &kind);
         }
-        let decoded = guarded(|| table.decode(turn, &kind));
+        let decoded = guarded(|| table.decode(turn, &kind, pauses_work));
         let Decoded { live, senders, work, spent: mut used_up } = match decoded {
             Ok(decoded) => decoded,
             Err(error) => {
@@ -50,6 +59,7 @@ impl<M: 'static> Entities<M> {
         let transaction = Transaction {
             stored_senders: senders.into(),
             skips_timeouts,
+            pauses_work,
             ..Transaction::default()
         };
         let ran = self.run(turn, live, (Cause::default(), transaction), |live, turn| {
@@ -61,7 +71,7 @@ impl<M: 'static> Entities<M> {
                 Some((_, Due::Timer(which))) => {
                     used_up = Some((Some(me), decode(live.take_timer(which, turn.now()))?));
                 }
-                None => {}
+                Some((_, Due::PausedWork)) | None => {}
             }
             Ok(())
         });
@@ -88,7 +98,16 @@ impl<M: 'static> Entities<M> {
         };
         drop(table);
         let (timers, invocations, arrivals) = Default::default();
-        let live = Live { logic, born: born.into(), timers, invocations, last_work: 0, arrivals };
+        let live = Live {
+            logic,
+            born: born.into(),
+            timers,
+            invocations,
+            last_work: 0,
+            paused: Vec::new(),
+            resume_at: None,
+            arrivals,
+        };
         self.run(turn, Box::new(live), Default::default(), |live, turn| live.logic.start(turn))
             .is_ok()
     }
@@ -103,7 +122,12 @@ impl<M: 'static> Table<M> {
         self.reports.push_back(Report::Unreadable { entity, why });
     }
 
-    fn decode(&mut self, turn: &mut Turn<M>, kind: &Kind<M>) -> Result<Decoded<M>, BoxError> {
+    fn decode(
+        &mut self,
+        turn: &mut Turn<M>,
+        kind: &Kind<M>,
+        pauses_work: bool,
+    ) -> Result<Decoded<M>, BoxError> {
         let slot = self.slot(turn.me());
         let (record, spent) = (slot.record.clone().ok_or("it has no record")?, slot.spent);
         let Some(migrations) = kind.migrations.get((record.version as usize).wrapping_sub(1)..)
@@ -129,6 +153,7 @@ impl<M: 'static> Table<M> {
             json::from_value(sender).and_then(|sender| Ok((sender, decode(message)?)))
         };
         let senders = if kind.chart.is_some() { take_senders(&mut state)? } else { Vec::new() };
+        let (paused, work) = if pauses_work { (work, Vec::new()) } else { (Vec::new(), work) };
         let named =
             work.iter().filter_map(|it| Some((kind.scope_of_work(it.name.as_ref()?)?, it.serial)));
         let named = named.collect();
@@ -146,6 +171,8 @@ impl<M: 'static> Table<M> {
             timers,
             invocations: invocations.collect::<serde_json::Result<_>>()?,
             last_work,
+            paused,
+            resume_at: pauses_work.then(|| self.slot(turn.me()).count_failure(turn.now())),
             arrivals: Vec::new(),
         };
         Ok(Decoded {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use xactor_core::Invocation;
 
-use super::body::{Codec, Timer};
+use super::body::{Codec, Timer, Work};
 use super::kind::Kind;
 use super::logic::Logic;
 use super::reference::Addressee;
@@ -103,6 +103,9 @@ pub struct Live<M> {
     pub timers: Vec<Timer>,
     pub invocations: Vec<Invocation>,
     pub last_work: u64,
+    /// Work that could not begin again, and when to try once more.
+    pub paused: Vec<Work>,
+    pub resume_at: Option<u64>,
     /// Those of the held messages in the record.
     pub arrivals: Vec<u64>,
 }
@@ -110,6 +113,7 @@ pub struct Live<M> {
 pub enum Due {
     Timer(usize),
     Timeout(Signal),
+    PausedWork,
 }
 
 #[derive(Clone, Copy)]
@@ -173,6 +177,8 @@ pub struct Current<M> {
     pub born: Rc<str>,
     /// The scopes of the named work that it has asked for.
     pub invoked: VecDeque<u64>,
+    /// Those of the named work that it has cancelled or replaced.
+    pub withdrawn: Vec<u64>,
 }
 
 impl<M> Live<M> {
@@ -184,7 +190,8 @@ impl<M> Live<M> {
     pub fn first_due(&self) -> Option<(u64, Due)> {
         let timers = self.timers.iter().enumerate().map(|(at, it)| (it.deadline, Due::Timer(at)));
         let timeout = self.logic.first_timeout().map(|(time, signal)| (time, Due::Timeout(signal)));
-        timeout.into_iter().chain(timers).min_by_key(|due| due.0)
+        let work = self.resume_at.map(|time| (time, Due::PausedWork));
+        timeout.into_iter().chain(timers).chain(work).min_by_key(|due| due.0)
     }
 
     /// Uses a timer up, or arms its next tick, and gives its message.

@@ -69,7 +69,9 @@ impl<M: 'static> Entities<M> {
             guarded(|| act(&mut live, turn).and_then(|()| self.begin_invoked(turn, &kind, &live)))
         });
         let mut table = self.table();
-        table.current = None;
+        let withdrawn = table.current.take().map(|it| it.withdrawn).unwrap_or_default();
+        let scope_of = |work: &Work| kind.scope_of_work(work.name.as_ref()?);
+        live.paused.retain(|work| scope_of(work).is_none_or(|scope| !withdrawn.contains(&scope)));
         let Transaction { effects, invocations, last_serial, .. } = transaction;
         (live.invocations, live.last_work) = (invocations, last_serial);
         let requests = Vec::from_iter(effects.iter().filter_map(request_of));
@@ -124,7 +126,13 @@ impl<M: 'static> Table<M> {
         let slot = self.slot(turn.me());
         (slot.busy_in, slot.last_turn) = (round, turn.now());
         let (id, kind, born) = (slot.id.clone(), slot.kind.clone(), live.born.clone());
-        self.current = Some(Current { id, kind: kind.clone(), born, invoked: Default::default() });
+        self.current = Some(Current {
+            id,
+            kind: kind.clone(),
+            born,
+            invoked: Default::default(),
+            withdrawn: Vec::new(),
+        });
         kind
     }
 
@@ -185,6 +193,7 @@ impl<M: 'static> Table<M> {
         if live.logic.is_finished() {
             live.timers.clear();
             live.invocations.clear();
+            (live.paused, live.resume_at) = (Vec::new(), None);
         }
         let work = live.invocations.iter().map(|invocation| {
             let name =
@@ -195,6 +204,7 @@ impl<M: 'static> Table<M> {
                 caller: json::to_stored(&invocation.caller)?,
             })
         });
+        let work = work.chain(live.paused.iter().cloned().map(Ok));
         let (work, mut arrivals) = (work.collect::<serde_json::Result<Vec<_>>>()?, Vec::new());
         let (body, pins) = self.write(Body {
             state: live.logic.encode(turn, &mut arrivals)?,
@@ -205,7 +215,7 @@ impl<M: 'static> Table<M> {
         })?;
         live.arrivals = arrivals;
         // The next host has to begin the work again at once.
-        let deadline = match live.invocations.is_empty() {
+        let deadline = match live.invocations.is_empty() && live.paused.is_empty() {
             true => live.first_due().map(|due| storable(due.0)),
             false => Some(0),
         };

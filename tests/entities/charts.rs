@@ -51,6 +51,9 @@ impl Order {
     }
 
     fn pay(&self, turn: &mut Turn<Msg>) -> Handled {
+        if turn.lent::<Outage>().is_ok() {
+            return Err("payments are down".into());
+        }
         let key = turn.work_key()?;
         Ok(turn.wake_after(MINUTE, Worked(key))?)
     }
@@ -59,6 +62,9 @@ impl Order {
         Ok(on.turn.reply(Log(self.items.clone()))?)
     }
 }
+
+/// While a kind lends this, no payment can begin.
+struct Outage;
 
 pub fn order(key: &str) -> EntityRef<Order> {
     EntityRef::new(key)
@@ -182,6 +188,28 @@ fn invoked_work_begins_again_with_no_message_and_a_final_state_is_kept() {
     assert!(record.state::<Machine<Order>>().unwrap().data().payment.ends_with(".1"));
     assert_eq!(rig.ask(order("a"), Note(0)), Err(AskError::NoAnswer(NoAnswer::Unhandled)));
     assert_eq!(disk.memory.clone().list("order", Some("Paid"), None, 9).unwrap(), ["a"]);
+}
+
+#[test]
+fn a_chart_whose_work_cannot_begin_again_answers_and_keeps_that_work() {
+    let disk = Disk::default();
+    let mut rig = start(Some(&disk));
+    items(&mut rig, "a");
+    rig.wait(10 * MINUTE);
+    rig.send(order("a"), Go);
+    items(&mut rig, "a");
+    drop(rig);
+
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind().lend(Outage)));
+    assert_eq!(rig.ask(order("a"), Note(0)), Ok(Msg::Log(vec![])));
+    drop(rig);
+
+    let mut rig = start(Some(&disk));
+    let record = rig.until(|rig| {
+        rig.wait(MINUTE);
+        disk.record("order", "a").filter(|record| record.states == "Paid")
+    });
+    assert!(record.state::<Machine<Order>>().unwrap().data().payment.ends_with(".1"));
 }
 
 #[test]

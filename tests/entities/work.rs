@@ -94,6 +94,29 @@ fn work_whose_outcome_fails_begins_again_after_a_growing_pause() {
 }
 
 #[test]
+fn work_that_cannot_begin_again_is_paused_and_keeps_no_message_out() {
+    let (disk, attempts) = (Disk::default(), Attempts::default());
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(waiting(&attempts, "done")));
+    ["a", "b"].into_iter().for_each(|key| _ = rig.run(key, [Invoke("wait".into())]).unwrap());
+    drop(rig);
+
+    let broken = script::kind().invokes("wait", |_, _| Err("it is broken".into()));
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(broken));
+    assert_eq!(rig.run("a", [Add(1)]), Ok(vec![1]));
+    assert_eq!(rig.run("b", [CancelInvoke("wait".into())]), Ok(vec![]));
+    rig.take_incidents();
+    rig.wait(1000);
+    assert!(matches!(&rig.incidents.take()[..], [one] if one.contains(r#"script "a""#)));
+    assert_eq!((rig.log("a"), rig.dead()), (vec![1], vec![]));
+    drop(rig);
+
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(waiting(&attempts, "done")));
+    ["a", "b"].into_iter().for_each(|key| _ = rig.log(key));
+    let [first, _, again] = &attempts.take()[..] else { panic!("only one begins again") };
+    assert_eq!(first, again);
+}
+
+#[test]
 fn a_job_that_panics_begins_again() {
     let disk = Disk::default();
     let kind = script::kind().lend(Attempts::default()).invokes("job", |_, turn| {

@@ -75,6 +75,8 @@ pub struct Transaction<M> {
     pub keeps_timeouts: bool,
     /// Whether such a timeout is only to be used up.
     pub skips_timeouts: bool,
+    /// Whether work that had begun before is to stay as it is, and not begin again.
+    pub pauses_work: bool,
 }
 
 impl<M> Default for Transaction<M> {
@@ -87,6 +89,7 @@ impl<M> Default for Transaction<M> {
             stored_senders: VecDeque::new(),
             keeps_timeouts: false,
             skips_timeouts: false,
+            pauses_work: false,
         }
     }
 }

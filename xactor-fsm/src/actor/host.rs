@@ -59,6 +59,10 @@ impl<M> Host<M> for Turn<M> {
         self.transaction().is_some_and(|it| it.invocations.iter().all(|it| it.serial != serial))
     }
 
+    fn pauses_work(&self) -> bool {
+        self.transaction().is_some_and(|transaction| transaction.pauses_work)
+    }
+
     #[inline]
     fn skips_timeouts(&self) -> bool {
         self.transaction().is_some_and(|transaction| transaction.skips_timeouts)

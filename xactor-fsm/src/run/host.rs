@@ -50,6 +50,12 @@ pub trait Host<M>: Sized {
         false
     }
 
+    /// Whether an entity's work is to wait, and not begin again.
+    #[inline]
+    fn pauses_work(&self) -> bool {
+        false
+    }
+
     /// Whether a timeout that is due is to be used up with no step.
     #[inline(always)]
     fn skips_timeouts(&self) -> bool {

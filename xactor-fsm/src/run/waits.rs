@@ -113,6 +113,7 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
         let (clock, host) = self.clock_and_host();
         let wait = &mut clock.waits[id as usize];
         match *wait {
+            Wait::Invoked { .. } if host.pauses_work() => None,
             Wait::Invoked { serial, .. } if serial == 0 || !host.has_ended(serial) => Some(false),
             Wait::New | Wait::Invoked { .. } => {
                 (core::mem::replace(wait, Wait::Idle) == Wait::New).then_some(true)
