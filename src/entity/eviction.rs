@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::queue::open;
 use super::reference::Addressee;
 use super::table::{Entities, KeyState, Stage, Table};
+use crate::runtime::shielded;
 use crate::store::Due;
 use crate::{ActorRef, Scheduler, Undelivered};
 
@@ -159,12 +160,9 @@ impl<M: 'static> Entities<M> {
             table.forget(address, &slot.id);
         }
         drop(guard);
-        let held = scheduler.act_as(address, crate::Turn::roll_back);
+        let held = scheduler.act_as(address, crate::Turn::take_held);
         // A panic in a `Drop` must not leave an actor with no slot.
-        drop(super::turns::guarded(|| {
-            drop((live, held));
-            Ok(())
-        }));
+        shielded(|| drop((live, held)));
         is_gone
     }
 
@@ -182,7 +180,7 @@ impl<M: 'static> Entities<M> {
             scheduler.drop_stored_mail(address, is_stored);
             scheduler.act_as(address, |turn| {
                 match has_store {
-                    true => drop(turn.roll_back()),
+                    true => drop(self.table().slot(address).cancel_all(turn)),
                     false => self.table().give_up_held(turn),
                 }
                 for (waiting, arrival) in queue {
@@ -194,5 +192,6 @@ impl<M: 'static> Entities<M> {
                 }
             });
         }
+        scheduler.take_last_sends().into_iter().for_each(|send| scheduler.release(send));
     }
 }

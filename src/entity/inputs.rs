@@ -3,13 +3,9 @@
 use xactor_core::Transaction;
 
 use super::overflow::MOST_HELD;
-use super::table::{Arrival, Due, Entities, Letter, Live, Slot, Spent, Stage, Table, Waiting};
+use super::table::{Arrival, Due, Entities, Letter, Live, Spent, Stage, Table, Waiting};
 use super::turns::{Blame, Cause, TURN_FAILED, guarded};
-use crate::backoff::Backoff;
 use crate::{EntityError, Envelope, Error, Handled, NoAnswer, Signal, Turn, Undelivered};
-
-/// How long work that has failed waits to begin again.
-const PAUSES: Backoff = Backoff { first: 1000, longest: 300_000 };
 
 impl<M: 'static> Entities<M> {
     pub(super) fn deliver(&self, turn: &mut Turn<M>, mut cause: Envelope<M>, arrival: Arrival) {
@@ -77,9 +73,12 @@ impl<M: 'static> Entities<M> {
         let (decode, slot) = (table.codec.decode, table.slot(turn.me()));
         slot.timers_in_a_row =
             if slot.queue.is_empty() { 0 } else { slot.timers_in_a_row.saturating_add(1) };
-        if let Some((_, Due::PausedWork)) = slot.live.as_ref().and_then(|live| live.first_due()) {
+        let resumes =
+            |live: &mut Box<Live<M>>| matches!(live.first_due(), Some((_, Due::PausedWork)));
+        if let Some(live) = slot.live.take_if(resumes) {
             // It is due, so it is decoded again at once, with its work.
-            return drop((turn.roll_back(), slot.live.take()));
+            table.carry_work_over(turn, live.work_before(turn), None);
+            return drop((table, turn.take_held(), live));
         }
         drop(table);
         let cause = Cause { sender: Some(turn.me()), message: Some("a timer") };
@@ -121,12 +120,9 @@ impl<M: 'static> Entities<M> {
         cause: Cause,
         act: impl FnOnce(&mut Live<M>, &mut Turn<M>) -> Handled,
     ) -> bool {
-        let wake = self.table().slot(turn.me()).wake;
         let ran = self.run_live(turn, cause, act);
-        match ran {
-            Ok(()) => self.table().slot(turn.me()).failures = 0,
-            Err(Blame::Cause) => self.table().pause(turn, wake),
-            Err(Blame::Held) => {}
+        if ran.is_ok() {
+            self.table().slot(turn.me()).failures = 0;
         }
         ran.is_ok()
     }
@@ -146,9 +142,9 @@ impl<M: 'static> Entities<M> {
         if let Some(error) = turn.take_failure() {
             let mut table = self.table();
             let slot = table.slot(turn.me());
-            let (live, wake) = (slot.live.take(), slot.wake);
+            let live = slot.live.take();
+            slot.pause_work(turn.now());
             table.undo(turn, live, None, error);
-            table.pause(turn, wake);
         }
     }
 
@@ -167,14 +163,6 @@ impl<M: 'static> Entities<M> {
     }
 }
 
-impl<M> Slot<M> {
-    /// Says when its work is to begin again.
-    pub fn count_failure(&mut self, now: u64) -> u64 {
-        self.failures = self.failures.saturating_add(1);
-        now.saturating_add(PAUSES.delay(self.failures - 1))
-    }
-}
-
 impl<M: 'static> Table<M> {
     /// Uses a message up.
     pub(super) fn refuse(
@@ -190,13 +178,5 @@ impl<M: 'static> Table<M> {
         self.rounds.open.mail_handled.extend(arrival.mail.map(|mail| mail.number));
         arrival.key.into_iter().for_each(|key| self.use_key(key.0, turn.now()));
         self.tell(turn, sender, NoAnswer::Refused(error));
-    }
-
-    /// Has failed work wait, though not past `timer`.
-    pub(super) fn pause(&mut self, turn: &Turn<M>, timer: Option<u64>) {
-        let slot = self.slot(turn.me());
-        let again = slot.count_failure(turn.now());
-        let wake = slot.wake.map(|wake| wake.max(again));
-        self.set_wake(turn.me(), wake.into_iter().chain(timer).min());
     }
 }

@@ -27,6 +27,7 @@ mod table;
 mod tending;
 mod turns;
 mod wakes;
+mod work;
 
 pub use self::calls::EntityTurn;
 pub use self::kind::EntityKind;

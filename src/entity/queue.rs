@@ -59,6 +59,18 @@ impl<M: 'static> Entities<M> {
         }
     }
 
+    /// Ends each of the resident's turns.
+    pub(super) fn look_ahead(&self, turn: &mut Turn<M>) {
+        // An outcome may be the next thing that comes, and cannot wait.
+        if !self.table().slot(turn.me()).going_on.is_empty() {
+            self.revive(turn);
+        }
+        let mut table = self.table();
+        if table.step_for_queue(turn).is_some() {
+            table.call(turn, turn.me());
+        }
+    }
+
     fn take_next(&self, turn: &mut Turn<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>, Arrival)) {
         let next = self.table().slot(turn.me()).queue.pop_front();
         if let Some((waiting, arrival)) = next {
@@ -70,7 +82,9 @@ impl<M: 'static> Entities<M> {
     fn fail_revival(&self, turn: &mut Turn<M>) {
         let mut table = self.table();
         if table.slot(turn.me()).stage == Stage::Loaded {
-            table.pause(turn, None);
+            let slot = table.slot(turn.me());
+            let wake = slot.wake.map(|wake| wake.max(slot.pause_work(turn.now())));
+            table.set_wake(turn.me(), wake);
             drop(table);
             self.take_next(turn, |turn, (sender, message), arrival| {
                 self.table().refuse(turn, (sender, Some(message)), arrival, TURN_FAILED);
@@ -106,12 +120,6 @@ impl<M: 'static> Table<M> {
             sequence: cause.sequence,
             mail,
             key: key.map(|key| (key, self.key(key).id.clone())),
-        }
-    }
-
-    pub(super) fn call_if_ready(&mut self, turn: &mut Turn<M>) {
-        if self.step_for_queue(turn).is_some() {
-            self.call(turn, turn.me());
         }
     }
 

@@ -32,6 +32,7 @@ impl<M: 'static> Entities<M> {
         table.set_wake(me, None);
         let slot = table.slot(me);
         (slot.stage, slot.spent, slot.pins) = (Stage::Loaded, None, Vec::new());
+        (slot.paused_until, slot.failures) = (0, 0);
         let (entity, _dropped_last) = (slot.id.entity.clone(), slot.live.take());
         table.rounds.open.gated.push(Gated::Deleted(entity));
     }
@@ -40,8 +41,8 @@ impl<M: 'static> Entities<M> {
 impl<M: 'static> Table<M> {
     /// Cancels the work of an entity that has ended, and refuses what it holds.
     pub fn give_up_held(&mut self, turn: &mut Turn<M>) {
-        let mut letters =
-            Vec::from_iter(turn.roll_back().into_iter().map(|held| (held.sender, held.message)));
+        let held = self.slot(turn.me()).cancel_all(turn);
+        let mut letters = Vec::from_iter(held.into_iter().map(|held| (held.sender, held.message)));
         for (number, (letter, _)) in std::mem::take(&mut self.slot(turn.me()).overflow) {
             self.rounds.open.mail_handled.push(number);
             letters.push(letter);

@@ -36,7 +36,7 @@ impl<M: 'static> ActorLogic<M> for Resident<M> {
         } else {
             entities.receive(turn, cause);
         }
-        entities.table().call_if_ready(turn);
+        entities.look_ahead(turn);
         Ok(())
     }
 
@@ -56,7 +56,7 @@ impl<M: 'static> ActorLogic<M> for Resident<M> {
             } else {
                 self.entities.take_signal(turn, signal);
             }
-            self.entities.table().call_if_ready(turn);
+            self.entities.look_ahead(turn);
         }
         Ok(())
     }

@@ -10,13 +10,15 @@ use super::kind::Kind;
 use super::logic::{take_held, take_senders};
 use super::report::Report;
 use super::table::{Due, Entities, Live, Spent, Stage, Table};
-use super::turns::{Cause, TURN_FAILED, begin_work, guarded};
-use crate::{ActorRef, BoxError, NoAnswer, Panicked, Turn, Undelivered, json};
+use super::turns::{Cause, TURN_FAILED, guarded};
+use super::work::begin_work;
+use crate::store::Record;
+use crate::{ActorRef, BoxError, ChartInfo, NoAnswer, Panicked, Turn, Undelivered, json};
 
 struct Decoded<M> {
     live: Box<Live<M>>,
     senders: Vec<Option<ActorRef>>,
-    /// The scope and serial of each named work.
+    /// The scope and serial of each named work that is to begin again.
     work: Vec<(u64, u64)>,
     /// The held message that a turn has failed on.
     spent: Option<(Option<ActorRef>, M)>,
@@ -25,15 +27,26 @@ struct Decoded<M> {
 impl<M: 'static> Entities<M> {
     /// Says whether it could be decoded or created, and its turn went well.
     pub(super) fn revive(&self, turn: &mut Turn<M>) -> bool {
-        if self.try_to_revive(turn, false) {
-            return true;
-        }
+        let (me, now) = (turn.me(), turn.now());
         // Work that cannot begin must not keep out the message that would cancel it.
-        let deadline = self.table().slot(turn.me()).record.as_ref().and_then(|it| it.deadline);
-        deadline == Some(0) && self.try_to_revive(turn, true)
+        let pauses = || {
+            let mut table = self.table();
+            let slot = table.slot(me);
+            let has_work = |record: &Record| {
+                record.deadline == Some(0) || slot.kind.chart.is_some_and(ChartInfo::invokes)
+            };
+            slot.paused_until <= now
+                && slot.record.as_ref().is_some_and(has_work)
+                && slot.pause_work(now) > now
+        };
+        let is_live = self.try_to_revive(turn) || pauses() && self.try_to_revive(turn);
+        if !is_live {
+            self.table().slot(me).cancel_all(turn);
+        }
+        is_live
     }
 
-    fn try_to_revive(&self, turn: &mut Turn<M>, pauses_work: bool) -> bool {
+    fn try_to_revive(&self, turn: &mut Turn<M>) -> bool {
         let (me, mut table) = (turn.me(), self.table());
         let slot = table.slot(me);
         let (kind, spent, is_new) = (slot.kind.clone(), slot.spent, slot.record.is_none());
@@ -41,7 +54,7 @@ impl<M: 'static> Entities<M> {
             drop(table);
             return self.create(turn, &kind);
         }
-        let decoded = guarded(|| table.decode(turn, &kind, pauses_work));
+        let decoded = guarded(|| table.decode(turn, &kind));
         let Decoded { live, senders, work, spent: mut used_up } = match decoded {
             Ok(decoded) => decoded,
             Err(error) => {
@@ -59,7 +72,7 @@ impl<M: 'static> Entities<M> {
         let transaction = Transaction {
             stored_senders: senders.into(),
             skips_timeouts,
-            pauses_work,
+            pauses_work: live.resume_at.is_some(),
             ..Transaction::default()
         };
         let ran = self.run(turn, live, (Cause::default(), transaction), |live, turn| {
@@ -122,13 +135,10 @@ impl<M: 'static> Table<M> {
         self.reports.push_back(Report::Unreadable { entity, why });
     }
 
-    fn decode(
-        &mut self,
-        turn: &mut Turn<M>,
-        kind: &Kind<M>,
-        pauses_work: bool,
-    ) -> Result<Decoded<M>, BoxError> {
+    fn decode(&mut self, turn: &mut Turn<M>, kind: &Kind<M>) -> Result<Decoded<M>, BoxError> {
         let slot = self.slot(turn.me());
+        let going_on = std::mem::take(&mut slot.going_on);
+        let resume_at = Some(slot.paused_until).filter(|&time| time > turn.now());
         let (record, spent) = (slot.record.clone().ok_or("it has no record")?, slot.spent);
         let Some(migrations) = kind.migrations.get((record.version as usize).wrapping_sub(1)..)
         else {
@@ -139,7 +149,7 @@ impl<M: 'static> Table<M> {
             )
             .into());
         };
-        let (Body { mut state, born, timers, work, last_work }, pins) =
+        let (Body { mut state, born, timers, mut work, last_work }, pins) =
             self.read(turn, &record.body)?;
         self.slot(turn.me()).pins = pins;
         migrations.iter().for_each(|migrate| migrate(&mut state));
@@ -153,7 +163,8 @@ impl<M: 'static> Table<M> {
             json::from_value(sender).and_then(|sender| Ok((sender, decode(message)?)))
         };
         let senders = if kind.chart.is_some() { take_senders(&mut state)? } else { Vec::new() };
-        let (paused, work) = if pauses_work { (work, Vec::new()) } else { (Vec::new(), work) };
+        work.retain(|work| going_on.iter().all(|it| it.serial != work.serial));
+        let paused = if resume_at.is_some() { std::mem::take(&mut work) } else { Vec::new() };
         let named =
             work.iter().filter_map(|it| Some((kind.scope_of_work(it.name.as_ref()?)?, it.serial)));
         let named = named.collect();
@@ -169,10 +180,14 @@ impl<M: 'static> Table<M> {
             logic: (kind.decode)(state)?,
             born: Rc::from(born),
             timers,
-            invocations: invocations.collect::<serde_json::Result<_>>()?,
+            invocations: going_on
+                .into_iter()
+                .map(Ok)
+                .chain(invocations)
+                .collect::<serde_json::Result<_>>()?,
             last_work,
             paused,
-            resume_at: pauses_work.then(|| self.slot(turn.me()).count_failure(turn.now())),
+            resume_at,
             arrivals: Vec::new(),
         };
         Ok(Decoded {

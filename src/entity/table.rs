@@ -67,6 +67,10 @@ pub struct Slot<M> {
     pub live: Option<Box<Live<M>>>,
     /// What a failed turn has used up, and the record still has.
     pub spent: Option<Spent>,
+    /// The work that has outlasted a failed turn, until it is decoded again.
+    pub going_on: Vec<Invocation>,
+    /// Other work does not begin before this.
+    pub paused_until: u64,
     pub queue: VecDeque<(Waiting<M>, Arrival)>,
     /// By the mail's number.
     pub overflow: BTreeMap<u64, (Letter<M>, StoredMail)>,
@@ -103,7 +107,7 @@ pub struct Live<M> {
     pub timers: Vec<Timer>,
     pub invocations: Vec<Invocation>,
     pub last_work: u64,
-    /// Work that could not begin again, and when to try once more.
+    /// Work that has failed, and when it is to begin again.
     pub paused: Vec<Work>,
     pub resume_at: Option<u64>,
     /// Those of the held messages in the record.
@@ -182,10 +186,6 @@ pub struct Current<M> {
 }
 
 impl<M> Live<M> {
-    pub fn waits_for(&self, turn: &Turn<M>, invocation: &Invocation) -> bool {
-        invocation.scope.is_some_and(|it| turn.waits_in(it) || self.logic.holds_outcome_in(it))
-    }
-
     /// The first timer or timeout, and its deadline.
     pub fn first_due(&self) -> Option<(u64, Due)> {
         let timers = self.timers.iter().enumerate().map(|(at, it)| (it.deadline, Due::Timer(at)));
@@ -214,6 +214,8 @@ impl<M> Slot<M> {
             pins: Vec::new(),
             live: None,
             spent: None,
+            going_on: Vec::new(),
+            paused_until: 0,
             queue: VecDeque::new(),
             overflow: BTreeMap::new(),
             mail: VecDeque::new(),

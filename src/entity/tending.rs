@@ -17,6 +17,7 @@ use super::rounds::{Gated, Rounds, storable};
 use super::store_calls::{StoreCall, StoreReply};
 use super::table::{Entities, Extension, KeyState, Stage, StoredMail, Table};
 use super::turns::guarded;
+use crate::runtime::shielded;
 use crate::store::{Due, EntityId, Mail, Opening, StoreError, StoreErrorKind};
 use crate::{ActorRef, Message, Scheduler, json};
 
@@ -105,6 +106,11 @@ impl<M: 'static> Entities<M> {
     pub fn tend(&self, scheduler: &mut Scheduler<M>, wakes: bool) {
         let old_mail = std::mem::take(&mut self.table().old_mail);
         old_mail.into_iter().for_each(|mail| self.deliver_old(scheduler, mail));
+        for send in scheduler.take_last_sends() {
+            let mut table = self.table();
+            let pin = if let Effect::Send { to, .. } = send { table.pin(to) } else { None };
+            table.rounds.open.gated.push(Gated::Effect(send, pin));
+        }
         if wakes {
             self.wake(scheduler);
         }
@@ -172,10 +178,7 @@ impl<M: 'static> Entities<M> {
     fn release(&self, scheduler: &mut Scheduler<M>, gated: Gated<M>) {
         match gated {
             // A child's start and a `Drop` are users' code, and the rest must go out all the same.
-            Gated::Effect(effect, _) => drop(guarded(|| {
-                scheduler.release(effect);
-                Ok(())
-            })),
+            Gated::Effect(effect, _) => _ = shielded(|| scheduler.release(effect)),
             Gated::Mail { to, from, message, stored } => {
                 let sequence = scheduler.last_sequence() + 1;
                 self.table().slot(to).mail.push_back((sequence, stored));

@@ -1,7 +1,5 @@
 //! One turn of an entity: run it in a transaction, and then keep all of it or none.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use serde_json::Value;
 use xactor_core::{Effect, Transaction};
 
@@ -11,6 +9,8 @@ use super::kind::Kind;
 use super::report::Report;
 use super::rounds::{Gated, storable};
 use super::table::{Current, Entities, Live, Pin, Spent, StoredMail, Table};
+use super::work::begin_work;
+use crate::runtime::shielded;
 use crate::store::Record;
 use crate::{
     ActorRef, BoxError, EntityError, Error, Handled, NoAnswer, Panicked, TimerKey, Turn,
@@ -49,7 +49,7 @@ struct Plan<M> {
 }
 
 pub fn guarded<T>(act: impl FnOnce() -> Result<T, BoxError>) -> Result<T, BoxError> {
-    catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|_| Err(Box::new(Panicked::ERROR)))
+    shielded(act).unwrap_or_else(|| Err(Box::new(Panicked::ERROR)))
 }
 
 impl<M: 'static> Entities<M> {
@@ -61,6 +61,7 @@ impl<M: 'static> Entities<M> {
         act: impl FnOnce(&mut Live<M>, &mut Turn<M>) -> Handled,
     ) -> Result<(), Blame> {
         let kind = self.table().begin_turn(turn, &live);
+        let work = live.work_before(turn);
         transaction.invocations = std::mem::take(&mut live.invocations);
         (transaction.last_serial, transaction.keeps_timeouts) =
             (live.last_work, kind.chart.is_some());
@@ -72,19 +73,22 @@ impl<M: 'static> Entities<M> {
         let withdrawn = table.current.take().map(|it| it.withdrawn).unwrap_or_default();
         let scope_of = |work: &Work| kind.scope_of_work(work.name.as_ref()?);
         live.paused.retain(|work| scope_of(work).is_none_or(|scope| !withdrawn.contains(&scope)));
-        let Transaction { effects, invocations, last_serial, .. } = transaction;
+        let Transaction { effects, invocations, last_serial, changes, .. } = transaction;
         (live.invocations, live.last_work) = (invocations, last_serial);
         let requests = Vec::from_iter(effects.iter().filter_map(request_of));
         let planned = result.and_then(|()| guarded(|| table.plan(turn, &kind, &mut live, effects)));
         match planned {
             Ok(plan) => {
                 let has_moved = table.has_moved(turn.me(), &plan);
+                shielded(|| turn.keep_changes(changes));
                 table.keep(turn, live, plan);
                 table.slot(turn.me()).offer_overflow(has_moved, held, turn.now());
                 Ok(())
             }
             Err(error) => {
                 requests.iter().for_each(|request| _ = table.asked.remove(request));
+                shielded(|| turn.undo_changes(changes));
+                shielded(|| table.carry_work_over(turn, work, cause.sender));
                 Err(table.undo(turn, Some(live), cause.message, error))
             }
         }
@@ -98,18 +102,6 @@ impl<M: 'static> Entities<M> {
         }
         Ok(())
     }
-}
-
-/// `serial` is 0 unless the work has begun before.
-pub fn begin_work<M>(
-    turn: &mut Turn<M>,
-    kind: &Kind<M>,
-    live: &Live<M>,
-    scope: u64,
-    mut serial: u64,
-) -> Handled {
-    let Some((_, work)) = kind.work_in(scope) else { return Ok(()) };
-    turn.as_work(scope, &mut serial, |turn| work(live.logic.data(), turn))
 }
 
 fn request_of<M>(effect: &Effect<M>) -> Option<ActorRef> {
@@ -223,25 +215,6 @@ impl<M: 'static> Table<M> {
         Ok((Record { version: kind.version(), states, deadline, body }, pins))
     }
 
-    /// A child may have sent its result as a plain message. So work has ended only once the entity has
-    /// taken all that was waiting when it was first found to be over.
-    fn drop_ended_work(&self, turn: &Turn<M>, live: &mut Live<M>) {
-        if live.invocations.is_empty() {
-            return;
-        }
-        let (last, in_mailbox) = turn.sequences();
-        let queued = self.slots[&turn.me()].queue.front().map(|first| first.1.sequence);
-        let mut invocations = std::mem::take(&mut live.invocations);
-        invocations.retain_mut(|it| {
-            live.waits_for(turn, it)
-                || it.scope.is_some() && {
-                    let ended_by = *it.ended_by.get_or_insert(last);
-                    queued.or(in_mailbox).is_some_and(|first| first <= ended_by)
-                }
-        });
-        live.invocations = invocations;
-    }
-
     fn has_moved(&self, entity: ActorRef, plan: &Plan<M>) -> bool {
         let before = self.slots[&entity].record.as_ref();
         before.map(|record| &record.states) != plan.record.as_ref().map(|new| &new.0.states)
@@ -335,7 +308,7 @@ impl<M: 'static> Table<M> {
         }
     }
 
-    /// Goes back to the record. Its work begins again when it is next decoded.
+    /// Goes back to the record.
     pub fn undo(
         &mut self,
         turn: &mut Turn<M>,
@@ -356,8 +329,7 @@ impl<M: 'static> Table<M> {
         let entity = slot.id.entity.clone();
         self.set_wake(turn.me(), held.map(|_| 0).or(deadline));
         self.reports.push_back(Report::Failed { entity, error, context });
-        let dropped = (turn.roll_back(), live);
-        drop(catch_unwind(AssertUnwindSafe(|| drop(dropped))));
+        shielded(|| drop((turn.take_held(), live)));
         if held.is_some() { Blame::Held } else { Blame::Cause }
     }
 }

@@ -118,7 +118,8 @@ impl<M: 'static> Runtime<M> {
 
     #[inline]
     pub(super) fn entities_deadline(&self) -> Option<u64> {
-        self.entities()?.next_deadline(self.wakes_entities())
+        let next = self.entities()?.next_deadline(self.wakes_entities());
+        if self.scheduler.has_last_sends() { Some(0) } else { next }
     }
 
     #[inline]

@@ -59,6 +59,7 @@ impl Order {
     }
 
     fn show(&self, on: On<Note>) -> Handled {
+        assert_ne!(on.event.0, POISON);
         Ok(on.turn.reply(Log(self.items.clone()))?)
     }
 }
@@ -222,4 +223,65 @@ fn what_a_finished_chart_still_holds_is_refused() {
     rig.wait(MINUTE);
     assert_eq!(rig.finish(held), Err(AskError::NoAnswer(NoAnswer::Unhandled)));
     assert_eq!(rig.dead(), [Msg::Item(0)]);
+}
+
+#[test]
+fn a_state_s_work_goes_on_through_messages_that_fail() {
+    let disk = Disk::default();
+    let mut rig = start(Some(&disk));
+    items(&mut rig, "a");
+    rig.wait(10 * MINUTE);
+    rig.send(order("a"), Go);
+    for _ in 0..4 {
+        assert_eq!(rig.ask(order("a"), Note(POISON)), refused(EntityError::TurnFailed));
+        rig.wait(MINUTE / 4);
+    }
+    rig.log("s");
+    assert_eq!(disk.record("order", "a").unwrap().states, "Paid");
+}
+
+/// The next version of `Order`, which has work in a state that had none.
+#[derive(Serialize, Deserialize)]
+struct Audited {
+    items: Vec<u32>,
+}
+
+impl Entity for Audited {
+    const KIND: &str = "order";
+}
+
+#[state_machine(message = Msg, serde)]
+impl Audited {
+    states! { initial Active { initial Locked } }
+
+    transitions! {
+        Locked + entry  / invoke(audit),
+        Locked + Worked / { self.items.push(7) },
+        Locked + Note   / show,
+    }
+
+    fn audit(&self, turn: &mut Turn<Msg>) -> Handled {
+        if turn.lent::<std::cell::Cell<bool>>()?.replace(true) {
+            return Ok(turn.wake_after(1, Worked(String::new()))?);
+        }
+        Err("the auditor is away".into())
+    }
+
+    fn show(&self, on: On<Note>) -> Handled {
+        Ok(on.turn.reply(Log(self.items.clone()))?)
+    }
+}
+
+#[test]
+fn new_work_that_cannot_begin_keeps_no_message_out_and_is_tried_again() {
+    let disk = Disk::default();
+    items(&mut start(Some(&disk)), "a");
+    let kind = EntityKind::chart(|_| Audited { items: vec![] }).lend(std::cell::Cell::new(false));
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind));
+    let logs = [0, 999, 1, 1].map(|time| {
+        rig.wait(time);
+        rig.ask(EntityRef::<Audited>::new("a"), Note(0)).map(log).unwrap()
+    });
+    assert_eq!(logs, [vec![], vec![], vec![], vec![7]]);
+    assert!(rig.take_incidents().contains("the auditor is away"));
 }

@@ -8,7 +8,7 @@ use xactor::{EntityKind, Retry};
 
 use crate::rig::{Disk, MINUTE, Rig, Sink, log};
 use crate::script::Op::*;
-use crate::script::{self, Go, Msg, Script, Worked, ops, script};
+use crate::script::{self, Go, Msg, Note, Script, Worked, ops, script};
 
 /// The key of each attempt.
 type Attempts = Rc<RefCell<Vec<String>>>;
@@ -160,4 +160,83 @@ fn a_job_and_a_child_start_only_after_the_commit() {
     let mut outcomes = rig.until(|_| Some(worked(&disk)).filter(|worked| worked.len() == 2));
     outcomes.sort();
     assert_eq!(outcomes, ["Ok(())", "answer 0"]);
+}
+
+#[test]
+fn work_goes_on_through_turns_that_fail_even_if_they_cancelled_it() {
+    let attempts = Attempts::default();
+    let mut rig = Rig::new(None, |host| host.add_kind(waiting(&attempts, "poison")));
+    rig.run("a", [Invoke("wait".into())]).unwrap();
+    for first in [Add(1), CancelInvoke("wait".into()), After(1, vec![Fail])] {
+        rig.wait(MINUTE / 4);
+        let is_timer = matches!(first, After(..));
+        let result = rig.run("a", if is_timer { vec![first] } else { vec![first, Panic] });
+        assert_eq!(result.is_ok(), is_timer);
+    }
+    rig.wait(MINUTE / 4);
+    assert_eq!(attempts.borrow().len(), 1);
+    assert!(rig.dead().contains(&Worked("poison".into()).into()));
+}
+
+#[test]
+fn work_that_fails_disturbs_no_other_and_no_message_ends_its_pause() {
+    let (disk, attempts) = (Disk::default(), Attempts::default());
+    let kind = waiting(&attempts, "done").invokes("bad", |_, turn| {
+        turn.lent::<Attempts>()?.borrow_mut().push("bad".into());
+        Ok(turn.wake_after(MINUTE - 500, Worked("poison".into()))?)
+    });
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind));
+    rig.run("a", [Invoke("wait".into()), Invoke("bad".into())]).unwrap();
+    let counts = [MINUTE - 500, 500, 499, 1].map(|time| {
+        rig.wait(time);
+        rig.run("a", [Fail]).unwrap_err();
+        (attempts.borrow().len(), worked(&disk).len())
+    });
+    assert_eq!(counts, [(2, 0), (2, 1), (2, 1), (3, 1)]);
+}
+
+/// Tells an actor when it starts and stops.
+struct Reporter(ActorRef);
+
+#[actor(message = Msg)]
+impl Reporter {
+    #[start]
+    fn start(&self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        turn.send(self.0, Note(1))
+    }
+
+    #[stop]
+    fn stop(&self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        turn.send(self.0, Note(2))
+    }
+
+    fn go(_: On<Go>) {}
+}
+
+#[test]
+fn a_child_s_stop_sends_only_after_the_commit_that_cancelled_it() {
+    let (disk, sink) = (Disk::default(), Sink::default());
+    let mut rig = Rig::new(Some(&disk), |_| ());
+    let plain = rig.host.spawn(sink.clone());
+    let spawn = move |_: &Script, turn: &mut Turn<Msg>| -> Handled {
+        turn.spawn_child(Reporter(plain))?;
+        Ok(())
+    };
+    let broken = move |script: &Script, turn: &mut Turn<Msg>| {
+        spawn(script, turn).and(Err("it is broken".into()))
+    };
+    rig.host.add_kind(script::kind().invokes("child", spawn).invokes("broken", broken));
+    rig.run("a", [Invoke("broken".into())]).unwrap_err();
+    rig.run("a", [Invoke("child".into())]).unwrap();
+    rig.run("a", [CancelInvoke("child".into()), Fail]).unwrap_err();
+
+    disk.set(|it| it.is_stalled = true);
+    // The second child is cancelled before it has started.
+    for op in [CancelInvoke, Invoke, CancelInvoke] {
+        rig.send(script("a"), ops([op("child".into())]));
+    }
+    assert_eq!(*sink.0.borrow(), [Msg::Note(1)]);
+    disk.set(|it| it.is_stalled = false);
+    rig.log("a");
+    assert_eq!(*sink.0.borrow(), [Msg::Note(1), Msg::Note(2)]);
 }

@@ -154,7 +154,8 @@ impl ChartInfo {
     }
 
     /// Whether it, or a sub-chart, has an `invoke`.
-    pub(crate) const fn invokes(&self) -> bool {
+    #[doc(hidden)]
+    pub const fn invokes(&self) -> bool {
         let (mut wait, mut state, mut found) = (0, 0, false);
         while wait < self.waits.len() {
             found |= matches!(self.waits[wait].kind, WaitKind::Invoke);

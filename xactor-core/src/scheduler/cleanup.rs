@@ -100,8 +100,10 @@ impl<M> Scheduler<M> {
     fn run_on_stop(&mut self, slot: Slot) {
         let (record, shield) = (&self.turn.records[slot], self.turn.shield.unwrap_or(|run| run()));
         let (arena, logic) = (&mut self.arenas[usize::from(record.kind)], record.logic);
-        let mut stop = Stop { turn: &mut self.turn, slot, result: None };
-        shield(&mut || stop.result = Some(arena.on_stop(stop.turn, logic)));
+        self.turn.allow_stop(&mut |turn| {
+            let mut stop = Stop { turn, slot, result: None };
+            shield(&mut || stop.result = Some(arena.on_stop(stop.turn, logic)));
+        });
     }
 
     /// Gives memory back, if the system has stayed small for long enough.

@@ -1,5 +1,6 @@
 //! Giving effect to what transactions have kept back.
 
+use alloc::vec::Vec;
 use core::mem;
 
 use super::Scheduler;
@@ -40,12 +41,22 @@ impl<M> Scheduler<M> {
     }
 
     fn start_late(&mut self, child: ActorRef) {
+        self.turn.durables.children.remove(&child);
         self.as_actor(child, |Self { arenas, turn }| {
             let (slot, record) = (turn.acting.slot, &turn.records[turn.acting.slot]);
             if let Err(error) = arenas[usize::from(record.kind)].start(turn, record.logic) {
                 turn.fail(slot, error);
             }
         });
+    }
+
+    /// Takes what the children of durable actors have sent as they were stopped.
+    pub fn take_last_sends(&mut self) -> Vec<Effect<M>> {
+        mem::take(&mut self.turn.durables.last_sends)
+    }
+
+    pub fn has_last_sends(&self) -> bool {
+        !self.turn.durables.last_sends.is_empty()
     }
 
     /// Lets the host do what a turn of an active actor could.

@@ -274,6 +274,20 @@ impl<M> Pending<M> {
         self[id].key = None;
     }
 
+    /// Lets `change` set the key and the scope of an entry that was added with either.
+    pub fn relabel<T>(
+        &mut self,
+        id: EntryId,
+        change: impl FnOnce(&mut Option<Key>, &mut Option<u64>) -> T,
+    ) -> T {
+        let is_indexed = !self[id].at_hand;
+        is_indexed.then(|| self.remove_from_indexes(id));
+        let Entry { key, scope, .. } = &mut self[id];
+        let result = change(key, scope);
+        is_indexed.then(|| self.add_to_indexes(id));
+        result
+    }
+
     #[inline(always)]
     pub fn set_target(&mut self, id: EntryId, target: Slot) {
         if self.by_target.len() <= target as usize {

@@ -161,6 +161,7 @@ impl<M> Turn<M> {
         let stop = |slot| {
             self.end(slot, Life::Stopped);
             self.records[slot].set(Flag::OwedStop, true);
+            self.note_stopped(self.records.actor(slot));
             self.records.actor(slot)
         };
         slots.into_iter().map(stop).collect()

@@ -37,11 +37,23 @@ impl<M> Turn<M> {
     pub fn close_scope(&mut self, scope: u64) {
         let owner = self.acting.slot;
         while let Some(id) = self.pending.find_in_scope(&self.records[owner], owner, scope) {
-            let child = self.pending[id].target();
-            if let (Awaited::Child, Some(child)) = (self.cancel(id), child) {
-                self.stop_family(child);
-            }
+            self.withdraw(id);
         }
+    }
+
+    /// Cancels an entry for its owner, and stops the child that it is for. In a transaction, that
+    /// waits until the turn is kept.
+    #[inline]
+    pub(super) fn withdraw(&mut self, id: EntryId) -> Awaited<M> {
+        if self.transaction.is_some() {
+            return self.set_aside(id);
+        }
+        let target = self.pending[id].target();
+        let awaited = self.cancel(id);
+        if let (Awaited::Child, Some(child)) = (&awaited, target) {
+            self.stop_family(child);
+        }
+        awaited
     }
 
     /// The scope of the timer, request, job or watch that this turn's message or signal is the

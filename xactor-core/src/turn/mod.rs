@@ -5,6 +5,7 @@ mod checked;
 mod dead_letter;
 mod defer;
 mod delivery;
+mod durable;
 mod ending;
 mod entries;
 mod failure;
@@ -20,10 +21,11 @@ mod spawn;
 mod succession;
 mod time;
 mod transaction;
+mod undo;
 mod watch;
 
 use alloc::boxed::Box;
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
@@ -32,6 +34,7 @@ pub use cause::Cause;
 pub use dead_letter::{DeadLetter, Undelivered};
 pub use defer::Deferred;
 pub use delivery::{AtHead, Next};
+pub use durable::ATTEND;
 pub use ending::Outcome;
 pub use failure::FailureContext;
 pub use job::{Job, JobChange};
@@ -41,7 +44,8 @@ pub use reply::{Forwarded, Reply};
 pub use request::{NoAnswer, Requests};
 use slab::Slab;
 pub use spawn::MAX_START_DEPTH;
-pub use transaction::{ATTEND, Effect, HeldMail, Invocation, Transaction};
+pub use transaction::{Effect, Invocation, Transaction};
+pub use undo::{Changes, HeldMail};
 
 use crate::arena::Staging;
 use crate::store::directory::Directory;
@@ -98,9 +102,7 @@ pub struct Turn<M> {
     pub(crate) failed_proxies: Vec<(ActorRef, NoAnswer)>,
     pub(crate) extensions: Vec<Box<dyn Any>>,
     transaction: Option<Transaction<M>>,
-    finder: transaction::Finder<M>,
-    /// The failures that durable actors have yet to take.
-    survived: BTreeMap<ActorRef, crate::BoxError>,
+    pub(crate) durables: durable::Durables<M>,
 
     // What waits for cleanup, where users' code can run with no turn open.
     /// The execution of the turn that is being cleaned up after.
@@ -184,8 +186,7 @@ impl<M> Turn<M> {
             failed_proxies: Vec::new(),
             extensions: Vec::new(),
             transaction: None,
-            finder: |_, _, _| Err(crate::EntityError::UnknownKind.into()),
-            survived: BTreeMap::new(),
+            durables: durable::Durables::new(),
             closing: None,
             staging: Staging::new(),
             endings: ending::Endings::default(),

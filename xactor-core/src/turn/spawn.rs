@@ -57,7 +57,7 @@ impl<M> Turn<M> {
         rank: Option<u64>,
     ) -> ActorRef<P> {
         let ((slot, actor), shield) = (self.create(parent, rank), self.shield);
-        if !L::has_start() || self.capture(actor, Effect::StartChild).is_none() {
+        if !L::has_start() || self.puts_off_start(actor) {
             self.staging.push::<L, P>(slot, logic);
             return actor.assume();
         }
@@ -78,6 +78,15 @@ impl<M> Turn<M> {
         start.finish();
         mem::forget(start);
         actor.assume()
+    }
+
+    #[inline]
+    fn puts_off_start(&mut self, child: ActorRef) -> bool {
+        let is_put_off = self.capture(child, Effect::StartChild).is_none();
+        if is_put_off {
+            self.durables.children.insert(child, super::durable::Child::Unstarted);
+        }
+        is_put_off
     }
 
     #[inline(always)]

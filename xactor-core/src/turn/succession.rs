@@ -95,7 +95,7 @@ impl<M> Turn<M> {
     fn resolve_for<P>(&mut self, to: &impl Recipient<P>, is_asked: bool) -> Result<ActorRef> {
         match (to.mailbox(), to.lookup()) {
             (Some(address), _) => Ok(address),
-            (None, Some(lookup)) => (self.finder)(self, lookup, is_asked),
+            (None, Some(lookup)) => (self.durables.finder)(self, lookup, is_asked),
             (None, None) => self.open_reserved_mailbox(to.name()),
         }
     }

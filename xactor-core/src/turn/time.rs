@@ -231,7 +231,7 @@ impl<M> Turn<M> {
 
     pub(super) fn cancel_under(&mut self, key: &Key) {
         if let Some(id) = self.find_entry(key) {
-            self.cancel(id);
+            self.withdraw(id);
         }
     }
 
@@ -258,7 +258,7 @@ impl<M> Turn<M> {
     ) {
         let _dropped_last;
         if let Some(old) = old {
-            _dropped_last = self.cancel(old);
+            _dropped_last = self.withdraw(old);
         }
         let id = self.add_entry(self.acting.slot, key, self.acting.address | OWN, awaited);
         self.timers.arm(&mut self.pending, id, deadline);

@@ -9,15 +9,9 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::mem;
 
-use super::{Deferred, Job, NoAnswer, Turn, sender_at};
-use crate::store::Slot;
-use crate::store::directory::Flag;
+use super::{Changes, Job, NoAnswer, Turn};
 use crate::store::mail::OWN;
-use crate::store::pending::Awaited;
-use crate::{ActorRef, BoxError, EntityError, Envelope, Error, Result, Signal, Timeout, TimerKey};
-
-/// What a durable actor is signalled when it has something to see to.
-pub const ATTEND: Signal = Signal::Timeout(Timeout(u32::MAX >> 1));
+use crate::{ActorRef, EntityError, Envelope, Error, Result, TimerKey};
 
 /// A call that has yet to take effect.
 #[derive(Debug)]
@@ -62,7 +56,6 @@ pub struct Invocation {
     pub ended_by: Option<u64>,
 }
 
-#[derive(Debug)]
 pub struct Transaction<M> {
     pub effects: Vec<Effect<M>>,
     pub invocations: Vec<Invocation>,
@@ -75,8 +68,9 @@ pub struct Transaction<M> {
     pub keeps_timeouts: bool,
     /// Whether such a timeout is only to be used up.
     pub skips_timeouts: bool,
-    /// Whether work that had begun before is to stay as it is, and not begin again.
+    /// Whether work that is not going on is to wait, and not begin.
     pub pauses_work: bool,
+    pub changes: Changes,
 }
 
 impl<M> Default for Transaction<M> {
@@ -90,17 +84,9 @@ impl<M> Default for Transaction<M> {
             keeps_timeouts: false,
             skips_timeouts: false,
             pauses_work: false,
+            changes: Changes::default(),
         }
     }
-}
-
-/// A deferred message, as its owner stores it.
-#[derive(Debug)]
-pub struct HeldMail<Message> {
-    /// Its place in the order of arrival.
-    pub arrival: u64,
-    pub sender: Option<ActorRef>,
-    pub message: Message,
 }
 
 pub(super) const NOT_INVOKED: Error = Error::Entity(EntityError::NotInvoked);
@@ -111,7 +97,7 @@ impl<M> Turn<M> {
     /// catch its own panics.
     pub fn transact<T>(
         &mut self,
-        transaction: Transaction<M>,
+        mut transaction: Transaction<M>,
         sender: Option<ActorRef>,
         act: impl FnOnce(&mut Self) -> T,
     ) -> (T, Transaction<M>) {
@@ -119,6 +105,7 @@ impl<M> Turn<M> {
         if sender != self.sender() {
             self.acting.sender = sender.map_or(0, ActorRef::address);
         }
+        transaction.changes = Changes::after(self.pending.last_serial());
         (self.transaction, self.limits.checkpoint, self.acting.row) = (Some(transaction), 0, None);
         let result = act(self);
         self.acting.sender = own;
@@ -162,6 +149,15 @@ impl<M> Turn<M> {
         result
     }
 
+    /// Moves the work with this serial to a scope, if it is going on in this scheduler. Says whether
+    /// it is.
+    pub fn continue_work(&mut self, serial: u64, scope: u64) -> bool {
+        let mut invocations = self.transaction.iter_mut().flat_map(|it| &mut it.invocations);
+        let current = invocations.find(|it| it.serial == serial).and_then(|it| it.scope.as_mut());
+        let old = current.map(|current| mem::replace(current, scope));
+        old.inspect(|&old| self.move_scope(old, scope)).is_some()
+    }
+
     /// Whether anything of this actor's is pending in a scope.
     pub fn waits_in(&self, scope: u64) -> bool {
         let owner = self.acting.slot;
@@ -178,95 +174,7 @@ impl<M> Turn<M> {
         let (to, correlation) = (self.me(), self.correlation());
         Envelope { to, from, correlation, sequence: self.mail.last_sequence(), payload }
     }
-
-    pub fn peek(&self, deferred: &Deferred) -> Option<HeldMail<&M>> {
-        let entry = &self.pending[self.find_deferred(deferred)?];
-        let Awaited::Deferred { message: Some(ref message), arrival, .. } = entry.awaited else {
-            return None;
-        };
-        Some(HeldMail { arrival, sender: sender_at(entry.sender), message })
-    }
-
-    /// The arrival of the deferred message that is being handled, or was when that failed.
-    pub fn recalled_arrival(&self) -> Option<u64> {
-        self.recalled().map(|recalled| recalled.arrival)
-    }
-
-    /// Cancels all that this actor has in any scope, and takes its deferred messages away, oldest
-    /// first. Those that are [queued](Self::queue) stay.
-    pub fn roll_back(&mut self) -> Vec<HeldMail<M>> {
-        let owner = self.acting.slot;
-        self.close_all_scopes(owner);
-        self.recalled = None;
-        let is_held = |it: &Awaited<M>| matches!(it, Awaited::Deferred { is_queued: false, .. });
-        let entries = self.pending.owned_by(&self.records[owner]);
-        let held = Vec::from_iter(entries.filter(|it| is_held(&it.1.awaited)).map(|it| it.0));
-        let mut mail = Vec::new();
-        for id in held {
-            let sender = sender_at(self.pending[id].sender);
-            if let Awaited::Deferred { message, arrival, .. } = &mut self.pending[id].awaited {
-                mail.extend(message.take().map(|message| HeldMail {
-                    arrival: *arrival,
-                    sender,
-                    message,
-                }));
-            }
-            self.cancel(id);
-        }
-        mail.sort_unstable_by_key(|held| held.arrival);
-        mail
-    }
-
-    /// Runs a logic with no start as a *durable* actor, which has no parent. Only its own call or the
-    /// end of all actors stops it. What would fail it closes its scopes instead, and is kept for
-    /// [`take_failure`](Self::take_failure).
-    pub fn spawn_durable<L: crate::ActorLogic<M>>(&mut self, logic: L) -> ActorRef {
-        let (slot, actor) = self.create(None, None);
-        self.records[slot].set(Flag::Durable, true);
-        self.staging.push::<L, crate::Open>(slot, logic);
-        actor
-    }
-
-    pub fn take_failure(&mut self) -> Option<BoxError> {
-        self.survived.remove(&self.me())
-    }
-
-    /// The sequence number of the last message that entered any mailbox, and that of the first in this
-    /// actor's.
-    pub fn sequences(&self) -> (u64, Option<u64>) {
-        let first = self.mail.letters(&self.records[self.acting.slot]).next();
-        (self.mail.last_sequence(), first.map(|letter| letter.sequence))
-    }
-
-    /// Signals an actor, in this execution.
-    pub fn signal_to(&mut self, actor: ActorRef, signal: Signal) {
-        if let Some((slot, _)) = self.records.find_active(actor) {
-            self.post_signal(slot, signal);
-        }
-    }
-
-    /// Has `find` give the addresses of recipients that have a [`lookup`](crate::Recipient::lookup).
-    pub fn set_finder(&mut self, find: Finder<M>) {
-        self.finder = find;
-    }
-
-    /// An address that is like that of an actor which has ended.
-    pub fn ended_address(&mut self) -> ActorRef {
-        self.records.issue()
-    }
-
-    pub fn refuse_letter(&mut self, from: Option<ActorRef>, message: M, why: super::Undelivered) {
-        self.add_dead_letter(Some(self.me()), from.map_or(0, ActorRef::address), message, why);
-    }
-
-    /// What a failure of this turn would say.
-    pub fn failure_context(&self) -> super::FailureContext {
-        *self.context_of(self.acting.slot)
-    }
 }
-
-/// It is told whether the message is that of the next request.
-pub type Finder<M> = fn(&mut Turn<M>, &dyn core::any::Any, bool) -> Result<ActorRef>;
 
 impl<M> Turn<M> {
     /// Keeps a call for later, if a transaction is open. Otherwise gives it back.
@@ -299,23 +207,5 @@ impl<M> Turn<M> {
         self.spend(1)?;
         self.capture(message(), |message| Effect::Arm { deadline, period, key, message });
         Ok(())
-    }
-
-    pub(super) fn survive(&mut self, slot: Slot, error: BoxError) {
-        self.close_all_scopes(slot);
-        self.survived.entry(self.records.actor(slot)).or_insert(error);
-        self.post_signal(slot, ATTEND);
-    }
-
-    fn close_all_scopes(&mut self, owner: Slot) {
-        let entries = self.pending.owned_by(&self.records[owner]);
-        let is_work = |it: &Awaited<M>| !matches!(it, Awaited::Deferred { .. });
-        let work = entries.filter(|(_, it)| it.scope.is_some() && is_work(&it.awaited));
-        for id in Vec::from_iter(work.map(|(id, _)| id)) {
-            let child = self.pending[id].target();
-            if let (Awaited::Child, Some(child)) = (self.cancel(id), child) {
-                self.stop_family(child);
-            }
-        }
     }
 }

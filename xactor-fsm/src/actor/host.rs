@@ -59,6 +59,10 @@ impl<M> Host<M> for Turn<M> {
         self.transaction().is_some_and(|it| it.invocations.iter().all(|it| it.serial != serial))
     }
 
+    fn continues_work(&mut self, time: &Time, id: u32, serial: u64) -> bool {
+        self.continue_work(serial, scope_of(time, id))
+    }
+
     fn pauses_work(&self) -> bool {
         self.transaction().is_some_and(|transaction| transaction.pauses_work)
     }

@@ -50,7 +50,13 @@ pub trait Host<M>: Sized {
         false
     }
 
-    /// Whether an entity's work is to wait, and not begin again.
+    /// Has an entity's work belong to this wait, if it is still going on. Says whether it is.
+    #[inline]
+    fn continues_work(&mut self, _: &Time, _id: u32, _serial: u64) -> bool {
+        false
+    }
+
+    /// Whether an entity's other work is to wait, and not begin.
     #[inline]
     fn pauses_work(&self) -> bool {
         false

@@ -110,10 +110,14 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
 
     /// Whether a wait has to begin, as a machine comes back, and if so whether it never has before.
     pub(crate) fn take_unbegun(&mut self, id: u32) -> Option<bool> {
+        let (whole_id, kind) = (self.first_id + id, T::INFO.waits[id as usize].kind);
         let (clock, host) = self.clock_and_host();
         let wait = &mut clock.waits[id as usize];
         match *wait {
-            Wait::Invoked { .. } if host.pauses_work() => None,
+            Wait::Invoked { serial, .. } if host.continues_work(&clock.time, whole_id, serial) => {
+                None
+            }
+            _ if kind == WaitKind::Invoke && host.pauses_work() => None,
             Wait::Invoked { serial, .. } if serial == 0 || !host.has_ended(serial) => Some(false),
             Wait::New | Wait::Invoked { .. } => {
                 (core::mem::replace(wait, Wait::Idle) == Wait::New).then_some(true)
