@@ -7,7 +7,7 @@ fn mistakes_are_reported_in_plain_words() {
 }
 
 #[test]
-#[cfg(feature = "serde")]
-fn a_type_that_cannot_be_in_a_snapshot_is_pointed_at() {
+#[cfg(feature = "entities")]
+fn a_type_that_cannot_be_stored_is_pointed_at() {
     trybuild::TestCases::new().compile_fail("tests/ui/serde/*.rs");
 }

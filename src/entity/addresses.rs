@@ -15,7 +15,7 @@ use super::reference::Addressee;
 use super::resident::Resident;
 use super::store_calls::StoreCall;
 use super::table::{Entities, Key, KeyState, Pin, Slot, Table};
-use crate::json::{ACTOR, only_field};
+use crate::json::{self, ACTOR, only_field};
 use crate::store::EntityId;
 use crate::{ActorRef, BoxError, EntityError, Result, Turn};
 
@@ -72,21 +72,25 @@ impl<M: 'static> Table<M> {
         Ok(address)
     }
 
-    /// Gives the text, and pins for the addresses in it.
-    pub fn write(&self, mut stored: impl Stored) -> Result<(String, Vec<Pin>), BoxError> {
-        let mut pins = Vec::new();
-        for value in stored.values() {
-            each_tag(value, &mut |tag| {
-                let Some(address) = tag.get(ACTOR).and_then(Value::as_u64) else { return };
-                let Some(pin) = self.pin(ActorRef::from_address(address)) else {
-                    return tag[ACTOR] = json!([self.life, address]);
-                };
-                let name = [Some(&pin.entity.kind), Some(&pin.entity.key), pin.key.as_ref()];
-                *tag = json!({ ENTITY: Vec::from_iter(name.into_iter().flatten()) });
-                pins.push(pin);
-            });
+    /// Gives the text of an `S` as it is stored, and pins for the addresses in it.
+    pub fn write<S: Stored>(&self, text: String) -> Result<(String, Vec<Pin>), BoxError> {
+        if !text.contains('$') {
+            return Ok((S::check_size(text)?, Vec::new()));
         }
-        Ok((stored.text()?, pins))
+        let (mut stored, mut pins, mut rest) = (String::new(), Vec::new(), text.as_str());
+        while let Some((before, address, after)) = json::split_at_address(rest) {
+            let tag = match self.pin(address) {
+                None => json!({ ACTOR: [self.life, address.address()] }),
+                Some(pin) => {
+                    pins.push(pin.clone());
+                    let name = [Some(&pin.entity.kind), Some(&pin.entity.key), pin.key.as_ref()];
+                    json!({ ENTITY: Vec::from_iter(name.into_iter().flatten()) })
+                }
+            };
+            stored.extend([before, &tag.to_string()]);
+            rest = after;
+        }
+        Ok((S::check_size(stored + rest)?, pins))
     }
 
     pub fn read<S: Stored>(

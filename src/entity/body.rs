@@ -11,7 +11,8 @@ pub const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Body {
-    /// An actor's own JSON, or a machine's snapshot.
+    /// An actor's own JSON, or a machine's snapshot. [`Body::text`] is given it as text.
+    #[serde(skip_serializing)]
     pub state: Value,
     /// Tells it from an earlier entity with the same key.
     pub born: String,
@@ -20,6 +21,12 @@ pub struct Body {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub work: Vec<Work>,
     pub last_work: u64,
+}
+
+impl Body {
+    pub fn text(&self, state: &str) -> serde_json::Result<String> {
+        Ok([r#"{"state":"#, state, ",", &serde_json::to_string(self)?[1..]].concat())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,10 +48,16 @@ pub struct Work {
     pub caller: Value,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct MailBody {
     pub from: Value,
     pub message: Value,
+}
+
+impl MailBody {
+    pub fn text(from: &str, message: &str) -> String {
+        format!(r#"{{"from":{from},"message":{message}}}"#)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,14 +67,19 @@ pub enum Answer {
     Failure(NoAnswer),
 }
 
+impl Answer {
+    pub fn text(message: &str) -> String {
+        format!(r#"{{"message":{message}}}"#)
+    }
+}
+
 /// Has users' values, and so perhaps addresses.
-pub trait Stored: Serialize + DeserializeOwned {
+pub trait Stored: DeserializeOwned {
     const WHAT: &str;
 
     fn values(&mut self) -> impl Iterator<Item = &mut Value>;
 
-    fn text(&self) -> Result<String, BoxError> {
-        let text = serde_json::to_string(self)?;
+    fn check_size(text: String) -> Result<String, BoxError> {
         match text.len() {
             ..=MOST_BYTES => Ok(text),
             bytes => Err(format!(
@@ -106,9 +124,20 @@ impl Stored for Answer {
 
 /// With this, only those who set entities up have to ask serde of the messages.
 pub struct Codec<M> {
-    pub encode: fn(&M) -> serde_json::Result<Value>,
+    pub encode: fn(&M) -> serde_json::Result<String>,
     pub decode: fn(Value) -> serde_json::Result<M>,
     pub name: fn(&M) -> &'static str,
+}
+
+impl<M> Codec<M> {
+    /// Makes a message again from what [`encode`](Self::encode) gave.
+    pub fn copy(&self, text: &str) -> Option<M> {
+        json::parse(text.as_bytes()).and_then(self.decode).ok()
+    }
+}
+
+pub fn value_of(text: serde_json::Result<String>) -> serde_json::Result<Value> {
+    json::parse(text?.as_bytes())
 }
 
 impl<M: crate::Message + Serialize + DeserializeOwned> Default for Codec<M> {

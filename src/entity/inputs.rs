@@ -58,7 +58,7 @@ impl<M: 'static> Entities<M> {
             (Ok(()), message, arrival) => {
                 table.refuse(turn, (sender, message), arrival, Error::HeldLimit(MOST_HELD));
             }
-            (Err(blame), _, arrival) => match copy.and_then(|copy| (codec.decode)(copy).ok()) {
+            (Err(blame), _, arrival) => match copy.and_then(|copy| codec.copy(&copy)) {
                 Some(message) if blame == Blame::Held => {
                     key.into_iter().for_each(|key| table.key(key).askers.clear());
                     table.slot(me).queue.push_front((Waiting::Again((asker, message)), arrival));
@@ -102,7 +102,7 @@ impl<M: 'static> Entities<M> {
         let cause = Cause { sender, message: Some((codec.name)(&message)) };
         if !self.run_own(turn, cause, |live, turn| {
             live.logic.handle(turn, turn.envelope(sender, message))
-        }) && let Some(message) = copy.and_then(|copy| (codec.decode)(copy).ok())
+        }) && let Some(message) = copy.and_then(|copy| codec.copy(&copy))
         {
             turn.refuse_letter(sender, message, Undelivered::Refused(TURN_FAILED));
         }

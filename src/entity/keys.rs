@@ -2,7 +2,7 @@
 
 use xactor_core::Effect;
 
-use super::body::{Answer, Stored};
+use super::body::Answer;
 use super::report::Report;
 use super::rounds::storable;
 use super::table::{KeyState, Table};
@@ -54,7 +54,7 @@ impl<M: 'static> Table<M> {
     }
 
     pub fn encode_answer(&self, message: &M) -> Result<String, BoxError> {
-        Ok(self.write(Answer::Message((self.codec.encode)(message)?))?.0)
+        Ok(self.write::<Answer>(Answer::text(&(self.codec.encode)(message)?))?.0)
     }
 
     /// Gives the message back if the key has an answer already.
@@ -85,7 +85,7 @@ impl<M: 'static> Table<M> {
             self.rounds.gate(Effect::Fail { asker, why });
         }
         let found = self.key(key);
-        match (&found.state, Answer::Failure(why).text()) {
+        match (&found.state, serde_json::to_string(&Answer::Failure(why))) {
             (KeyState::Free | KeyState::Answered(_), _) => self.use_key(key, now),
             (_, Ok(text)) if found.id.entity != *by => self.store_answer(key, text, now),
             _ => self.set_key(key, KeyState::Free, None, now),

@@ -6,14 +6,11 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::time::Duration;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
-use xactor_fsm::__private::{Save, Storable};
 
-use super::logic::{Actor, Decode, Logic, decode_actor};
+use super::logic::{ActorEntity, ChartEntity, Decode, Logic};
 use super::reference::Entity;
-use crate::{ActorLogic, ChartInfo, Handled, Machine, Turn, json, milliseconds};
+use crate::{ChartInfo, Handled, Turn, milliseconds};
 
 const KIND_BYTES: usize = 64;
 const MINUTE: u64 = 60_000;
@@ -66,24 +63,18 @@ impl<M: 'static, T: Entity> EntityKind<M, T> {
     /// new one.
     pub fn chart(create: impl Fn(&str) -> T + 'static) -> Self
     where
-        M: Serialize,
-        T: Save,
-        Machine<T>: ActorLogic<M, T> + Storable<M> + DeserializeOwned,
+        T: ChartEntity<M>,
     {
-        let create = Box::new(move |key: &str| Box::new(Machine::new(create(key))) as _);
-        let decode = |state| Ok(Box::new(json::from_value::<Machine<T>>(state)?) as _);
-        Self::new(Some(T::INFO), create, decode)
+        Self::new(Some(T::INFO), Box::new(move |key| create(key).into_logic()), T::DECODE)
     }
 
     /// Entities of an `#[actor]`. `create` is given the key of a new one, and `#[start]` runs only
     /// then.
     pub fn actor<P: 'static>(create: impl Fn(&str) -> T + 'static) -> Self
     where
-        T: ActorLogic<M, P> + Serialize + DeserializeOwned,
+        T: ActorEntity<M, P>,
     {
-        let create =
-            Box::new(move |key: &str| Box::new(Actor::<T, P>(create(key), PhantomData)) as _);
-        Self::new(None, create, decode_actor::<M, P, T>)
+        Self::new(None, Box::new(move |key| create(key).into_logic()), T::DECODE)
     }
 
     fn new(chart: Option<&'static ChartInfo>, create: Create<M>, decode: Decode<M>) -> Self {

@@ -8,7 +8,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use xactor_fsm::__private::{Save, Storable, Stored};
 
-use crate::{ActorLogic, ActorRef, Envelope, Handled, Machine, Signal, Turn, json};
+use super::body::value_of;
+use crate::{
+    ActorLogic, ActorRef, Chart, ChartInfo, Envelope, Handled, Machine, Signal, Turn, json,
+};
 
 /// The fields of a snapshot that have the held messages. Their senders are added to them.
 const HELD: &str = "held";
@@ -28,7 +31,7 @@ pub trait Logic<M> {
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled;
 
     /// Adds the arrival of each held message to `arrivals`.
-    fn encode(&self, turn: &Turn<M>, arrivals: &mut Vec<u64>) -> serde_json::Result<Value>;
+    fn encode(&self, turn: &Turn<M>, arrivals: &mut Vec<u64>) -> serde_json::Result<String>;
 
     fn data(&self) -> &dyn Any;
 
@@ -58,7 +61,7 @@ pub trait Logic<M> {
     }
 }
 
-pub struct Actor<T, P>(pub T, pub PhantomData<fn() -> P>);
+struct Actor<T, P>(T, PhantomData<fn() -> P>);
 
 impl<M, P, T: ActorLogic<M, P> + Serialize> Logic<M> for Actor<T, P> {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
@@ -73,7 +76,7 @@ impl<M, P, T: ActorLogic<M, P> + Serialize> Logic<M> for Actor<T, P> {
         self.0.signal(turn, signal)
     }
 
-    fn encode(&self, _: &Turn<M>, _: &mut Vec<u64>) -> serde_json::Result<Value> {
+    fn encode(&self, _: &Turn<M>, _: &mut Vec<u64>) -> serde_json::Result<String> {
         json::to_stored(&self.0)
     }
 
@@ -108,18 +111,20 @@ where
         ActorLogic::signal(self, turn, signal)
     }
 
-    fn encode(&self, turn: &Turn<M>, arrivals: &mut Vec<u64>) -> serde_json::Result<Value> {
-        let mut snapshot = json::to_stored(&Stored(self))?;
-        let Some(held) = held_in(&mut snapshot) else { return Ok(snapshot) };
-        for (input, deferred) in held.iter_mut().zip(self.deferred()) {
+    fn encode(&self, turn: &Turn<M>, arrivals: &mut Vec<u64>) -> serde_json::Result<String> {
+        let text = json::to_stored(&Stored(self));
+        if self.held() == 0 {
+            return text;
+        }
+        let mut snapshot = value_of(text)?;
+        for (input, deferred) in held_in(&mut snapshot).into_iter().flatten().zip(self.deferred()) {
             if let Some(mail) = deferred.and_then(|deferred| turn.peek(deferred)) {
-                let (message, sender) =
-                    (json::to_stored(mail.message)?, json::to_stored(&mail.sender)?);
-                (input[MESSAGE], input[SENDER]) = (message, sender);
+                input[MESSAGE] = value_of(json::to_stored(mail.message))?;
+                input[SENDER] = value_of(json::to_stored(&mail.sender))?;
                 arrivals.push(mail.arrival);
             }
         }
-        Ok(snapshot)
+        serde_json::to_string(&snapshot)
     }
 
     fn data(&self) -> &dyn Any {
@@ -178,9 +183,49 @@ pub fn take_held(snapshot: &mut Value, which: usize) -> Option<(Value, Value)> {
 
 pub type Decode<M> = fn(Value) -> serde_json::Result<Box<dyn Logic<M>>>;
 
-pub fn decode_actor<M, P: 'static, T>(state: Value) -> serde_json::Result<Box<dyn Logic<M>>>
+/// With one bound in place of several, a mistake gives one error.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a chart that can be stored",
+    label = "needs a `#[state_machine]` with the option `serde`",
+    note = "for an `#[actor]`, call `EntityKind::actor`",
+    note = "a chart's messages need serde too, and it has no `context` and no `async fn`"
+)]
+pub trait ChartEntity<M> {
+    const INFO: &'static ChartInfo;
+    const DECODE: Decode<M>;
+
+    fn into_logic(self) -> Box<dyn Logic<M>>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: Serialize, T: Save + 'static> ChartEntity<M> for T
 where
-    T: ActorLogic<M, P> + Serialize + DeserializeOwned,
+    Machine<T>: ActorLogic<M, T> + Storable<M> + DeserializeOwned,
 {
-    Ok(Box::new(Actor::<T, P>(json::from_value(state)?, PhantomData)))
+    const INFO: &'static ChartInfo = <T as Chart>::INFO;
+    const DECODE: Decode<M> = |state| Ok(Box::new(json::from_value::<Machine<T>>(state)?));
+
+    fn into_logic(self) -> Box<dyn Logic<M>> {
+        Box::new(Machine::new(self))
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an actor that can be stored",
+    label = "needs an `#[actor]` impl, and serde's `Serialize` and `Deserialize`",
+    note = "for a `#[state_machine]`, call `EntityKind::chart`"
+)]
+pub trait ActorEntity<M, P> {
+    const DECODE: Decode<M>;
+
+    fn into_logic(self) -> Box<dyn Logic<M>>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M, P: 'static, T: ActorLogic<M, P> + Serialize + DeserializeOwned> ActorEntity<M, P> for T {
+    const DECODE: Decode<M> = |state| Ok(json::from_value::<T>(state)?.into_logic());
+
+    fn into_logic(self) -> Box<dyn Logic<M>> {
+        Box::new(Actor::<T, P>(self, PhantomData))
+    }
 }

@@ -48,6 +48,8 @@ impl StoreCall {
 pub struct StoreCalls {
     waiting: VecDeque<StoreCall>,
     made: VecDeque<StoreCall>,
+    /// How many replies the next commit waits for.
+    before_commit: Option<usize>,
     paused_until: u64,
     /// Pauses since a call that had failed went well.
     pauses: u32,
@@ -78,7 +80,19 @@ impl StoreCalls {
 
     /// The call that the next reply is for.
     pub fn answered(&mut self) -> Option<StoreCall> {
+        self.before_commit = self.before_commit.map(|count| count.saturating_sub(1));
         self.made.pop_front()
+    }
+
+    /// Says whether a commit is to be added now. It would have to wait for the reads before it, so
+    /// it does that here, and the turns that they allow can join it.
+    pub fn take_place_for_commit(&mut self) -> bool {
+        self.before_commit = Some(self.before_commit.unwrap_or(self.len())).filter(|&it| it > 0);
+        self.before_commit.is_none()
+    }
+
+    pub fn is_commit_waiting(&self) -> bool {
+        self.before_commit.is_some_and(|count| count > 0)
     }
 
     pub fn note_success(&mut self, now: u64) {
@@ -106,5 +120,27 @@ impl StoreCalls {
             self.last_report = Some((now, error.clone()));
         }
         is_news
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_commit_waits_for_the_reads_before_it_and_for_no_later_one() {
+        let mut calls = StoreCalls::default();
+        let read = |calls: &mut StoreCalls| {
+            calls.add(StoreCall::Load(EntityId::new("kind", "key")));
+            calls.next(0);
+        };
+        (0..2).for_each(|_| read(&mut calls));
+        let places = [(); 3].map(|()| {
+            let has_place = calls.take_place_for_commit();
+            read(&mut calls);
+            calls.answered();
+            has_place
+        });
+        assert_eq!(places, [false, false, true]);
     }
 }

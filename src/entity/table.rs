@@ -3,10 +3,12 @@
 //! What is here is newer than the store, so it leaves only once it has been committed.
 
 use std::cell::{RefCell, RefMut};
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::RandomState;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hashbrown::{HashMap, HashSet};
 use xactor_core::Invocation;
 
 use super::body::{Codec, Timer, Work};
@@ -30,7 +32,8 @@ pub struct Entities<M>(pub(super) Rc<RefCell<Table<M>>>);
 pub struct Table<M> {
     pub codec: Rc<Codec<M>>,
     pub kinds: BTreeMap<&'static str, Rc<Kind<M>>>,
-    pub addresses: HashMap<Addressee, ActorRef>,
+    /// Clients choose these keys, so they have the hash that withstands that.
+    pub addresses: HashMap<Addressee, ActorRef, RandomState>,
     pub slots: HashMap<ActorRef, Box<Slot<M>>>,
     pub keys: HashMap<ActorRef, Key>,
     /// The idempotency keys of requests whose messages have yet to arrive.
@@ -237,7 +240,7 @@ impl<M> Table<M> {
         Self {
             codec: Rc::new(codec),
             kinds: BTreeMap::new(),
-            addresses: HashMap::new(),
+            addresses: HashMap::default(),
             slots: HashMap::new(),
             keys: HashMap::new(),
             asked: HashMap::new(),

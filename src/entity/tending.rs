@@ -84,8 +84,9 @@ impl<M: 'static> Entities<M> {
     /// When [`tend`](Self::tend) has something to do, other than to evict. With `wakes`, timers count.
     pub fn next_deadline(&self, wakes: bool) -> Option<u64> {
         let table = self.table();
-        let is_urgent =
-            table.rounds.can_seal() || table.wakes.wants_more() || !table.old_mail.is_empty();
+        let is_urgent = table.rounds.can_seal() && !table.calls.is_commit_waiting()
+            || table.wakes.wants_more()
+            || !table.old_mail.is_empty();
         let stored = table.wakes.first_stored().filter(|_| table.can_wake());
         let timers = [table.wakes.first_resident(), stored].into_iter().filter(|_| wakes);
         timers.chain([is_urgent.then_some(0), table.calls.next_time()]).flatten().min()
@@ -102,7 +103,7 @@ impl<M: 'static> Entities<M> {
             && table.calls.failed_at.is_none_or(|time| time <= since)
     }
 
-    /// Wakes entities, evicts others, and begins a commit.
+    /// Wakes entities, and evicts others.
     pub fn tend(&self, scheduler: &mut Scheduler<M>, wakes: bool) {
         let old_mail = std::mem::take(&mut self.table().old_mail);
         old_mail.into_iter().for_each(|mail| self.deliver_old(scheduler, mail));
@@ -115,14 +116,18 @@ impl<M: 'static> Entities<M> {
             self.wake(scheduler);
         }
         self.review(scheduler);
-        let Table { rounds, slots, calls, wakes, .. } = &mut *self.table();
+        let Table { calls, wakes, .. } = &mut *self.table();
         if wakes.wants_more() {
             calls.add(wakes.read_more());
         }
-        if rounds.can_seal() {
+    }
+
+    pub fn begin_commit(&self, now: u64) {
+        let Table { rounds, slots, calls, .. } = &mut *self.table();
+        if rounds.can_seal() && calls.take_place_for_commit() {
             let record =
                 |entity: &ActorRef| (slots[entity].id.entity.clone(), slots[entity].record.clone());
-            calls.add(StoreCall::Commit(Arc::new(rounds.seal(storable(scheduler.now()), record))));
+            calls.add(StoreCall::Commit(Arc::new(rounds.seal(storable(now), record))));
         }
     }
 

@@ -3,8 +3,7 @@
 use serde_json::Value;
 use xactor_core::{Effect, Transaction};
 
-use super::addresses::each_tag;
-use super::body::{Body, MailBody, Timer, Work};
+use super::body::{Body, MailBody, Timer, Work, value_of};
 use super::kind::Kind;
 use super::report::Report;
 use super::rounds::{Gated, storable};
@@ -143,7 +142,7 @@ impl<M: 'static> Table<M> {
                 Effect::Arm { deadline, period, key, message } => {
                     let key = key.as_ref().map_or(Value::Null, key_value);
                     disarm(&mut live.timers, &key);
-                    let message = (self.codec.encode)(&message)?;
+                    let message = value_of((self.codec.encode)(&message))?;
                     live.timers.push(Timer { deadline, period, key, message });
                 }
                 Effect::Send { to, from, message } => {
@@ -168,9 +167,8 @@ impl<M: 'static> Table<M> {
         let Some(slot) = self.slots.get(&to) else {
             return Ok(Planned::Plain(Effect::Send { to, from, message }));
         };
-        let letter =
-            MailBody { from: json::to_stored(&from)?, message: (self.codec.encode)(&message)? };
-        let (body, mut pins) = self.write(letter)?;
+        let letter = MailBody::text(&json::to_stored(&from)?, &(self.codec.encode)(&message)?);
+        let (body, mut pins) = self.write::<MailBody>(letter)?;
         pins.push(slot.id.clone());
         Ok(Planned::Mail { to, from, message, body, pins })
     }
@@ -193,18 +191,20 @@ impl<M: 'static> Table<M> {
             Ok(Work {
                 serial: invocation.serial,
                 name,
-                caller: json::to_stored(&invocation.caller)?,
+                caller: value_of(json::to_stored(&invocation.caller))?,
             })
         });
         let work = work.chain(live.paused.iter().cloned().map(Ok));
         let (work, mut arrivals) = (work.collect::<serde_json::Result<Vec<_>>>()?, Vec::new());
-        let (body, pins) = self.write(Body {
-            state: live.logic.encode(turn, &mut arrivals)?,
+        let body = Body {
+            state: Value::Null,
             born: live.born.to_string(),
             timers: live.timers.clone(),
             work,
             last_work: live.last_work,
-        })?;
+        };
+        let (body, pins) =
+            self.write::<Body>(body.text(&live.logic.encode(turn, &mut arrivals)?)?)?;
         live.arrivals = arrivals;
         // The next host has to begin the work again at once.
         let deadline = match live.invocations.is_empty() && live.paused.is_empty() {
@@ -250,10 +250,10 @@ impl<M: 'static> Table<M> {
                 continue;
             };
             askers.extend(*from);
-            let mut message = guarded(|| Ok((self.codec.encode)(message)?)).unwrap_or_default();
-            each_tag(&mut message, &mut |tag| {
-                askers.extend(tag[json::ACTOR].as_u64().map(ActorRef::from_address))
-            });
+            let message = guarded(|| Ok((self.codec.encode)(message)?)).unwrap_or_default();
+            let first = json::split_at_address(&message);
+            let all = std::iter::successors(first, |found| json::split_at_address(found.2));
+            askers.extend(all.map(|found| found.1));
         }
         askers
     }

@@ -35,10 +35,14 @@ impl<M> Asks<M> {
         }
     }
 
-    pub fn answer(&mut self, ask: ActorRef, outcome: Box<Result<M, NoAnswer>>) {
+    /// Gives the answer back if its caller has given up.
+    pub fn answer(&mut self, ask: ActorRef, outcome: Box<Result<M, NoAnswer>>) -> Option<M> {
         let index = self.callers.binary_search_by_key(&ask, |caller| caller.1);
-        // The caller may have given up.
-        drop(index.ok().and_then(|index| self.take(index)).map(|caller| caller.send(outcome)));
+        let unwanted = match index.ok().and_then(|index| self.take(index)) {
+            Some(caller) => caller.send(outcome).err()?.into_inner(),
+            None => outcome,
+        };
+        unwanted.ok()
     }
 
     fn take(&mut self, index: usize) -> Option<Answer<M>> {

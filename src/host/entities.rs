@@ -33,13 +33,16 @@ impl Storage {
     }
 }
 
-impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
+impl<M: Message + 'static> Host<M> {
     /// Has this host run entities of one more kind. Without a store, they last as long as it does.
     ///
     /// # Panics
     /// It has a kind of that name already.
     #[track_caller]
-    pub fn add_kind<T: Entity>(&mut self, kind: EntityKind<M, T>) {
+    pub fn add_kind<T: Entity>(&mut self, kind: EntityKind<M, T>)
+    where
+        M: Serialize + DeserializeOwned,
+    {
         self.runtime.add_kind(kind);
     }
 
@@ -55,7 +58,10 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Host<M> {
     /// # Panics
     /// This is not the first thing that the host is given: it has an actor, a kind or a store.
     #[track_caller]
-    pub fn open_store(&mut self, store: impl Store) -> Result<(), StoreError> {
+    pub fn open_store(&mut self, store: impl Store) -> Result<(), StoreError>
+    where
+        M: Serialize + DeserializeOwned,
+    {
         let is_first =
             self.scheduler().next_address().address() == 1 && !self.runtime.has_entities();
         assert!(

@@ -141,3 +141,13 @@ impl<M> Inbox<M> {
         })));
     }
 }
+
+impl Control {
+    pub fn ends_commit(&self) -> bool {
+        match self {
+            #[cfg(feature = "entities")]
+            Self::Entities(input) => input.ends_commit(),
+            _ => false,
+        }
+    }
+}

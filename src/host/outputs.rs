@@ -26,7 +26,12 @@ impl<M: 'static> Host<M> {
         shielded(|| match output {
             Output::Answer { ask, outcome } => {
                 self.monitors.tell(|monitor| monitor.ask_is_over(ask));
-                self.asks.answer(ask, outcome);
+                // The ask is over, so this is a dead letter, as a later answer would be.
+                if let Some(unwanted) =
+                    self.asks.answer(ask, outcome).filter(|_| !self.is_replaying)
+                {
+                    _ = self.runtime.send(ask, unwanted);
+                }
             }
             Output::StartJob(..) if self.is_replaying => {}
             Output::StartJob(job, task) => self.jobs.start(job, task, self.inbox.control()),

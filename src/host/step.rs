@@ -37,9 +37,9 @@ impl<M: 'static> Host<M> {
         }
         self.follow_observers();
         self.pace.advance(&mut self.runtime, now, instant);
-        self.obey_controls();
+        let has_committed = self.obey_controls();
         if !self.runtime.is_overdue() {
-            self.runtime.tend();
+            self.runtime.tend(false);
             if let Some(carrier) = &mut self.carrier {
                 carrier.receive(&mut self.runtime, self.turns_per_step);
             }
@@ -47,7 +47,8 @@ impl<M: 'static> Host<M> {
             self.runtime.flush_journal();
             self.run_turns(elapsed, longest);
             self.stop_withdrawn();
-            self.runtime.tend();
+            // Those who are answered now get a step to ask again, and so share the next sync.
+            self.runtime.tend(!has_committed);
             if self.carrier.is_some() {
                 self.runtime.give(Input::Poll);
             }
@@ -69,9 +70,13 @@ impl<M: 'static> Host<M> {
         }
     }
 
-    fn obey_controls(&mut self) {
+    /// Says whether a commit has ended.
+    fn obey_controls(&mut self) -> bool {
+        let mut has_committed = false;
         for _ in 0..self.turns_per_step {
-            match self.inbox.controls.take() {
+            let control = self.inbox.controls.take();
+            has_committed |= control.as_ref().is_some_and(Control::ends_commit);
+            match control {
                 Some(Control::Returned(job, result)) => {
                     self.jobs.forget(job);
                     self.runtime.give(Input::returned(job, result));
@@ -84,6 +89,7 @@ impl<M: 'static> Host<M> {
                 None => break,
             }
         }
+        has_committed
     }
 
     /// Says how long the step has taken, if that may be long.

@@ -11,6 +11,7 @@
 //! | A map, unless its keys are strings in order | `{"$map": [[key, value], …]}` |
 //! | An address, in what an entity stores | `{"$actor": 5}` |
 
+mod compound;
 mod read;
 mod write;
 
@@ -30,22 +31,33 @@ const BYTES: &str = "$bytes";
 const MAP: &str = "$map";
 pub const ACTOR: &str = "$actor";
 
-pub fn to_value(value: &impl Serialize) -> Result<Value, Error> {
-    value.serialize(write::Writer { depth: 0, style: Style::Plain })
+pub fn to_text(value: &impl Serialize) -> Result<String, Error> {
+    write::write(value, Style::Plain)
 }
 
 /// With a tag on each address, so that it can be found again.
 #[cfg(feature = "entities")]
-pub fn to_stored(value: &impl Serialize) -> Result<Value, Error> {
-    value.serialize(write::Writer { depth: 0, style: Style::Stored })
+pub fn to_stored(value: &impl Serialize) -> Result<String, Error> {
+    write::write(value, Style::Stored)
 }
 
-/// The same for equal values, in whatever order a hash map or a hash set has its items. Empty
-/// fields are left out, so that a new one with such a default changes nothing.
-pub fn to_canonical(value: &impl Serialize) -> Result<Value, Error> {
-    let mut value = value.serialize(write::Writer { depth: 0, style: Style::Canonical })?;
-    value.sort_all_objects();
-    Ok(value)
+/// The first address in what [`to_stored`] wrote, with the text before and after its tag. No string
+/// can look like one, since its quotation marks are escaped.
+#[cfg(feature = "entities")]
+pub fn split_at_address(text: &str) -> Option<(&str, crate::ActorRef, &str)> {
+    text.match_indices(r#"{"$actor":"#).find_map(|(start, tag)| {
+        let rest = &text[start + tag.len()..];
+        let (number, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
+        let address = crate::ActorRef::from_address(number.parse().ok()?);
+        Some((&text[..start], address, after.strip_prefix('}')?))
+    })
+}
+
+/// The same for equal values, in whatever order they have their fields and their hashed items.
+/// Empty fields are left out, so that a new one with such a default changes nothing. It is only to
+/// be compared, and may not be JSON.
+pub fn to_canonical(value: &impl Serialize) -> Result<String, Error> {
+    write::write(value, Style::Canonical)
 }
 
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T, Error> {

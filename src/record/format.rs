@@ -113,13 +113,17 @@ impl Turn {
     }
 }
 
+fn in_variant(text: &str) -> Option<&str> {
+    text.strip_prefix("{\"")?.split_once("\":")?.1.strip_suffix('}')
+}
+
 impl Payload {
     pub fn of<M: Message + Serialize>(index: usize, message: Option<&M>) -> Self {
-        let value = message.and_then(|message| json::to_canonical(message).ok());
+        let text = message.and_then(|message| json::to_canonical(message).ok());
         // Without the variant's name, so that a rename changes nothing.
-        let fields = value.as_ref().filter(|value| !value.is_string());
-        let fields = fields.map(|value| json::only_field(value).map_or(value, |(_, it)| it));
-        let checksum = fields.map(|fields| crc32fast::hash(fields.to_string().as_bytes()));
+        let text = text.as_deref().filter(|text| !text.starts_with('"'));
+        let fields = text.map(|text| in_variant(text).unwrap_or(text));
+        let checksum = fields.map(|fields| crc32fast::hash(fields.as_bytes()));
         Self(payload_name(M::NAMES, index).into(), checksum)
     }
 

@@ -85,7 +85,7 @@ impl<M: Message + Serialize + DeserializeOwned + 'static> Recording<M> {
             },
             payload: Payload::of,
             effect: Effect::of,
-            show: |message| json::to_value(message).map_or(String::new(), |it| it.to_string()),
+            show: |message| json::to_text(message).unwrap_or_default(),
         };
         let mut recording = Self { source, header, format_1, codec };
         recording.header.node = recording.header.node.take().or_else(|| recording.early_join());

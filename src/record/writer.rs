@@ -71,13 +71,14 @@ impl<W> Writer<W> {
 
 impl<M: Message + Serialize, W: Write> Journal<M> for Writer<W> {
     fn input(&mut self, input: &Input<M>) {
-        let value = match input {
+        let text = match input {
             // It has no message, and may be large.
             Input::Frame(_) => return self.write(input),
-            _ => json::to_value(input),
+            _ => json::to_text(input),
         };
-        match value {
-            Ok(value) => self.write(&value),
+        match text {
+            Ok(text) if self.failure.is_none() => self.lines.extend(text.bytes().chain([b'\n'])),
+            Ok(_) => {}
             Err(error) => {
                 let reason = format!("an input cannot be serialised: {error}");
                 self.failure.get_or_insert(io::Error::new(io::ErrorKind::InvalidData, reason));

@@ -15,12 +15,20 @@ use crate::{ActorRef, EntityKind, Message};
 pub enum EntityInput {
     /// The next message for `NOBODY` is for this entity.
     Reach(Lookup),
-    /// Entities are woken and evicted, and a commit begins.
+    /// Entities are woken and evicted.
     Tend,
+    /// The same, and a commit begins.
+    Commit,
     /// For the oldest call to the store that has had none.
     Reply(StoreReply),
     RenewalFailed(StoreError),
     Delete(EntityId),
+}
+
+impl EntityInput {
+    pub fn ends_commit(&self) -> bool {
+        matches!(self, Self::Reply(StoreReply::Committed))
+    }
 }
 
 pub struct Hosted<M> {
@@ -67,13 +75,17 @@ impl<M: 'static> Runtime<M> {
         self.give(Input::Entities(EntityInput::Reach(entity)));
     }
 
-    /// Gives [`EntityInput::Tend`], if that would do anything.
+    /// Gives [`EntityInput::Tend`] or [`EntityInput::Commit`], if that would do anything.
     #[inline]
-    pub fn tend(&mut self) {
+    pub fn tend(&mut self, commits: bool) {
         let Some(entities) = self.entities() else { return };
         let mut times = [self.entities_deadline(), entities.next_review()].into_iter().flatten();
         if times.any(|time| time <= self.scheduler.now()) {
-            self.give(Input::Entities(EntityInput::Tend));
+            self.give(Input::Entities(if commits {
+                EntityInput::Commit
+            } else {
+                EntityInput::Tend
+            }));
         }
     }
 
@@ -87,8 +99,11 @@ impl<M: 'static> Runtime<M> {
         let now = scheduler.now();
         match input {
             EntityInput::Reach(to) => entities.reach(scheduler, &to),
-            EntityInput::Tend => {
+            EntityInput::Tend | EntityInput::Commit => {
                 entities.tend(scheduler, wakes);
+                if let EntityInput::Commit = input {
+                    entities.begin_commit(now);
+                }
                 while let Some(memory) = memory
                     && let Some(call) = entities.next_call(now)
                 {

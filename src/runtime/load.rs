@@ -11,7 +11,7 @@ use crate::{ActorRef, Recipient};
 
 /// All inputs wait when origins that are each below the limit have this many times it together.
 const CROWD: usize = 64;
-#[cfg(feature = "entities")]
+/// Entities are a crowd of their own, so that a store that is down holds up no plain actor.
 const ENTITY_CROWD: usize = 16;
 
 /// A review looks at every execution, so it waits for an event for each few of them...
@@ -48,17 +48,12 @@ pub struct Held {
     for_outlets: BTreeSet<ActorRef>,
     for_peers: BTreeSet<ActorRef>,
     is_everybody: bool,
+    #[cfg_attr(feature = "record", serde(default))]
+    is_every_entity: bool,
+    /// Those of the actors above that are entities.
     #[cfg(feature = "entities")]
-    #[serde(default)]
-    entities: HeldEntities,
-}
-
-/// Entities are a crowd of their own, so that a store that is down holds up no plain actor.
-#[cfg(feature = "entities")]
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-struct HeldEntities {
-    addresses: BTreeMap<crate::store::EntityId, ActorRef>,
-    is_everybody: bool,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    entities: BTreeMap<crate::store::EntityId, ActorRef>,
 }
 
 /// Who sends. None may wait for what waits for it.
@@ -83,9 +78,9 @@ impl Held {
     pub fn holds_target(&self, to: &Target, sender: Sender) -> Option<bool> {
         #[cfg(feature = "entities")]
         if let Target::Entity(to) = to {
-            let address = self.entities.addresses.get(&to.entity).unwrap_or(&super::NOBODY);
+            let address = self.entities.get(&to.entity).unwrap_or(&super::NOBODY);
             return Some(
-                sender != Sender::Job && self.entities.is_everybody || self.holds(*address, sender),
+                sender != Sender::Job && self.is_every_entity || self.holds(*address, sender),
             );
         }
         to.mailbox().map(|to| self.holds(to, sender))
@@ -93,12 +88,12 @@ impl Held {
 
     #[inline]
     pub fn is_nobody(&self) -> bool {
-        #[cfg(feature = "entities")]
-        if self.entities.is_everybody {
-            return false;
-        }
-        let Self { for_mail, for_jobs, for_outlets, for_peers, is_everybody, .. } = self;
-        !is_everybody && [for_mail, for_jobs, for_outlets, for_peers].iter().all(|it| it.is_empty())
+        !(self.is_everybody || self.is_every_entity) && self.sets().iter().all(|it| it.is_empty())
+    }
+
+    #[inline]
+    fn sets(&self) -> [&BTreeSet<ActorRef>; 4] {
+        [&self.for_mail, &self.for_jobs, &self.for_outlets, &self.for_peers]
     }
 }
 
@@ -154,11 +149,9 @@ impl<M: 'static> Runtime<M> {
         held.for_peers.extend(peers);
         let items = if is_light { 0 } else { self.hold_origins(&mut held, mail > 0) };
         #[cfg(feature = "entities")]
-        for &address in [&held.for_mail, &held.for_jobs, &held.for_outlets, &held.for_peers]
-            .into_iter()
-            .flatten()
         {
-            held.entities.addresses.extend(self.entity_at(address).map(|entity| (entity, address)));
+            let all = held.sets().into_iter().flatten();
+            held.entities = all.filter_map(|&it| Some((self.entity_at(it)?, it))).collect();
         }
         self.load.events = 0;
         let events = (items / ITEMS_PER_EVENT).max(items.saturating_sub(FEW_ITEMS));
@@ -200,18 +193,10 @@ impl<M: 'static> Runtime<M> {
             load.0 = load.0.max(mail * mail_weight);
         }
         items += loads.len() * ITEMS_PER_ORIGIN;
-        let (before, mut crowd) = (&self.load.held, 0);
-        #[cfg(feature = "entities")]
-        let mut entity_crowd = 0;
+        let (before, mut crowd, mut entity_crowd) = (&self.load.held, 0, 0);
         for (origin, (mail, jobs)) in loads {
-            #[cfg(feature = "entities")]
             let is_entity = self.is_entity(origin);
-            #[cfg(feature = "entities")]
-            if is_entity {
-                entity_crowd += mail + jobs;
-            }
-            #[cfg(not(feature = "entities"))]
-            let is_entity = false;
+            entity_crowd += if is_entity { mail + jobs } else { 0 };
             // Senders are let in again at half the limit, so that each wake-up is worth its cost.
             let was_held = before.for_mail.contains(&origin) || before.for_jobs.contains(&origin);
             let most = if was_held { limit.div_ceil(2) } else { limit };
@@ -223,10 +208,7 @@ impl<M: 'static> Runtime<M> {
                 crowd += mail + jobs;
             }
         }
-        #[cfg(feature = "entities")]
-        {
-            held.entities.is_everybody = entity_crowd >= limit.saturating_mul(ENTITY_CROWD);
-        }
+        held.is_every_entity = entity_crowd >= limit.saturating_mul(ENTITY_CROWD);
         held.is_everybody = crowd >= limit.saturating_mul(CROWD);
         items
     }

@@ -18,7 +18,7 @@ impl<M> Hosted<M> {
 impl<M: 'static> Runtime<M> {
     pub(super) fn reach(&mut self, _: Lookup) {}
 
-    pub fn tend(&mut self) {}
+    pub fn tend(&mut self, _commits: bool) {}
 
     pub(super) fn entities_deadline(&self) -> Option<u64> {
         None
@@ -26,6 +26,10 @@ impl<M: 'static> Runtime<M> {
 
     pub(super) fn next_eviction(&self) -> Option<u64> {
         None
+    }
+
+    pub(super) fn is_entity(&self, _: ActorRef) -> bool {
+        false
     }
 
     pub(super) fn is_storing(&self) -> bool {

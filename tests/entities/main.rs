@@ -6,6 +6,7 @@ mod failures;
 mod gate;
 mod hosting;
 mod keys;
+mod many;
 mod rig;
 mod script;
 mod upgrades;

@@ -144,3 +144,14 @@ fn a_panic_in_the_callers_closure_reaches_the_caller() {
     let set_up = thread::spawn(|| Host::<Msg>::on_thread(|_| panic!("set-up")).map(drop)).join();
     assert_eq!(set_up.unwrap_err().downcast_ref(), Some(&"set-up"));
 }
+
+#[test]
+fn an_answer_that_comes_as_its_caller_gives_up_is_a_dead_letter() {
+    let (mut rig, handle) = Rig::new(HostBuilder::new());
+    let (list, taken) = std::sync::mpsc::channel();
+    rig.host.on_dead_letter(move |letter| list.send(number(Some(letter.payload))).unwrap());
+    let ask = handle.ask(rig.puppet, order(|turn| Ok(turn.reply(Number(7))?)), PATIENCE);
+    assert!(futures_lite::future::block_on(futures_lite::future::poll_once(ask)).is_none());
+    let _ = rig.settle(0);
+    assert_eq!(Vec::from_iter(taken.try_iter()), [Some(7)]);
+}

@@ -25,12 +25,9 @@ pub(super) fn commit(connection: &Connection, epoch: i64, batch: &Batch) -> Resu
         return is_repeated(connection, epoch, batch).map(drop);
     }
     run(connection, "BEGIN IMMEDIATE", [])?;
-    let repeated = is_repeated(connection, epoch, batch)?;
-    run(
-        connection,
-        "UPDATE store SET number = ?1, time = ?2",
-        [batch.number, batch.time].map(signed),
-    )?;
+    let advance = "UPDATE store SET number = ?1, time = ?2 WHERE epoch = ?3 AND number = ?1 - 1";
+    let is_new = run(connection, advance, (signed(batch.number), signed(batch.time), epoch))? > 0;
+    let repeated = !is_new && is_repeated(connection, epoch, batch)?;
     records(connection, batch)?;
     keys(connection, batch)?;
     mail(connection, batch)?;
