@@ -1,17 +1,12 @@
 //! Each example prints exactly what it should.
 #![cfg(not(target_family = "wasm"))]
 
-use std::process::Command;
+#[path = "support/example.rs"]
+mod support;
 
-/// Goes through Cargo, since `cargo test --test examples` alone would not rebuild an example.
 #[track_caller]
 fn assert_prints(example: &str, expected: &[&str]) -> String {
-    let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--offline", "--example", example])
-        .args((example == "checkout").then_some("--features=serde"))
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .expect("Cargo runs");
+    let output = support::example(example).output().expect("the example starts");
     let errors = String::from_utf8_lossy(&output.stderr).into_owned();
     assert!(output.status.success(), "{errors}");
     assert_eq!(Vec::from_iter(String::from_utf8_lossy(&output.stdout).lines()), expected);
@@ -109,6 +104,7 @@ fn async_driver() {
 }
 
 #[test]
+#[cfg(feature = "serde")]
 fn checkout() {
     let expected = [
         "bank: asked for 200",

@@ -77,7 +77,7 @@ impl<M: Message + Serialize, W: Write> Journal<M> for Writer<W> {
             _ => json::to_text(input),
         };
         match text {
-            Ok(text) if self.failure.is_none() => self.lines.extend(text.bytes().chain([b'\n'])),
+            Ok(text) if self.failure.is_none() => self.lines.extend(text.bytes().chain(*b"\n")),
             Ok(_) => {}
             Err(error) => {
                 let reason = format!("an input cannot be serialised: {error}");

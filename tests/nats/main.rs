@@ -8,4 +8,6 @@ mod processes;
 mod rig;
 mod server;
 mod servers;
+#[path = "../support/example.rs"]
+mod support;
 mod upgrade;

@@ -1,8 +1,7 @@
 //! The example, as real processes.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use futures_lite::StreamExt;
@@ -10,26 +9,12 @@ use futures_lite::StreamExt;
 use crate::office::PATIENCE;
 use crate::rig::Rig;
 
-/// Goes through Cargo, since `cargo test --test nats` alone would not rebuild the example.
-static EXAMPLE: LazyLock<String> = LazyLock::new(|| {
-    let output = Command::new(env!("CARGO"))
-        .args(["build", "--offline", "--example", "two_nodes", "--features", "nats"])
-        .arg("--message-format=json")
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .expect("Cargo runs");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-    let executable = |it: serde_json::Value| it["executable"].as_str().map(String::from);
-    messages.map(Result::unwrap).find_map(executable).expect("Cargo names the example")
-});
-
 /// Dropping it is `kill -9`.
 struct Example(Child);
 
 impl Example {
     fn start(address: &str, arguments: &[&str]) -> Self {
-        let mut command = Command::new(&*EXAMPLE);
+        let mut command = crate::support::example("two_nodes");
         command.arg(address).args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self(command.spawn().unwrap())
     }

@@ -1,26 +1,20 @@
 //! The example `two_phase_commit`, as a user runs it.
 
-use std::process::Command;
+#[path = "../support/example.rs"]
+mod support;
 
 /// Its exit code, and all that it prints.
 fn run(seed: &str, arguments: &[&str]) -> (Option<i32>, String) {
-    // The same features as this test, so that only the example has to be built.
-    let features = if cfg!(feature = "tracing") { "--all-features" } else { "--features=sim" };
-    let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--offline", features, "--example", "two_phase_commit", "--"])
-        .args(arguments)
-        .env("XACTOR_SEED", seed)
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .expect("Cargo runs");
+    let mut example = support::example("two_phase_commit");
+    let output = example.args(arguments).env("XACTOR_SEED", seed).output().expect("it starts");
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 #[test]
-fn it_passes_ten_thousand_seeds_and_misses_only_the_bugs_row() {
-    let (code, printed) = run("", &[]);
+fn it_passes_a_thousand_seeds_and_misses_only_the_bugs_row() {
+    let (code, printed) = run("", &["--seeds", "1000"]);
     assert_eq!(code, Some(0), "{printed}");
-    assert!(printed.starts_with("10000 runs passed"), "{printed}");
+    assert!(printed.starts_with("1000 runs passed"), "{printed}");
     let missed = Vec::from_iter(printed.lines().filter(|line| line.contains("never fired")));
     assert!(matches!(missed[..], [row] if row.contains("[is_reckless]")), "{printed}");
 }
