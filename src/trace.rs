@@ -46,7 +46,7 @@ impl<M: Message> Observer<M> for Tracing {
             Notice::Unhandled { actor, payload_index } => {
                 debug!(target: "xactor", actor = actor.address(), event = name(payload_index), "unhandled");
             }
-            Notice::AuxiliaryRow { .. } | Notice::Requested { .. } => {}
+            Notice::AuxiliaryRow { .. } | Notice::Requested { .. } | Notice::Concluded { .. } => {}
             _ => debug!(target: "xactor", ?notice),
         }
     }

@@ -86,6 +86,7 @@ impl<M: 'static> Entities<M> {
             Some((_, Due::Timeout(signal))) => live.logic.signal(turn, signal),
             Some((_, Due::Timer(which))) => {
                 let message = decode(live.take_timer(which, turn.now()))?;
+                self.report_dequeued(turn, None, &message);
                 live.logic.handle(turn, turn.envelope(turn.sender(), message))
             }
             Some((_, Due::PausedWork)) | None => Ok(()),

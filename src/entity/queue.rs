@@ -3,7 +3,7 @@
 use super::store_calls::StoreCall;
 use super::table::{Arrival, Entities, KeyState, Letter, Slot, Stage, Table, Waiting};
 use super::turns::{Cause, TURN_FAILED};
-use crate::{Envelope, Error, Turn};
+use crate::{Envelope, Error, Notice, Turn};
 
 /// A timer that is armed again and again for a time that has come must let messages through.
 const MOST_TIMERS: u32 = 1024;
@@ -27,6 +27,7 @@ impl<M: 'static> Entities<M> {
             drop(table);
             return self.deliver(turn, cause, arrival);
         }
+        turn.notify(|turn| Notice::Queued { actor: turn.me(), sequence: cause.sequence });
         table
             .slot(turn.me())
             .queue
@@ -74,8 +75,18 @@ impl<M: 'static> Entities<M> {
     fn take_next(&self, turn: &mut Turn<M>, act: impl FnOnce(&mut Turn<M>, Letter<M>, Arrival)) {
         let next = self.table().slot(turn.me()).queue.pop_front();
         if let Some((waiting, arrival)) = next {
-            open(turn, waiting, |turn, letter| act(turn, letter, arrival));
+            open(turn, waiting, |turn, letter| {
+                self.report_dequeued(turn, Some(arrival.sequence), &letter.1);
+                act(turn, letter, arrival);
+            });
         }
+    }
+
+    pub(super) fn report_dequeued(&self, turn: &mut Turn<M>, sequence: Option<u64>, message: &M) {
+        turn.notify(|turn| {
+            let message = (self.table().codec.name)(message);
+            Notice::Dequeued { actor: turn.me(), sequence, message }
+        });
     }
 
     /// The message that needed the entity is used up. With none, it is tried again later.

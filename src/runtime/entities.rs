@@ -153,7 +153,7 @@ impl<M: 'static> Runtime<M> {
     }
 
     #[inline]
-    pub(super) fn entity_at(&self, address: ActorRef) -> Option<EntityId> {
+    pub fn entity_at(&self, address: ActorRef) -> Option<EntityId> {
         self.entities()?.entity_at(address)
     }
 

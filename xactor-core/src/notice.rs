@@ -1,4 +1,4 @@
-use crate::{ActorRef, CorrelationId, Metadata, Status, Transition};
+use crate::{ActorRef, CorrelationId, Metadata, NoAnswer, Status, Transition};
 
 /// Something that happened other than a delivery. See [`Scheduler::record_notices`].
 ///
@@ -38,6 +38,13 @@ pub enum Notice {
         /// The asker; `None` for the host.
         by: Option<ActorRef>,
     },
+    /// A request or an ask got its one outcome.
+    Concluded {
+        /// Its address.
+        request: ActorRef,
+        /// Why it has no answer; `None` if it has one.
+        unanswered: Option<NoAnswer>,
+    },
     /// An actor answered one of the host's asks.
     Answered {
         /// Who; `None` for the host.
@@ -52,6 +59,22 @@ pub enum Notice {
         sequence: u64,
         /// Who really sent it; `None` for the host.
         by: Option<ActorRef>,
+    },
+    /// An entity put the message of this turn in its queue, as it does until it has been loaded.
+    Queued {
+        /// The entity's address.
+        actor: ActorRef,
+        /// The message's sequence number.
+        sequence: u64,
+    },
+    /// An entity used this turn for a message from its queue, or from one of its timers.
+    Dequeued {
+        /// The entity's address.
+        actor: ActorRef,
+        /// The sequence number that it was queued with; `None` for a timer's.
+        sequence: Option<u64>,
+        /// The message's variant.
+        message: &'static str,
     },
     /// An actor had no row or method for a message.
     Unhandled {

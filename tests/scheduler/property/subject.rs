@@ -318,7 +318,9 @@ impl Subject {
 
 fn line(notice: Notice) -> Option<Line> {
     Some(match notice {
-        Notice::Relayed { .. } | Notice::Requested { .. } => return None,
+        Notice::Relayed { .. } | Notice::Requested { .. } | Notice::Concluded { .. } => {
+            return None;
+        }
         Notice::Spawned { actor, parent } => {
             Line::Spawned { actor: actor.address(), parent: number(parent) }
         }

@@ -286,8 +286,11 @@ impl<M> Turn<M> {
             // Nothing can cancel it or needs to convert it, so its entry can go now.
             self.timers.disarm(&mut self.pending[id].stage);
             self.pending.vacate(&mut self.records, id);
+            if self.records_notices() {
+                self.report_concluded(slot, None);
+                self.report_outcome(sender_at(from));
+            }
             self.retire(slot);
-            self.report_outcome(sender_at(from));
             // Only its closure is moved, and not all that an entry could hold.
             match mem::replace(&mut self.pending[id].awaited, Awaited::Nothing) {
                 Awaited::Request(_, asker) => drop(asker),
@@ -354,7 +357,8 @@ impl<M> Turn<M> {
         else {
             unreachable!("only a request has an answer")
         };
-        let remains = matches!(asker, Asker::Actor { .. });
+        let (remains, unanswered) =
+            (matches!(asker, Asker::Actor { .. }), result.as_ref().err().copied());
         match asker {
             Asker::Actor { convert, .. } => entry.awaited = Awaited::Outcome(convert, result),
             Asker::Host(receive) => {
@@ -364,8 +368,17 @@ impl<M> Turn<M> {
                 self.pace.request_cleanup();
             }
         }
+        self.report_concluded(slot, unanswered);
         self.retire(slot);
         remains
+    }
+
+    #[inline]
+    fn report_concluded(&mut self, slot: Slot, unanswered: Option<NoAnswer>) {
+        self.notify(move |turn| Notice::Concluded {
+            request: turn.records.actor(slot),
+            unanswered,
+        });
     }
 
     /// Frees a request's address. If that is watched, it ends as an actor does.
