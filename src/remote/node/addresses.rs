@@ -13,6 +13,8 @@ pub struct Addresses<M> {
     pub events: AgentEvents<M>,
     /// What each proxy stands for.
     targets: BTreeMap<ActorRef, Target>,
+    /// What those that have ended stood for, if a trace is being made.
+    pub forgotten: Option<BTreeMap<ActorRef, Target>>,
     /// A proxy for each actor that has one. So an address that is passed round makes no more.
     by_home: BTreeMap<Identity, ActorRef>,
     /// This node's life.
@@ -21,6 +23,7 @@ pub struct Addresses<M> {
     watched: BTreeSet<ActorRef>,
 }
 
+#[derive(Clone)]
 pub struct Target {
     pub node: Arc<str>,
     pub actor: Remote,
@@ -39,6 +42,7 @@ impl<M: 'static> Addresses<M> {
         Self {
             events: AgentEvents::default(),
             targets: BTreeMap::new(),
+            forgotten: None,
             by_home: BTreeMap::new(),
             own,
             watched: BTreeSet::new(),
@@ -57,6 +61,9 @@ impl<M: 'static> Addresses<M> {
         let target = self.targets.remove(&proxy)?;
         if let Some(home) = target.home.filter(|home| self.by_home.get(home) == Some(&proxy)) {
             self.by_home.remove(&home);
+        }
+        if let Some(forgotten) = &mut self.forgotten {
+            forgotten.insert(proxy, target.clone());
         }
         Some(target)
     }

@@ -56,9 +56,15 @@ impl<M: 'static> Node<M> {
         self.addresses.target(actor).is_some()
     }
 
+    /// Has [`stands_for`](Self::stands_for) know a proxy that has ended, as one may at once.
+    pub(crate) fn remember_proxies(&mut self) {
+        self.addresses.forgotten.get_or_insert_default();
+    }
+
     /// The node, incarnation and actor behind a proxy, once they are known.
     pub(crate) fn stands_for(&self, proxy: ActorRef) -> Option<(&str, u64, ActorRef)> {
-        let target = self.addresses.target(proxy)?;
+        let forgotten = || self.addresses.forgotten.as_ref()?.get(&proxy);
+        let target = self.addresses.target(proxy).or_else(forgotten)?;
         let Remote::Number(number) = target.actor else { return None };
         let incarnation = self.peers.get(&target.node)?.link.other?.incarnation;
         Some((&target.node, incarnation, ActorRef::from_address(number)))
