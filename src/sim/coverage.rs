@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use xactor_fsm::__private::{row_label, target_label};
+use xactor_fsm::__private::row_text;
 
 use crate::{Chart, ChartInfo, Notice, Observer, RowInfo, Transition};
 
@@ -120,11 +120,7 @@ impl fmt::Display for Coverage {
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |state: &usize| self.chart.states[*state].name;
-        let sources = Vec::from_iter(self.info.sources.iter().map(name)).join(" | ");
-        let sources = if sources.is_empty() { "_" } else { &sources };
-        write!(f, "{}:{}: {sources} + {}", self.chart.file, self.info.line, row_label(self.info))?;
-        f.write_str(&target_label(self.chart, self.info))
+        write!(f, "{}:{}: {}", self.chart.file, self.info.line, row_text(self.chart, self.info))
     }
 }
 

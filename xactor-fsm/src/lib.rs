@@ -93,7 +93,7 @@ pub mod __private {
     pub use crate::{
         actor::host::{unhandled, unhandled_signal},
         answers::{finish, forwarded, reply},
-        diagram::{label as row_label, mermaid::Text as MermaidText, target_label},
+        diagram::{Drawing, Label, Shape, mermaid::Text as MermaidText, row_text},
         store::held::Held,
         store::parking::{Copier, Either, Just, NoCopy, Parking, Whole},
     };

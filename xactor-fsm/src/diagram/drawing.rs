@@ -1,4 +1,4 @@
-//! What both formats show: nested nodes, and arrows between them.
+//! What every picture of a chart shows: nested nodes, and arrows between them.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -6,18 +6,43 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::labels::{actions, label, target_label};
-use crate::info::{ChartInfo, RowInfo, StateInfo, StateKind};
+use crate::info::{ChartInfo, StateInfo, StateKind};
 
 /// Nodes have the indices of the states. Then come the chart itself, and all that is added.
+#[doc(hidden)]
 pub struct Drawing {
     pub name: &'static str,
     pub root: usize,
     pub nodes: Vec<Node>,
     /// The rows between each two nodes.
-    pub edges: BTreeMap<(usize, usize), Vec<String>>,
+    pub edges: BTreeMap<(usize, usize), Vec<Label>>,
+    /// The chart itself, and then each use of a sub-chart.
+    pub parts: Vec<Part>,
+}
+
+pub struct Part {
+    pub chart: ChartInfo,
+    /// The node of its first state.
+    pub first: usize,
+}
+
+#[derive(Default)]
+#[doc(hidden)]
+pub struct Label {
+    pub text: String,
+    pub row: Option<DrawnRow>,
+}
+
+/// A row is drawn once for each of its sources, in each use of its chart.
+#[derive(Clone, Copy)]
+pub struct DrawnRow {
+    pub part: usize,
+    pub row: usize,
+    pub source: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Shape {
     State(StateKind),
     /// A box that stands for the state around it. Neither format has room for rows in a frame's
@@ -32,10 +57,10 @@ pub struct Node {
     pub shape: Shape,
     pub children: Vec<usize>,
     /// Where the arrow from its dot leads, and that arrow's label.
-    pub initial: Option<(usize, String)>,
+    pub initial: Option<(usize, Label)>,
     /// Its rows with no target. An arrow would suggest that they leave the state.
-    pub inner_rows: Vec<String>,
-    parent: Option<usize>,
+    pub inner_rows: Vec<Label>,
+    pub parent: Option<usize>,
     proxy: Option<usize>,
 }
 
@@ -49,7 +74,8 @@ impl Node {
 impl Drawing {
     pub fn of(chart: &ChartInfo) -> Self {
         let root = chart.states.len();
-        let mut drawing = Self { name: chart.name, root, nodes: vec![], edges: BTreeMap::new() };
+        let (nodes, edges, parts) = Default::default();
+        let mut drawing = Self { name: chart.name, root, nodes, edges, parts };
         drawing.add_states(chart, root);
         drawing.nodes.push(Node::new("any state".into(), Shape::State(StateKind::Compound), None));
         drawing.connect(chart, 0, root);
@@ -66,33 +92,40 @@ impl Drawing {
 
     /// Adds the nesting and the rows of a chart whose states have the nodes from `first`.
     fn connect(&mut self, chart: &ChartInfo, first: usize, around: usize) {
+        let part = self.parts.len();
+        self.parts.push(Part { chart: *chart, first });
         for (state, node) in chart.states.iter().zip(first..) {
             let parent = &mut self.nodes[state.parent.map_or(around, |parent| first + parent)];
             parent.children.push(node);
             if state.initial {
-                parent.initial = Some((node, String::new()));
+                parent.initial = Some((node, Label::default()));
             }
-            self.edges.extend(state.default.map(|to| ((node, first + to), vec!["default".into()])));
+            if let Some(to) = state.default {
+                let label = Label { text: "default".into(), row: None };
+                self.edges.insert((node, first + to), vec![label]);
+            }
             if let Some(inner) = state.chart {
                 let first = self.nodes.len();
                 self.add_states(inner, node);
                 self.connect(inner, first, node);
             }
         }
-        for row in chart.rows {
+        for (index, row) in chart.rows.iter().enumerate() {
             let targets = Vec::from_iter(row.targets.iter().map(|target| first + target));
             let sources = row.sources.iter().map(|source| first + source);
             for source in sources.chain(row.sources.is_empty().then_some(around)) {
-                self.add_row(chart, row, source, &targets);
+                self.add_row(chart, DrawnRow { part, row: index, source }, &targets);
             }
         }
     }
 
-    fn add_row(&mut self, chart: &ChartInfo, row: &RowInfo, source: usize, targets: &[usize]) {
+    fn add_row(&mut self, chart: &ChartInfo, drawn: DrawnRow, targets: &[usize]) {
+        let (row, source) = (&chart.rows[drawn.row], drawn.source);
+        let of_row = |text: String| Label { text, row: Some(drawn) };
         let target = match *targets {
             [] => {
                 let node = self.end(source, source);
-                return self.nodes[node].inner_rows.push(label(row));
+                return self.nodes[node].inner_rows.push(of_row(label(row)));
             }
             [target] => target,
             _ => self.add_fork(source, targets),
@@ -102,13 +135,14 @@ impl Drawing {
                 format!("default{}", actions(row))
             }
             (["initial"], _) => {
-                return self.nodes[source].initial = Some((target, actions(row).trim().into()));
+                return self.nodes[source].initial =
+                    Some((target, of_row(actions(row).trim().into())));
             }
             _ if row.reenters => label(row) + &target_label(chart, row),
             _ => label(row),
         };
         let ends = (self.end(source, target), self.end(target, source));
-        self.edges.entry(ends).or_default().push(label);
+        self.edges.entry(ends).or_default().push(of_row(label));
     }
 
     /// The bar lies in the innermost state that holds the whole row.

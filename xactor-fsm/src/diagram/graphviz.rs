@@ -18,7 +18,7 @@ impl Display for Graphviz<'_> {
         self.children(f, drawing.root, 1)?;
         for (&(from, to), labels) in &drawing.edges {
             write!(f, "  {}{from} -> s{to} [label=\"", self.bottom(from))?;
-            labels.iter().try_for_each(|label| write!(f, "{}", Lines(label, "  ")))?;
+            labels.iter().try_for_each(|label| write!(f, "{}", Lines(&label.text, "  ")))?;
             f.write_char('"')?;
             for (end, node) in [("ltail", from), ("lhead", to)] {
                 if self.is_cluster(node) {
@@ -59,8 +59,8 @@ impl Graphviz<'_> {
         let Some((initial, ref label)) = node.initial else { return Ok(()) };
         writeln!(f, "{:indent$}start{parent} [shape=point, width=0.12];", "")?;
         write!(f, "{:indent$}start{parent} -> s{initial}", "")?;
-        if !label.is_empty() {
-            write!(f, " [label=\"{}\"]", Lines(label, "  "))?;
+        if !label.text.is_empty() {
+            write!(f, " [label=\"{}\"]", Lines(&label.text, "  "))?;
         }
         if self.is_cluster(initial) {
             write!(f, " [lhead=cluster{initial}]")?;
@@ -101,7 +101,7 @@ impl Display for Label<'_> {
         let node = self.0;
         let line_end = if node.inner_rows.is_empty() { "" } else { "\\l" };
         write!(f, "\"{}{line_end}", Text(&node.title))?;
-        node.inner_rows.iter().try_for_each(|row| write!(f, "{}", Lines(row, "")))?;
+        node.inner_rows.iter().try_for_each(|row| write!(f, "{}", Lines(&row.text, "")))?;
         f.write_char('"')
     }
 }

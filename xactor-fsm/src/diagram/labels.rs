@@ -6,8 +6,15 @@ use alloc::vec::Vec;
 
 use crate::info::{ChartInfo, RowInfo};
 
+/// A whole row, as written.
+pub fn row_text(chart: &ChartInfo, row: &RowInfo) -> String {
+    let sources = Vec::from_iter(row.sources.iter().map(|&source| chart.states[source].name));
+    let sources = if sources.is_empty() { "_".into() } else { sources.join(" | ") };
+    format!("{sources} + {}{}", label(row), target_label(chart, row))
+}
+
 /// A row's triggers, guard and actions, as written.
-pub fn label(row: &RowInfo) -> String {
+pub(super) fn label(row: &RowInfo) -> String {
     let mut label = row.triggers.join(" | ");
     label.extend(row.guard.map(|guard| format!(" [{guard}]")));
     label + &actions(row)
@@ -19,7 +26,7 @@ pub(super) fn actions(row: &RowInfo) -> String {
 }
 
 /// A row's arrow and what follows it, as written; nothing if it has no target.
-pub fn target_label(chart: &ChartInfo, row: &RowInfo) -> String {
+pub(super) fn target_label(chart: &ChartInfo, row: &RowInfo) -> String {
     let names = Vec::from_iter(row.targets.iter().map(|&target| chart.states[target].name));
     let reenter = if row.reenters { "reenter " } else { "" };
     if names.is_empty() { String::new() } else { format!(" => {reenter}{}", names.join(" & ")) }

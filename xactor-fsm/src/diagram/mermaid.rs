@@ -29,7 +29,7 @@ impl Display for Mermaid<'_> {
         for ((from, to), labels) in &drawing.edges {
             write!(f, "  s{from} --> s{to}")?;
             for (place, label) in labels.iter().enumerate() {
-                write!(f, "{}{}", if place == 0 { " : " } else { "<br>" }, Text(label))?;
+                write!(f, "{}{}", if place == 0 { " : " } else { "<br>" }, Text(&label.text))?;
             }
             writeln!(f)?;
         }
@@ -62,7 +62,7 @@ impl Mermaid<'_> {
             // States are known by number, because a name may be one of Mermaid's keywords.
             writeln!(f, "{:indent$}state \"{}{mark}\" as s{child}", "", Text(&inner.title))?;
             for row in &inner.inner_rows {
-                writeln!(f, "{:indent$}s{child} : {}", "", Text(row))?;
+                writeln!(f, "{:indent$}s{child} : {}", "", Text(&row.text))?;
             }
             if !inner.children.is_empty() {
                 writeln!(f, "{:indent$}state s{child} {{", "")?;
@@ -79,8 +79,8 @@ impl Mermaid<'_> {
 
 fn initial(f: &mut Formatter<'_>, node: &Node, indent: usize) -> fmt::Result {
     let Some((target, label)) = &node.initial else { return Ok(()) };
-    let colon = if label.is_empty() { "" } else { " : " };
-    writeln!(f, "{:indent$}[*] --> s{target}{colon}{}", "", Text(label))
+    let colon = if label.text.is_empty() { "" } else { " : " };
+    writeln!(f, "{:indent$}[*] --> s{target}{colon}{}", "", Text(&label.text))
 }
 
 /// Mermaid reads labels as Markdown and HTML, so nearly all punctuation goes as an entity.

@@ -8,8 +8,8 @@ pub mod mermaid;
 use alloc::format;
 use alloc::string::String;
 
-use self::drawing::Drawing;
-pub use self::labels::{label, target_label};
+pub use self::drawing::{Drawing, Label, Shape};
+pub use self::labels::row_text;
 use crate::info::ChartInfo;
 
 impl ChartInfo {
