@@ -5,8 +5,8 @@ use std::fmt;
 use super::compare::{Run, Strictness};
 use super::format::{Check, Entry};
 use super::{Recording, ReplayError};
-use crate::runtime::Input;
-use crate::{ActorRef, EnvelopeLog, Host, HostBuilder, Message, Observer, Scheduler};
+use crate::runtime::{Input, Output, Runtime};
+use crate::{ActorRef, EnvelopeLog, Host, HostBuilder, Message, Observer};
 
 /// A host that takes its inputs from a [`Recording`]. Set its actors up as the recorded host's
 /// were, then [`run`](Self::run) it.
@@ -84,14 +84,16 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
     /// [`on_spawn`](Self::on_spawn) made no actor, or the
     /// recorded host was a node and this one is not.
     pub fn run(self) -> Result<Replayed<M>, ReplayError> {
-        self.run_watched(&mut (), |(), _| {})
+        self.run_watched(&mut (), |(), _| {}, |(), _| {})
     }
 
-    /// `look` is called before the first entry and after each, with the scheduler at rest.
+    /// `see` is shown each output. `look` is called before the first entry and after each, with the
+    /// runtime at rest.
     pub(crate) fn run_watched<O: Observer<M>>(
         self,
         observer: &mut O,
-        look: impl Fn(&mut O, &mut Scheduler<M>),
+        see: impl Fn(&mut O, &Output<M>),
+        look: impl Fn(&mut O, &mut Runtime<M>),
     ) -> Result<Replayed<M>, ReplayError> {
         let Self { mut host, recording, mut on_spawn, strictness } = self;
         let mut entries = recording.entries()?;
@@ -101,7 +103,7 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
         if let Some(node) = &recording.header.node {
             host.expect_node(&node.name)?;
         }
-        look(observer, host.runtime.scheduler_mut());
+        look(observer, &mut host.runtime);
         while is_cut_short && let Some(entry) = entries.next(Some(&mut host.runtime))? {
             let line = entries.lines.number;
             let is_reap = matches!(entry, Entry::Input(Input::Reap));
@@ -128,9 +130,12 @@ impl<'a, M: Message + 'static> Replay<'a, M> {
                         .or_else(|| idle.then(|| run.take_turn(&mut host, observer, None))?);
                 }
             }
-            host.carry_out_seen(|output| run.note_output(output));
+            host.carry_out_seen(|output| {
+                run.note_output(output);
+                see(observer, output);
+            });
             run.reaps += u64::from(is_reap);
-            look(observer, host.runtime.scheduler_mut());
+            look(observer, &mut host.runtime);
             if let Some((difference, payload)) = mismatch {
                 let difference = Box::new(difference);
                 return Err(ReplayError::Diverged { line, difference, payload, unrecorded });

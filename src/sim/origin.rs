@@ -15,11 +15,40 @@ pub enum Origin {
 }
 
 impl Origin {
+    /// Such as `Seed 3`.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Seed(seed) => format!("Seed {seed}"),
+            Self::Path(_) => "Exhaustive search".into(),
+        }
+    }
+
+    /// The shell command that asks for it, in this test or else in this program.
+    pub fn command(&self, test: Option<&str>) -> String {
+        let words = match test {
+            Some(test) => {
+                let package = env::var("CARGO_PKG_NAME").map(|name| format!("--package={name}"));
+                let cargo = ["cargo", "test"].map(String::from).into_iter();
+                Vec::from_iter(cargo.chain(package).chain([test.into()]))
+            }
+            None => env::args_os().map(|word| word.to_string_lossy().into()).collect(),
+        };
+        words.iter().fold(self.to_string(), |command, word| command + " " + &quoted(word))
+    }
+
     pub fn source(&self) -> Source<'_> {
         match self {
             Self::Seed(seed) => Source::Seed(*seed),
             Self::Path(path) => Source::Path(path),
         }
+    }
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "-_./:=,".contains(character);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }
 

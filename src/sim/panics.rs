@@ -1,5 +1,6 @@
 //! Catching a run's panics, without printing each of the thousands that shrinking repeats.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
@@ -31,14 +32,17 @@ pub fn last() -> Violation {
     LAST.take().unwrap_or(Violation::Panic { message: "no message".into(), location: None })
 }
 
+pub fn message(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref().copied()).unwrap_or("no message")
+}
+
 fn install_hook() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         let is_loud = IS_LOUD.get();
         if is_loud.is_some() {
-            let payload = panic.payload();
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            let message = text.or(payload.downcast_ref().copied()).unwrap_or("no message").into();
+            let message = message(panic.payload()).into();
             let location = panic.location().map(ToString::to_string);
             LAST.set(Some(Violation::Panic { message, location }));
         }

@@ -1,8 +1,10 @@
 //! What a search gives back.
 
-use std::{fmt, mem};
+use std::path::{Path, PathBuf};
+use std::{fmt, mem, thread};
 
 use super::origin::Origin;
+use super::trace::Verdict;
 use super::{Coverage, Reach, StepDifference, Trace};
 use crate::ActorRef;
 use crate::remote::NodeIncident;
@@ -10,6 +12,9 @@ use crate::wording::counted;
 
 /// A failure prints the end of a longer story. Its trace has the rest.
 const STORY_STEPS: usize = 100;
+
+/// A longer run's page takes many seconds and over 40 MB, so it is written only on request.
+const PAGE_STEPS: usize = 200_000;
 
 /// A search in which no run failed.
 #[derive(Clone, Debug)]
@@ -113,19 +118,20 @@ impl Violation {
     }
 }
 
-/// A run that failed, shrunk. It prints what was wrong, the story, and how to rerun it, and does
-/// so under `Debug` too, for `unwrap` in a test.
+/// A run that failed, shrunk. It prints what was wrong, the story, how to rerun it and the path of
+/// its page, and does so under `Debug` too, for `unwrap` in a test.
 #[derive(Clone)]
-pub struct Failure(pub(super) Box<Details>);
+pub struct Failure(Box<Details>);
 
 #[derive(Clone)]
-pub struct Details {
-    pub violation: Violation,
-    pub origin: Origin,
-    pub trace: Trace,
-    pub shrinking: Shrinking,
-    /// The test harness names each test's thread after it.
-    pub test: Option<String>,
+struct Details {
+    violation: Violation,
+    origin: Origin,
+    trace: Trace,
+    shrinking: Shrinking,
+    test: Option<String>,
+    /// Or why it was not written.
+    page: Result<PathBuf, String>,
 }
 
 #[derive(Clone, Copy)]
@@ -140,7 +146,50 @@ pub enum Shrinking {
     },
 }
 
+impl Shrinking {
+    fn remark(self) -> Option<String> {
+        match self {
+            Self::NotTried => None,
+            Self::Unrepeatable => Some(
+                "It did not fail again, so the system is not deterministic. \
+                 `Simulation::check_determinism` shows where runs part. These steps are of another run"
+                    .into(),
+            ),
+            Self::Done { from, to, is_finished } => {
+                let rest = if is_finished { "" } else { ", where its budget ran out" };
+                Some(format!("Shrunk from {from} to {to}{rest}"))
+            }
+        }
+    }
+}
+
 impl Failure {
+    /// Writes its page too.
+    pub(super) fn new(
+        violation: Violation,
+        origin: Origin,
+        mut trace: Trace,
+        shrinking: Shrinking,
+    ) -> Self {
+        // The test harness names each test's thread after it.
+        let test = thread::current().name().filter(|&name| name != "main").map(String::from);
+        trace.verdict = Verdict {
+            failure: Some(violation.to_string()),
+            run: Some(origin.title()),
+            remark: shrinking.remark(),
+            command: Some(origin.command(test.as_deref())),
+        };
+        let name = format!("{} {}", test.as_deref().unwrap_or(""), origin.title().to_lowercase());
+        let page = match trace.len() {
+            ..=PAGE_STEPS => trace.write_page(&name).map_err(|error| error.to_string()),
+            _ => Err(format!(
+                "it has over {PAGE_STEPS} steps; lower `Simulation::step_limit`, or call \
+                 `failure.trace().write_page(name)`"
+            )),
+        };
+        Self(Box::new(Details { violation, origin, trace, shrinking, test, page }))
+    }
+
     /// What was wrong.
     pub fn violation(&self) -> &Violation {
         &self.0.violation
@@ -156,6 +205,12 @@ impl Failure {
         &self.0.trace
     }
 
+    /// Where [the run's page](Trace::write_page) is; `None` if it could not be written, or the run
+    /// has over 200,000 steps.
+    pub fn page(&self) -> Option<&Path> {
+        self.0.page.as_deref().ok()
+    }
+
     /// The size of the shrunk run; `None` if it was not shrunk.
     pub fn shrunk_to(&self) -> Option<Size> {
         if let Shrinking::Done { to, .. } = self.0.shrinking { Some(to) } else { None }
@@ -164,22 +219,13 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { violation, origin, trace, shrinking, test } = &*self.0;
+        let Details { violation, origin, trace, shrinking, test, page } = &*self.0;
         match origin {
             Origin::Seed(seed) => writeln!(f, "seed {seed} fails: {violation}")?,
             Origin::Path(_) => writeln!(f, "a run of the exhaustive search fails: {violation}")?,
         }
-        match *shrinking {
-            Shrinking::NotTried => {}
-            Shrinking::Unrepeatable => writeln!(
-                f,
-                "It did not fail again, so the system is not deterministic, and the story below is \
-                 of another run. `Simulation::check_determinism` shows where runs part."
-            )?,
-            Shrinking::Done { from, to, is_finished } => {
-                let rest = if is_finished { "" } else { ", where its budget ran out" };
-                writeln!(f, "Shrunk from {from} to {to}{rest}:")?;
-            }
+        if let Some(remark) = shrinking.remark() {
+            writeln!(f, "{remark}:")?;
         }
         trace.write_story(f, STORY_STEPS)?;
         if let Violation::ActorFailed { .. } | Violation::EntityFailed { .. } = violation {
@@ -190,8 +236,12 @@ impl fmt::Display for Failure {
         }
         write!(f, "To rerun just this, set {origin} and run ")?;
         match test {
-            Some(test) => write!(f, "the test `{test}`."),
-            None => write!(f, "the same command."),
+            Some(test) => writeln!(f, "the test `{test}`.")?,
+            None => writeln!(f, "the same command.")?,
+        }
+        match page {
+            Ok(path) => write!(f, "Its page is {}", path.display()),
+            Err(error) => write!(f, "Its page was not written: {error}"),
         }
     }
 }

@@ -11,10 +11,11 @@ use super::choice::Source;
 use super::explore::Explorer;
 use super::origin::{Origin, wanted_path, wanted_seed};
 use super::progress::Progress;
-use super::report::{Details, Shrinking};
+use super::report::Shrinking;
 use super::rules::Rules;
 use super::run::{self, Notes, Outcome};
 use super::shrink::Shrinker;
+use super::trace::Verdict;
 use super::{Bound, Coverage, Failure, Reach, Summary, Trace, Violation, World};
 use crate::remote::{Node, Settings};
 use crate::{Budgets, Message};
@@ -123,7 +124,7 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
             if let Some(difference) = trace.first_difference(&self.trace(seed)) {
                 trace.truncate(difference.step);
                 let violation = Violation::Nondeterministic(Box::new(difference));
-                return Err(failure(violation, origin, trace, Shrinking::NotTried));
+                return Err(Failure::new(violation, origin, trace, Shrinking::NotTried));
             }
             outcome.violation.map_or(Ok(()), |found| Err(self.shrink(origin, found)))
         })
@@ -163,7 +164,12 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
     /// One seed's run, not shrunk, whether it passes or fails.
     pub fn trace(&self, seed: u64) -> Trace {
         let mut trace = Trace::default();
-        self.run(Source::Seed(seed), Notes::Trace(&mut trace));
+        let outcome = self.run(Source::Seed(seed), Notes::Trace(&mut trace));
+        trace.verdict = Verdict {
+            failure: outcome.violation.as_ref().map(ToString::to_string),
+            run: Some(Origin::Seed(seed).title()),
+            ..Verdict::default()
+        };
         trace
     }
 
@@ -207,15 +213,10 @@ impl<'a, M: Message + Debug + 'static> Simulation<'a, M> {
         let shrunk = self.run(Source::Script(&script), Notes::Story(&mut trace));
         let shrinking = Shrinking::Done { from, to: shrunk.size(), is_finished };
         match shrunk.violation.filter(|violation| violation.is_like(&found)) {
-            Some(violation) => failure(violation, origin, trace, shrinking),
-            None => failure(found, origin, trace, Shrinking::Unrepeatable),
+            Some(violation) => Failure::new(violation, origin, trace, shrinking),
+            None => Failure::new(found, origin, trace, Shrinking::Unrepeatable),
         }
     }
-}
-
-fn failure(violation: Violation, origin: Origin, trace: Trace, shrinking: Shrinking) -> Failure {
-    let test = std::thread::current().name().filter(|&name| name != "main").map(String::from);
-    Failure(Box::new(Details { violation, origin, trace, shrinking, test }))
 }
 
 fn empty_summary() -> Summary {

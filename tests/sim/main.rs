@@ -8,7 +8,7 @@ mod format_1;
 mod network;
 mod one_node;
 mod outside;
-mod page;
+mod pages;
 mod protocol;
 mod recorded_node;
 mod recorded_values;

@@ -105,7 +105,4 @@ fn a_trace_shows_one_arrow_and_one_execution_across_nodes() {
         "   2.     2 ms  near/Does#2 -> far/Does#1: Number(5)",
     ];
     assert_eq!(Vec::from_iter(trace.to_string().lines()), expected);
-    let actions =
-        "press('last'); document.querySelector('[title$=execution]').click(); see('#count')";
-    assert_eq!(crate::page::browse("nodes", &trace, actions), ["2 of 2 steps"]);
 }

@@ -45,7 +45,7 @@ fn an_outlets_mail_outlives_a_crash_and_ends_with_a_stop() {
     assert!(simulation.search(0..10).unwrap().faults > 0);
     let story = simulation.trace(0).to_string();
     let stop = "actor 1 of n is stopped from outside  [";
-    assert!(story.contains(stop) && story.contains("Outlet#1: dropped Number]"), "{story}");
+    assert!(story.contains(stop) && story.contains("Outlet#1: dropped Number(30)]"), "{story}");
 }
 
 #[test]

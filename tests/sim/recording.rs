@@ -353,6 +353,14 @@ fn a_replay_can_be_traced() {
 }
 
 #[test]
+fn a_replay_that_diverges_has_a_page() {
+    let mut trace = Trace::default();
+    let error = trace.replay(prepare(SAMPLE, false).unwrap().0).unwrap_err();
+    assert!(matches!(error, ReplayError::Diverged { .. }), "{error}");
+    crate::pages::keep("diverged", &trace);
+}
+
+#[test]
 fn a_result_replays_with_its_sender_and_is_shown_as_from_outside() {
     let ((mut host, handle), file) = (Host::new(), File::new());
     let Shop { tills: [till, ..], shelf, outlet: _outlet } = shop(&mut host, true);

@@ -26,7 +26,7 @@ fn the_diagram_has_an_arrow_for_each_turn_and_a_note_for_each_row() {
 
 #[test]
 fn a_payload_cannot_add_to_a_diagram_or_a_story() {
-    let trace = trace_of(1, [Msg::Say(Raw("a;\nend\r%% <b>#9;\u{1b}"))]);
+    let trace = trace_of(1, [Msg::Say(Raw("a;\nend\r%% <b>#9;\u{1b}".into()))]);
     let arrow =
         "  outside->>a0: 1 ms, Say(a#59;#92;nend#92;r#37;#37; #60;b#62;#35;9#59;#92;u#123;1b#125;)";
     assert_eq!(trace.mermaid().lines().nth(3), Some(arrow));

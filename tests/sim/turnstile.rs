@@ -13,11 +13,11 @@ pub enum Msg {
 }
 
 /// Prints with nothing escaped, as a hand-written `Debug` may.
-pub struct Raw(pub &'static str);
+pub struct Raw(pub String);
 
 impl std::fmt::Debug for Raw {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0)
+        f.write_str(&self.0)
     }
 }
 

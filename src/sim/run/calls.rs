@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use super::{Checked, Event, Run};
 use crate::runtime::{Input, NOBODY, Sender};
 use crate::sim::outside::Call;
+use crate::sim::trace::EventKind;
 use crate::target::Target;
 use crate::{ActorRef, Error, Message, NoAnswer, Recipient};
 
@@ -27,7 +28,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         match call {
             Call::TrySend(.., id) => {
                 outside.accepted.insert(id, false);
-                self.tell(|nodes| format!("{} has no room for a message", nodes[index].name));
+                self.tell(EventKind::Fault, &[index], |nodes| {
+                    format!("{} has no room for a message", nodes[index].name)
+                });
             }
             call => outside.waiting.entry(queue.unwrap_or(to)).or_default().push_back((now, call)),
         }
@@ -71,7 +74,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     fn admit(&mut self, index: usize, since: u64, call: Call<M>) -> Checked {
         if let Call::Stop(actor) = call {
-            self.tell_cause(|nodes| {
+            self.tell_cause(EventKind::Other, index, |nodes| {
                 format!("actor {actor} of {} is stopped from outside", nodes[index].name)
             });
         }

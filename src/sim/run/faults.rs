@@ -7,6 +7,7 @@ use super::{Checked, Event, Run};
 use crate::runtime::Input;
 use crate::sim::choice::Question;
 use crate::sim::node::SimNode;
+use crate::sim::trace::EventKind;
 use crate::sim::world::FaultKind;
 use crate::{Message, Next};
 
@@ -56,11 +57,15 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             FaultKind::Shutdown(_) => {
                 node.down_time.get_or_insert(lasting);
                 life.runtime.give(Input::ShutDown(u64::MAX));
-                self.tell(|nodes| format!("{} begins to shut down", nodes[index].name));
+                self.tell(EventKind::Fault, &[index], |nodes| {
+                    format!("{} begins to shut down", nodes[index].name)
+                });
             }
             FaultKind::FullInbox(_) => {
                 node.outside.fillers += 1;
-                self.tell(|nodes| format!("the inbox of {} is full", nodes[index].name));
+                self.tell(EventKind::Fault, &[index], |nodes| {
+                    format!("the inbox of {} is full", nodes[index].name)
+                });
                 self.plan_after(lasting, Event::InboxEmptied { node: index });
             }
             FaultKind::SlowTurn(_, actor) => {
@@ -79,7 +84,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     }
 
     pub(super) fn crash(&mut self, index: usize, lasting: u64) {
-        self.tell(|nodes| format!("{} crashes", nodes[index].name));
+        self.tell(EventKind::Down, &[index], |nodes| format!("{} crashes", nodes[index].name));
         self.focus(index);
         self.monitor.trace.iter_mut().for_each(|trace| trace.lose_node());
         self.take_down(index, lasting);
@@ -92,7 +97,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 && node.life.iter().all(|it| it.runtime.plan(false) == Next::Never)
         };
         let Some(index) = self.world.view.nodes.iter().position(is_done) else { return Ok(false) };
-        self.tell_cause(|nodes| format!("{} has shut down", nodes[index].name));
+        self.tell_cause(EventKind::Down, index, |nodes| {
+            format!("{} has shut down", nodes[index].name)
+        });
         self.world.view.nodes[index].life.iter_mut().for_each(|life| _ = life.runtime.finish());
         self.poll(index)?;
         self.collect(index)?;
@@ -120,7 +127,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     #[cold]
     pub(super) fn restart(&mut self, node: usize) -> Checked {
-        self.tell_cause(|nodes| format!("{} restarts", nodes[node].name));
+        self.tell_cause(EventKind::Restart, node, |nodes| format!("{} restarts", nodes[node].name));
         let world = &mut self.world;
         world.view.nodes[node].boot(&world.rules, world.view.now, &mut world.set_ups[node]);
         self.collect(node)?;
@@ -129,7 +136,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     #[cold]
     pub(super) fn partition(&mut self, group: u64, lasting: u64) {
-        self.tell(|nodes| format!("a partition parts {}", sides(nodes, group)));
+        self.tell(EventKind::Fault, &[], |nodes| {
+            format!("a partition parts {}", sides(nodes, group))
+        });
         self.partitions.push(group);
         self.outcome.faults += 1;
         self.plan_after(lasting, Event::Heal { group });
@@ -137,7 +146,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     #[cold]
     pub(super) fn heal(&mut self, group: u64) {
-        self.tell(|nodes| format!("the partition of {} heals", sides(nodes, group)));
+        self.tell(EventKind::Other, &[], |nodes| {
+            format!("the partition of {} heals", sides(nodes, group))
+        });
         if let Some(place) = self.partitions.iter().position(|&other| other == group) {
             self.partitions.remove(place);
         }

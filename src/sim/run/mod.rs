@@ -18,6 +18,7 @@ use self::turns::Monitor;
 use super::choice::{Choice, Chooser, Question, Script, Source};
 use super::node::SimNode;
 use super::rules::Rules;
+use super::trace::EventKind;
 use super::world::{FaultKind, Input};
 use super::{AskId, Coverage, Trace, Violation, World, panics};
 use crate::runtime::{self, TaskKind};
@@ -302,16 +303,26 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.agenda.add(time, lane, event);
     }
 
-    /// Adds a line to the story, if one is being written.
-    fn tell(&mut self, line: impl FnOnce(&[SimNode<M>]) -> String) {
+    /// Adds a line about these nodes to the story, if one is being written.
+    fn tell(
+        &mut self,
+        kind: EventKind,
+        nodes: &[usize],
+        line: impl FnOnce(&[SimNode<M>]) -> String,
+    ) {
         if let Some(trace) = &mut self.monitor.trace {
-            trace.event(self.world.view.now, line(&self.world.view.nodes));
+            trace.event(self.world.view.now, kind, nodes, line(&self.world.view.nodes));
         }
     }
 
     /// [`tell`](Self::tell), for a line that the next notices belong to.
-    fn tell_cause(&mut self, line: impl FnOnce(&[SimNode<M>]) -> String) {
-        self.tell(line);
+    fn tell_cause(
+        &mut self,
+        kind: EventKind,
+        node: usize,
+        line: impl FnOnce(&[SimNode<M>]) -> String,
+    ) {
+        self.tell(kind, &[node], line);
         if let Some(trace) = &mut self.monitor.trace {
             trace.continue_event();
         }

@@ -7,6 +7,7 @@ use crate::Message;
 use crate::remote::{Frame, NodeIncident};
 use crate::runtime::Input;
 use crate::sim::choice::Question;
+use crate::sim::trace::EventKind;
 use crate::sim::{Link, Violation, World};
 
 /// A frame that is overtaken, or the copy of one, is late by up to this many of the link's
@@ -122,6 +123,11 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             return Ok(());
         };
         let is_poll = matches!(input, Input::Poll);
+        if self.monitor.trace.is_some()
+            && let Some((protocol, _)) = life.runtime.node_mut()
+        {
+            protocol.remember_proxies();
+        }
         life.runtime.give(input);
         if is_poll {
             life.runtime.review_load();
@@ -146,7 +152,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         self.world.view.nodes[index].incidents.push(incident.clone());
         let node = self.world.view.nodes[index].name.clone();
         if !matches!(incident, Gap { .. }) {
-            self.tell(|_| format!("{node} reports: {incident}"));
+            self.tell_cause(EventKind::Other, index, |_| format!("{node} reports: {incident}"));
         }
         match incident {
             Refused { .. } | Unsendable { .. } | Overflow { .. }
@@ -202,7 +208,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             Mishap::Repeated => "is repeated",
             Mishap::Late => "falls behind",
         };
-        self.tell(|nodes| {
+        self.tell(EventKind::Frame, &[from, to], |nodes| {
             format!("a frame from {} to {} {fate}", nodes[from].name, nodes[to].name)
         });
     }

@@ -8,6 +8,7 @@ use super::{Checked, Event, Run};
 use crate::runtime::{Input, Output, Returned, TaskKind, shielded};
 use crate::sim::choice::Question;
 use crate::sim::outside::Times;
+use crate::sim::trace::EventKind;
 use crate::sim::{Violation, panics};
 use crate::{ActorRef, Incident, Job, Message, Panicked};
 
@@ -18,6 +19,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
     pub(super) fn carry_out(&mut self, index: usize, output: Output<M>) -> Checked {
         let node = &mut self.world.view.nodes[index];
         let Some(life) = &mut node.life else { return Ok(()) };
+        if let Some(trace) = &mut self.monitor.trace {
+            trace.see_output(&output);
+        }
         match output {
             Output::Answer { ask, outcome } => {
                 let outcome = Some(outcome.map_err(Into::into));
@@ -57,7 +61,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
                 }
                 node.outside.incidents.push(incident.clone());
                 if matches!(incident, Incident::Slow { .. } | Incident::SlowShutdown { .. }) {
-                    self.tell_cause(|nodes| format!("{} reports: {incident}", nodes[index].name));
+                    self.tell_cause(EventKind::Fault, index, |nodes| {
+                        format!("{} reports: {incident}", nodes[index].name)
+                    });
                 }
             }
             Output::Hold(held) => node.outside.held = *held,

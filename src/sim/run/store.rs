@@ -8,6 +8,7 @@ use crate::entity::{StoreCall, StoreReply};
 use crate::runtime::{EntityInput, Input};
 use crate::sim::choice::Question;
 use crate::sim::outside::Times;
+use crate::sim::trace::EventKind;
 use crate::store::{StoreError, StoreErrorKind};
 
 const EACH_WAY: Times = 0..=2;
@@ -80,7 +81,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             || StoreError::new(StoreErrorKind::Unavailable, "the simulator fails this commit");
         let reply = written.filter(|_| !fails).unwrap_or_else(|| StoreReply::Failed(failure()));
         let (records, lives) = (batch.records.len(), node.lives);
-        self.tell(|nodes| match (is_written, fails) {
+        self.tell(EventKind::Commit, &[index], |nodes| match (is_written, fails) {
             (true, false) => format!("{} commits {records} records", nodes[index].name),
             (true, true) => {
                 format!("a commit of {} is written, and reported as failed", nodes[index].name)

@@ -127,8 +127,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         }
         FifoDriver::new(scheduler).run_turn(0, monitor);
         if let Some(trace) = &mut monitor.trace {
-            trace.look(scheduler);
+            trace.look_at_runtime(&mut life.runtime);
         }
+        let scheduler = life.runtime.scheduler();
         while let Some(actor) = monitor.spawned.pop() {
             if let Some(chart) = scheduler.describe(actor).and_then(|it| ChartInfo::of(it.table)) {
                 monitor.coverage.counts(chart);

@@ -25,9 +25,10 @@ impl Display for Diagram<'_> {
         let Trace { actors, steps, .. } = self.0;
         let mut involved = BTreeSet::new();
         for step in steps {
-            involved.extend(step.notes.iter().map(|&(actor, _)| actor));
-            involved
-                .extend(step.delivery.iter().flat_map(|sent| [sent.from, Some(sent.to)]).flatten());
+            involved.extend(step.main_notes().map(|&(actor, _)| actor));
+            involved.extend(
+                step.delivery().iter().flat_map(|sent| [sent.from, Some(sent.to)]).flatten(),
+            );
         }
         writeln!(f, "sequenceDiagram\n  participant outside")?;
         // By number, because a name may be one of Mermaid's keywords.
@@ -37,13 +38,13 @@ impl Display for Diagram<'_> {
         let everyone = involved.last().map_or("outside".into(), |last| format!("outside,a{last}"));
         for step in steps {
             let text = label(&format!("{} ms, {}", step.time, step.text));
-            match step.delivery.as_ref().map(|delivery| (delivery.from, delivery.to)) {
+            match step.delivery().map(|delivery| (delivery.from, delivery.to)) {
                 Some((Some(from), to)) => writeln!(f, "  a{from}->>a{to}: {text}")?,
                 Some((None, to)) => writeln!(f, "  outside->>a{to}: {text}")?,
                 None => writeln!(f, "  Note over {everyone}: {text}")?,
             }
-            for (actor, note) in &step.notes {
-                writeln!(f, "  Note over a{actor}: {}", label(note))?;
+            for (actor, note) in step.main_notes() {
+                writeln!(f, "  Note over a{actor}: {}", label(&note.to_string()))?;
             }
         }
         Ok(())

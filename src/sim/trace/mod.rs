@@ -4,12 +4,21 @@ mod capture;
 mod mermaid;
 mod nodes;
 mod page;
+mod requests;
+mod runtime;
+mod step;
 mod story;
+mod verdict;
 
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 
 pub(super) use self::nodes::Place;
+pub(super) use self::step::EventKind;
+use self::step::{Lifeline, States, Step};
 pub use self::story::StepDifference;
+pub(super) use self::verdict::Verdict;
+use super::panics;
 use crate::{Message, Replay, ReplayError, Replayed, Scheduler};
 
 /// Every step of a run: who sent what, which rows fired, and each chart's states. It displays as
@@ -22,44 +31,10 @@ pub struct Trace {
     actors: Vec<Lifeline>,
     steps: Vec<Step>,
     /// The states of the charts that there were before the first step.
-    opening: Vec<Remark>,
+    opening: Vec<(usize, States)>,
+    pub(super) verdict: Verdict,
     capture: capture::Capture,
 }
-
-/// One actor, in one life of its node.
-#[derive(Clone)]
-struct Lifeline {
-    /// With its slash; empty for a lone scheduler.
-    node: String,
-    address: u64,
-    kind: Option<String>,
-    /// The states that it was last seen in.
-    states: String,
-}
-
-/// A turn, or something that happened between turns.
-#[derive(Clone, PartialEq)]
-struct Step {
-    time: u64,
-    delivery: Option<Delivery>,
-    /// The payload, or what happened.
-    text: String,
-    /// Rows that fired, ends and drops.
-    notes: Vec<Remark>,
-    /// The charts whose states it changed.
-    states: Vec<Remark>,
-}
-
-#[derive(Clone, PartialEq)]
-struct Delivery {
-    from: Option<usize>,
-    to: usize,
-    execution: String,
-    fuel: u32,
-}
-
-/// An actor's place in `Trace::actors`, and something about it.
-type Remark = (usize, String);
 
 impl Trace {
     /// Runs a scheduler until it is idle, and adds its turns. Call it again after each input or
@@ -69,12 +44,21 @@ impl Trace {
     /// As [`Scheduler::run_one`]. The trace keeps the turn that panicked.
     pub fn run<M: Message + fmt::Debug>(&mut self, scheduler: &mut Scheduler<M>) {
         self.look(scheduler);
-        while scheduler.run_one(self) {
+        let run = panic::catch_unwind(AssertUnwindSafe(|| {
+            while scheduler.run_one(self) {
+                self.look(scheduler);
+            }
+        }));
+        self.verdict = Verdict::default();
+        if let Err(panic) = run {
             self.look(scheduler);
+            self.verdict.failure = Some(format!("a panic: {}", panics::message(&*panic)));
+            panic::resume_unwind(panic);
         }
     }
 
-    /// [`Replay::run`], adding its turns, up to the one that differs if one does.
+    /// [`Replay::run`], adding its turns, up to the one that differs if one does. The page
+    /// then says what differed.
     ///
     /// # Errors
     /// As `Replay::run`.
@@ -82,7 +66,14 @@ impl Trace {
         &mut self,
         replay: Replay<'_, M>,
     ) -> Result<Replayed<M>, ReplayError> {
-        replay.run_watched(self, Self::look)
+        let replayed = replay.run_watched(self, Self::see_output, Self::look_at_runtime);
+        self.verdict = Verdict {
+            failure: replayed.as_ref().err().map(ToString::to_string),
+            run: Some("Replay".into()),
+            remark: replayed.as_ref().ok().map(ToString::to_string),
+            command: None,
+        };
+        replayed
     }
 
     pub(super) fn truncate(&mut self, steps: usize) {
@@ -103,12 +94,6 @@ impl Trace {
 impl fmt::Debug for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Trace").field("steps", &self.len()).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Display for Lifeline {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}#{}", self.node, self.kind.as_deref().unwrap_or("actor"), self.address)
     }
 }
 

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Trace;
+use super::step::{Cause, EventKind, Step};
 use crate::remote::Node;
 use crate::{ActorRef, CorrelationId, Description, LogEntry};
 
@@ -21,7 +22,7 @@ type SharedName = (u32, u64, u64);
 
 #[derive(Clone, Default)]
 pub struct Nodes {
-    names: Vec<String>,
+    pub names: Vec<String>,
     /// Each with the actor that it stands for, once that is known.
     agents: BTreeMap<Actor, Option<Actor>>,
     /// New agents, and proxies for names that are not exported yet.
@@ -55,11 +56,16 @@ impl Nodes {
         self.agents.contains_key(&(place, actor))
     }
 
-    /// The actor that an address leads to, through any number of relays.
-    pub fn behind(&self, place: Place, actor: ActorRef) -> Actor {
+    /// An address, and each that it stands for in turn.
+    pub fn hops(&self, place: Place, actor: ActorRef) -> impl Iterator<Item = Actor> {
         let hops = std::iter::successors(Some((place, actor)), |hop| *self.agents.get(hop)?);
         // Exports of imports can form a ring.
-        hops.take(self.agents.len() + 1).last().unwrap_or((place, actor))
+        hops.take(self.agents.len() + 1)
+    }
+
+    /// The actor that an address leads to, through any number of relays.
+    pub fn behind(&self, place: Place, actor: ActorRef) -> Actor {
+        self.hops(place, actor).last().unwrap_or((place, actor))
     }
 
     /// Each restart adds a prime, since the new life uses the same addresses again.
@@ -91,9 +97,15 @@ impl Trace {
     }
 
     /// Adds something that is no turn.
-    pub(in crate::sim) fn event(&mut self, now: u64, text: String) {
+    pub(in crate::sim) fn event(
+        &mut self,
+        now: u64,
+        kind: EventKind,
+        nodes: &[usize],
+        text: String,
+    ) {
         self.capture.now = now;
-        self.begin_step(None, text);
+        self.begin_step(Cause::Event(kind, nodes.into()), text);
         self.capture.in_step = false;
     }
 
@@ -141,7 +153,7 @@ impl Trace {
     pub(in crate::sim) fn name_execution<M: 'static>(&mut self, protocol: &Node<M>) {
         let Nodes { executions, shown, .. } = &mut self.capture.nodes;
         if let Some(name) = shown.take().and_then(|execution| protocol.execution_name(execution))
-            && let Some(delivery) = self.steps.last_mut().and_then(|step| step.delivery.as_mut())
+            && let Some(delivery) = self.steps.last_mut().and_then(Step::delivery_mut)
         {
             let shared = executions.entry(name).or_insert_with(|| delivery.execution.clone());
             delivery.execution.clone_from(shared);

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Step, Trace, excerpt};
+use super::step::{Role, Step};
+use super::{Trace, excerpt};
 
 /// A story is for reading. The page has every payload whole.
 const PAYLOAD_LENGTH: usize = 200;
@@ -26,7 +27,7 @@ impl Trace {
         let at = (0..steps).find(|&at| self.steps.get(at) != other.steps.get(at))?;
         let [left, right] = [self, other].map(|trace| {
             let step = trace.steps.get(at)?;
-            let paid = step.delivery.as_ref().map(|delivery| {
+            let paid = step.delivery().map(|delivery| {
                 format!(", execution {}, fuel {}", delivery.execution, delivery.fuel)
             });
             let told = trace.tell(step, usize::MAX);
@@ -52,17 +53,21 @@ impl Trace {
     }
 
     fn tell(&self, step: &Step, length: usize) -> String {
-        let mut line = match &step.delivery {
+        let mut line = match step.delivery() {
             None => String::new(),
             Some(delivery) => match (delivery.from, &self.actors[delivery.to]) {
+                (_, to) if matches!(delivery.role, Role::Dequeued(_)) => {
+                    format!("{to}, from its queue: ")
+                }
                 (None, to) => format!("outside -> {to}: "),
                 (Some(from), to) if from == delivery.to => format!("{to} -> itself: "),
                 (Some(from), to) => format!("{} -> {to}: ", self.actors[from]),
             },
         };
         line += &excerpt(&step.text, length);
-        let receiver = step.delivery.as_ref().map(|delivery| delivery.to);
-        for (actor, note) in &step.notes {
+        let receiver = step.delivery().map(|delivery| delivery.to);
+        for (actor, note) in step.main_notes() {
+            let note = excerpt(&note.to_string(), length);
             line += &match receiver == Some(*actor) {
                 true => format!("  [{note}]"),
                 false => format!("  [{}: {note}]", self.actors[*actor]),
