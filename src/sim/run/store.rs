@@ -10,6 +10,7 @@ use crate::sim::choice::Question;
 use crate::sim::outside::Times;
 use crate::sim::trace::EventKind;
 use crate::store::{StoreError, StoreErrorKind};
+use crate::wording::counted;
 
 const EACH_WAY: Times = 0..=2;
 
@@ -80,14 +81,21 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
         let failure =
             || StoreError::new(StoreErrorKind::Unavailable, "the simulator fails this commit");
         let reply = written.filter(|_| !fails).unwrap_or_else(|| StoreReply::Failed(failure()));
-        let (records, lives) = (batch.records.len(), node.lives);
-        self.tell(EventKind::Commit, &[index], |nodes| match (is_written, fails) {
-            (true, false) => format!("{} commits {records} records", nodes[index].name),
+        let (batch, lives) = (batch.clone(), node.lives);
+        let kind = if is_written && !fails { EventKind::Commit } else { EventKind::Fault };
+        self.tell(kind, &[index], |nodes| match (is_written, fails) {
+            (true, false) => {
+                let records = counted(batch.records.len() as u64, "record");
+                format!("{} commits {records}", nodes[index].name)
+            }
             (true, true) => {
                 format!("a commit of {} is written, and reported as failed", nodes[index].name)
             }
             (false, _) => format!("a commit of {} is not written", nodes[index].name),
         });
+        if let Some(trace) = self.monitor.trace.as_mut().filter(|_| is_written) {
+            trace.note_written(index, &batch);
+        }
         match point {
             None => self.plan_store(index, Some(reply.into())),
             Some(Point::AfterTheReply) => self.use_store(index, lives, Some(reply.into()))?,
