@@ -192,6 +192,7 @@ impl<M: 'static> Entities<M> {
                 }
             });
         }
-        scheduler.take_last_sends().into_iter().for_each(|send| scheduler.release(send));
+        let sends = scheduler.act_as_host(crate::Turn::take_last_sends);
+        sends.into_iter().for_each(|send| scheduler.release(send));
     }
 }

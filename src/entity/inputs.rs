@@ -138,8 +138,9 @@ impl<M: 'static> Entities<M> {
         self.run(turn, live, (cause, Transaction::default()), act)
     }
 
-    /// Sees to a failure between its turns, such as a job that was lost.
+    /// Sees to what has happened between its turns, such as a job that was lost.
     pub(super) fn recover(&self, turn: &mut Turn<M>) {
+        self.table().gate_last_sends(turn);
         if let Some(error) = turn.take_failure() {
             let mut table = self.table();
             let slot = table.slot(turn.me());

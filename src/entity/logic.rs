@@ -174,7 +174,7 @@ pub fn take_senders(snapshot: &mut Value) -> serde_json::Result<Vec<Option<Actor
 }
 
 /// Takes one of the held messages out of an encoded machine, with its sender.
-pub fn take_held(snapshot: &mut Value, which: usize) -> Option<(Value, Value)> {
+pub fn remove_held(snapshot: &mut Value, which: usize) -> Option<(Value, Value)> {
     let held = held_in(snapshot)?;
     let mut mail = held.iter().enumerate().filter(|(_, input)| input.get(MESSAGE).is_some());
     let mut input = held.remove(mail.nth(which)?.0);

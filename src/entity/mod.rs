@@ -18,6 +18,7 @@ mod queue;
 mod reading;
 mod reference;
 mod removal;
+mod replies;
 mod report;
 mod resident;
 mod revival;

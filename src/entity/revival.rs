@@ -7,7 +7,7 @@ use xactor_core::{Invocation, Transaction};
 
 use super::body::Body;
 use super::kind::Kind;
-use super::logic::{take_held, take_senders};
+use super::logic::{remove_held, take_senders};
 use super::report::Report;
 use super::table::{Due, Entities, Live, Spent, Stage, Table};
 use super::turns::{Cause, TURN_FAILED, guarded};
@@ -156,7 +156,7 @@ impl<M: 'static> Table<M> {
         let decode = self.codec.decode;
         timers.iter().try_for_each(|timer| decode(timer.message.clone()).map(drop))?;
         let spent = match spent {
-            Some(Spent::Held(which)) => take_held(&mut state, which),
+            Some(Spent::Held(which)) => remove_held(&mut state, which),
             _ => None,
         };
         let letter = |(sender, message): (Value, Value)| {
@@ -173,6 +173,7 @@ impl<M: 'static> Table<M> {
                 serial: work.serial,
                 caller: json::from_value(work.caller)?,
                 scope: None,
+                has_child: false,
                 ended_by: None,
             })
         });

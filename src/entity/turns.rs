@@ -74,6 +74,8 @@ impl<M: 'static> Entities<M> {
         live.paused.retain(|work| scope_of(work).is_none_or(|scope| !withdrawn.contains(&scope)));
         let Transaction { effects, invocations, last_serial, changes, .. } = transaction;
         (live.invocations, live.last_work) = (invocations, last_serial);
+        let is_cancelled = |scope| withdrawn.contains(&scope) && !turn.waits_in(scope);
+        live.invocations.retain(|it| !it.scope.is_some_and(is_cancelled));
         let requests = Vec::from_iter(effects.iter().filter_map(request_of));
         let planned = result.and_then(|()| guarded(|| table.plan(turn, &kind, &mut live, effects)));
         match planned {
@@ -266,6 +268,14 @@ impl<M: 'static> Table<M> {
         if std::mem::replace(&mut slot.written_in, round) != round {
             self.rounds.open.changed.push(entity);
             self.rounds.open.bytes += bytes;
+        }
+    }
+
+    /// Has what cancelled children have sent follow the turn that cancelled them.
+    pub fn gate_last_sends(&mut self, turn: &mut Turn<M>) {
+        for send in turn.take_last_sends() {
+            let pin = if let Effect::Send { to, .. } = send { self.pin(to) } else { None };
+            self.rounds.open.gated.push(Gated::Effect(send, pin));
         }
     }
 

@@ -63,8 +63,9 @@ impl<M: 'static> Table<M> {
         let may_be_result = !turn.is_own() && sender.is_some_and(is_plain);
         let (slot, count) = (self.slot(turn.me()), work.len());
         for (invocation, has_outcome) in work {
+            let may_have_ended = may_be_result && invocation.has_child;
             match invocation.scope {
-                Some(scope) if has_outcome || may_be_result && !turn.waits_in(scope) => {
+                Some(scope) if has_outcome || may_have_ended && !turn.waits_in(scope) => {
                     turn.close_scope(scope);
                 }
                 _ => slot.going_on.push(invocation),
@@ -86,7 +87,7 @@ impl<M: 'static> Table<M> {
         let mut invocations = std::mem::take(&mut live.invocations);
         invocations.retain_mut(|it| {
             live.waits_for(turn, it)
-                || it.scope.is_some() && {
+                || it.has_child && {
                     let ended_by = *it.ended_by.get_or_insert(last);
                     queued.or(in_mailbox).is_some_and(|first| first <= ended_by)
                 }

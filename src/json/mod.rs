@@ -8,7 +8,7 @@
 //! | `Some(None)`, `Some(())` | `{"$some": null}` |
 //! | NaN, an infinity, an integer over 64 bits | `{"$float": "NaN"}`, `{"$int": "…"}` |
 //! | Bytes | `{"$bytes": [1, 2]}` |
-//! | A map, unless its keys are strings in order | `{"$map": [[key, value], …]}` |
+//! | A map, unless its keys are strings in order, with nothing to escape | `{"$map": [[key, value], …]}` |
 //! | An address, in what an entity stores | `{"$actor": 5}` |
 
 mod compound;

@@ -28,27 +28,27 @@ pub enum NodeIncident {
     },
     /// The buffer for a node was full, so a proxy has failed and its mail is dead letters.
     #[error(
-        "the buffer for node `{node}` is full, so proxy {stand_in} failed and dropped {}",
+        "the buffer for node `{node}` is full, so proxy {proxy} failed and dropped {}",
         messages(*.dropped)
     )]
     Overflow {
         /// Where the mail was going.
         node: String,
         /// Its address here. Later mail for it is dead letters, as for any actor that has ended.
-        stand_in: ActorRef,
+        proxy: ActorRef,
         /// How many messages it had been sent that will not arrive.
         dropped: usize,
     },
     /// An import was stopped before its name was exported, and its mail is dead letters.
     #[error(
-        "proxy {stand_in} ended while it waited for node `{node}`, and dropped {}",
+        "proxy {proxy} ended while it waited for node `{node}`, and dropped {}",
         messages(*.dropped)
     )]
     ImportEnded {
         /// Where the mail was going.
         node: String,
         /// Its address here.
-        stand_in: ActorRef,
+        proxy: ActorRef,
         /// How many messages had been waiting.
         dropped: usize,
     },

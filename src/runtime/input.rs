@@ -176,7 +176,7 @@ impl<M: 'static> Runtime<M> {
                 scheduler.fail(self.jobs.owners.remove(&job).unwrap_or(job.actor()), WorkLost)?;
             }
             Input::Stop(actor) => return scheduler.stop(actor),
-            Input::Slow { actor, took, stops } => return self.punish(actor, took, stops),
+            Input::Slow { actor, took, stops } => return self.handle_slow(actor, took, stops),
             Input::OpenOutlet { capacity } => self.open_outlet(capacity),
             Input::Unread { outlet, count } => self.outlets.set_unread(outlet, count),
             Input::Frame(frame) => self.as_late(|Self { protocol, scheduler, .. }| {

@@ -73,7 +73,7 @@ impl<M: 'static> Runtime<M> {
         }
     }
 
-    pub(super) fn punish(
+    pub(super) fn handle_slow(
         &mut self,
         actor: ActorRef,
         took: Duration,

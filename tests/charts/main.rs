@@ -12,6 +12,7 @@ mod invoke;
 mod kept;
 mod order;
 mod settling;
+mod spelling;
 mod sub_charts;
 mod support;
 mod targets;

@@ -244,3 +244,15 @@ fn a_recording_replays_with_no_store() {
     let (replayed, ()) = replayed.unwrap();
     assert!(replayed.turns > 5 && !replayed.is_cut_short, "{replayed}");
 }
+
+#[test]
+fn a_thread_deletes_and_waits_for_the_commit() {
+    let disk = Disk::default();
+    Rig::scripts(Some(&disk)).run("a", [Add(1)]).unwrap();
+    let store = disk.clone();
+    let set_up =
+        |host: &mut Host<Msg>| host.open_store(store).map(|()| host.add_kind(script::kind()));
+    let (handle, opened) = Host::on_thread(set_up).unwrap();
+    assert_eq!((opened.is_ok(), handle.blocking_delete(&script("a"))), (true, Ok(())));
+    assert_eq!(disk.record("script", "a"), None);
+}

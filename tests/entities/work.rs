@@ -240,3 +240,67 @@ fn a_child_s_stop_sends_only_after_the_commit_that_cancelled_it() {
     rig.log("a");
     assert_eq!(*sink.0.borrow(), [Msg::Note(1), Msg::Note(2)]);
 }
+
+/// Has a plain actor send these to the entity `a`, in one turn.
+fn send_together(rig: &mut Rig, messages: impl Into<Vec<Vec<script::Op>>>) {
+    struct Sender(Vec<Vec<script::Op>>);
+
+    #[actor(message = Msg)]
+    impl Sender {
+        fn go(&mut self, on: On<Go>) -> xactor::Result<()> {
+            self.0.drain(..).try_for_each(|it| on.turn.send(script("a"), ops(it)))
+        }
+    }
+
+    let sender = rig.host.spawn(Sender(messages.into()));
+    rig.send(sender, Go);
+}
+
+#[test]
+fn work_that_is_over_does_not_begin_again_for_a_bad_message_behind_it() {
+    let attempts = Attempts::default();
+    let kind = script::kind().lend(attempts.clone()).invokes("child", |_, turn| {
+        turn.lent::<Attempts>()?.borrow_mut().push(turn.work_key()?);
+        Ok(turn.spawn_child(Sink::default()).map(drop)?)
+    });
+    let kind = kind.invokes("nothing", |_, turn| {
+        turn.lent::<Attempts>()?.borrow_mut().push(turn.work_key()?);
+        Ok(())
+    });
+    let mut rig = Rig::new(None, |host| host.add_kind(kind));
+    rig.run("a", [Invoke("child".into())]).unwrap();
+    let over = vec![CancelInvoke("child".into()), Invoke("nothing".into())];
+    send_together(&mut rig, [over, vec![Fail]]);
+    rig.wait(MINUTE);
+    assert_eq!((attempts.borrow().len(), rig.dead().len()), (2, 1));
+}
+
+#[test]
+fn a_child_s_last_message_comes_before_its_successor_s_first() {
+    let (mut rig, sink) = (Rig::new(None, |_| ()), Sink::default());
+    let plain = rig.host.spawn(sink.clone());
+    let spawn = move |_: &Script, turn: &mut Turn<Msg>| -> Handled {
+        Ok(turn.spawn_child(Reporter(plain)).map(drop)?)
+    };
+    rig.host.add_kind(script::kind().invokes("child", spawn));
+    rig.run("a", [Invoke("child".into())]).unwrap();
+    send_together(&mut rig, [CancelInvoke, Invoke].map(|op| vec![op("child".into())]));
+    assert_eq!(*sink.0.borrow(), [1, 2, 1].map(Msg::Note));
+}
+
+#[test]
+fn a_child_that_a_failed_turn_stops_goes_on() {
+    let (mut rig, sink) = (Rig::new(None, |_| ()), Sink::default());
+    let (plain, child) = (rig.host.spawn(sink.clone()), Rc::new(std::cell::Cell::new(None)));
+    let spawned = child.clone();
+    rig.host.add_kind(script::kind().invokes("child", move |_, turn| {
+        spawned.set(Some(turn.spawn_child(Reporter(plain))?.untyped()));
+        Ok(())
+    }));
+    rig.run("a", [Invoke("child".into())]).unwrap();
+    let stop = StopChild(child.get().unwrap());
+    rig.run("a", [stop.clone(), Fail]).unwrap_err();
+    assert_eq!(*sink.0.borrow(), [Msg::Note(1)]);
+    rig.run("a", [stop]).unwrap();
+    assert_eq!(*sink.0.borrow(), [1, 2].map(Msg::Note));
+}

@@ -1,7 +1,8 @@
 //! The example, as real processes.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use futures_lite::StreamExt;
@@ -9,12 +10,14 @@ use futures_lite::StreamExt;
 use crate::office::PATIENCE;
 use crate::rig::Rig;
 
+static EXAMPLE: LazyLock<Command> = LazyLock::new(|| crate::support::example("two_nodes"));
+
 /// Dropping it is `kill -9`.
 struct Example(Child);
 
 impl Example {
     fn start(address: &str, arguments: &[&str]) -> Self {
-        let mut command = crate::support::example("two_nodes");
+        let mut command = Command::new(EXAMPLE.get_program());
         command.arg(address).args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self(command.spawn().unwrap())
     }

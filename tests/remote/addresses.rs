@@ -69,7 +69,7 @@ fn proxies_are_freed_when_their_actors_end() {
     }
     net.settle();
     assert_eq!(client.messages(), numbers(0..500));
-    assert_eq!([net.at("a").node.stand_ins(), net.at("b").node.stand_ins()], [1, 0]);
+    assert_eq!([net.at("a").node.proxies(), net.at("b").node.proxies()], [1, 0]);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn stopping_a_proxy_leaves_its_actor_alone() {
     net.at("a").send(again, [Msg::Number(1)]);
     net.settle();
     assert_eq!(server.messages(), [Msg::Number(1)]);
-    assert_eq!(net.at("a").node.stand_ins(), 1);
+    assert_eq!(net.at("a").node.proxies(), 1);
 }
 
 #[test]
@@ -139,6 +139,6 @@ fn an_address_that_is_passed_round_makes_one_proxy_a_node_and_comes_home_as_itse
         net.settle();
         assert_eq!(own.take().len(), 20 * names.len());
         // The token, and the exports of its two neighbours at most.
-        assert!(names.iter().all(|name| net.at(name).node.stand_ins() <= 2));
+        assert!(names.iter().all(|name| net.at(name).node.proxies() <= 2));
     }
 }

@@ -108,10 +108,10 @@ fn the_end_of_one_request_travels_with_the_next() {
     }
     assert_eq!(client.messages(), numbers(0..100));
     assert_eq!(net.history.len(), 200);
-    assert_eq!(net.at("b").node.stand_ins(), 1);
+    assert_eq!(net.at("b").node.proxies(), 1);
     assert_eq!(net.at("a").node.next_deadline(), Some(net.now + 1));
     net.pass(2 * TICK);
-    assert_eq!(net.at("b").node.stand_ins(), 0);
+    assert_eq!(net.at("b").node.proxies(), 0);
 }
 
 #[test]

@@ -9,8 +9,8 @@ fn pair_with(settings: Settings) -> (Net, Probe, Probe, ActorRef) {
     pair_in(Net::with(settings, Budgets::default(), &["a", "b"]))
 }
 
-fn overflow(stand_in: ActorRef, dropped: usize) -> NodeIncident {
-    NodeIncident::Overflow { node: "b".into(), stand_in, dropped }
+fn overflow(proxy: ActorRef, dropped: usize) -> NodeIncident {
+    NodeIncident::Overflow { node: "b".into(), proxy, dropped }
 }
 
 #[test]

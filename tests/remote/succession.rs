@@ -43,7 +43,7 @@ fn a_failure_costs_only_its_own_message() {
             ["a", "b"].iter().all(|name| net.at(name).dead_letters().is_empty()),
             "seed {seed}"
         );
-        assert_eq!([net.at("a").node.stand_ins(), net.at("b").node.stand_ins()], [1, 0]);
+        assert_eq!([net.at("a").node.proxies(), net.at("b").node.proxies()], [1, 0]);
     }
 }
 

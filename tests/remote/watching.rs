@@ -17,7 +17,7 @@ fn a_watcher_learns_the_status() {
         });
         net.settle();
         assert_eq!(client.take(), [Seen::End(far, Some(status))]);
-        assert_eq!(net.at("a").node.stand_ins(), 0);
+        assert_eq!(net.at("a").node.proxies(), 0);
     }
 }
 
@@ -59,7 +59,7 @@ fn an_actor_that_was_reaped_before_it_was_handed_over_ends_without_a_status() {
     net.at("b").run(&server, move |turn| turn.watch(met));
     net.settle();
     assert_eq!(server.take(), [Seen::End(met, None)]);
-    assert_eq!(net.at("b").node.stand_ins(), 0);
+    assert_eq!(net.at("b").node.proxies(), 0);
 }
 
 #[test]

@@ -25,6 +25,21 @@ fn guarantee_18_the_core_cannot_read_the_world() {
     assert_the_core_has_no_way_out();
 }
 
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn only_the_catching_of_panics_links_std() {
+    let mut paths = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("xactor-core/src")];
+    let mut found = Vec::new();
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if std::fs::read_to_string(&path).unwrap().contains("extern crate std") {
+            found.push(path.file_name().unwrap().to_owned());
+        }
+    }
+    assert_eq!(found, ["unwind.rs"]);
+}
+
 /// No `Clone`, `Debug`, `Send` or `Default`.
 struct Bare(Rc<u8>);
 

@@ -13,7 +13,7 @@ enum Msg {
     Done(u32),
 }
 
-const JOBS: u32 = 3_000_000;
+const JOBS: u32 = 30_000;
 const CLIENTS: u32 = 10;
 
 /// Its jobs are the numbers that leave the remainder `id`, so no other's answer can pass for its own.
@@ -81,8 +81,8 @@ impl Dispatcher {
 }
 
 #[test]
-fn a_dispatcher_keeps_four_workers_busy_through_three_million_jobs() {
-    let mut system = Scheduler::default();
+fn a_dispatcher_keeps_four_workers_busy_on_each_job_s_own_fuel() {
+    let mut system = Scheduler::new(Budgets::fuel(10));
     let idle = Vec::from_iter((0..4).map(|_| system.spawn(Worker)));
     let dispatcher = system.spawn(Dispatcher { idle, ..Dispatcher::default() });
     let client = |id| system.spawn(Client { dispatcher, id, asked: 0, answered: 0 });

@@ -79,15 +79,26 @@ fn a_crash_never_repeats_or_reorders_mail_and_never_loses_it_silently() {
 
 #[test]
 fn giving_up_on_a_silent_node_keeps_the_order_too() {
+    let resumptions = std::rc::Rc::new(std::cell::Cell::new(0));
     let simulation = Simulation::new(|world| {
-        let (_, _, arrived) = stream(world, 20, 200);
+        let ([near, _], sent, arrived) = stream(world, 20, 200);
         storm(world, &[]);
+        let (seen, count) = (arrived.clone(), resumptions.clone());
+        world.at_end("counted", move |view| {
+            let is_lost = |it: &NodeIncident| matches!(it, NodeIncident::Lost { .. });
+            let has_resumed = seen.borrow().last() == sent.borrow().last();
+            count.update(|it| {
+                it + u32::from(has_resumed && view.incidents(near).iter().any(is_lost))
+            });
+            true
+        });
         world.invariant("in order", move |_| arrived.borrow().is_sorted_by(|a, b| a < b));
     });
     simulation
         .settings(Settings::default().heartbeat(200).give_up_after(1000))
         .search(SEEDS)
         .unwrap();
+    assert!(resumptions.get() >= 10, "mail went on after a loss in {resumptions:?} runs");
 }
 
 struct Watcher {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod damage;
+mod kept;
 mod order;
 mod restoring;
 mod settling;

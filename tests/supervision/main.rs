@@ -1,5 +1,6 @@
 //! Requests, supervisors, names and topics, on a bare scheduler.
 
+mod delegates;
 mod pools;
 mod questions;
 mod requests;

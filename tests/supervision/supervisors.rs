@@ -323,7 +323,7 @@ impl Spendthrift {
 
 #[test]
 fn a_child_that_a_dry_execution_asks_for_starts_in_a_fresh_one() {
-    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let (mut system, diary) = (Scheduler::<Msg>::new(Budgets::fuel(1000)), Diary::default());
     let hired = diary.clone();
     let supervisor = system.spawn(
         Supervisor::new(Strategy::OneForOne)
@@ -338,7 +338,7 @@ fn a_child_that_a_dry_execution_asks_for_starts_in_a_fresh_one() {
 
 #[test]
 fn a_child_whose_start_takes_all_the_fuel_only_delays_its_siblings() {
-    let (mut system, diary) = (Scheduler::<Msg>::default(), Diary::default());
+    let (mut system, diary) = (Scheduler::<Msg>::new(Budgets::fuel(1000)), Diary::default());
     let hire = |team: Supervisor<Msg>, label| team.child(Restart::Always, worker(label, &diary));
     system.spawn(
         ["greedy", "greedy", "a"].into_iter().fold(Supervisor::new(Strategy::OneForAll), hire),

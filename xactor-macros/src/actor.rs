@@ -25,7 +25,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     } else if errors.is_empty() {
         actor.impls()
     } else {
-        actor.stand_ins()
+        actor.stubs()
     };
     TokenStream::from_iter([
         block.rewritten(None, |_| false),
@@ -166,10 +166,10 @@ impl<'a> Actor<'a> {
     }
 
     /// Enough for the rest of the program to compile, so that one mistake gives one error.
-    fn stand_ins(&self) -> TokenStream {
-        let (message, any_message) = self.block.stand_in_message();
+    fn stubs(&self) -> TokenStream {
+        let (message, any_message) = self.block.stub_message();
         let self_type = &self.block.scope.self_type;
-        let (parameters, mut bounds) = self.block.stand_in_header(&message, any_message);
+        let (parameters, mut bounds) = self.block.stub_header(&message, any_message);
         bounds.extend(quote!(Self: 'static));
         let handles = self.block.handles(None);
         quote! {

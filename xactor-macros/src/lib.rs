@@ -89,7 +89,7 @@ pub fn actor(options: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `message = Msg` | the message enum, or a type parameter of the impl; required |
 /// | `exhaustive` | every resting state needs an unguarded row for every event of the table, or a sub-chart that is listed for it and always takes it |
-/// | `unhandled = fail` | a message that no row takes is an error, instead of being ignored |
+/// | `unhandled = fail` | a message that no row takes is an error, instead of a dead letter or, alone, `Ok(false)` |
 /// | `error = Type` | the error of `dispatch` |
 /// | `context = Type` | methods may take `&mut Type`, which `dispatch_with` lends |
 /// | `serde` | its `Machine` is `Serialize` and `Deserialize` |

@@ -231,7 +231,7 @@ impl<M: Message + 'static> Node<M> {
     }
 
     /// How many proxies for other nodes' actors it keeps.
-    pub fn stand_ins(&self) -> usize {
+    pub fn proxies(&self) -> usize {
         self.addresses.proxies()
     }
 

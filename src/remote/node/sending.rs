@@ -55,7 +55,7 @@ impl<M: Message + 'static> Node<M> {
                     if let Some((node, dropped @ 1..)) = self.release(scheduler, proxy) {
                         self.reports.add(NodeIncident::ImportEnded {
                             node: node.to_string(),
-                            stand_in: proxy,
+                            proxy,
                             dropped,
                         });
                     }
@@ -73,8 +73,8 @@ impl<M: Message + 'static> Node<M> {
         // The room that a burst took is given back.
         events.shrink_to(KEPT_EVENTS);
         self.spare_events = events;
-        while let Some((stand_in, (node, dropped))) = overflows.pop_first() {
-            self.reports.add(NodeIncident::Overflow { node: node.to_string(), stand_in, dropped });
+        while let Some((proxy, (node, dropped))) = overflows.pop_first() {
+            self.reports.add(NodeIncident::Overflow { node: node.to_string(), proxy, dropped });
         }
     }
 

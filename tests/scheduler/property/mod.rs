@@ -110,9 +110,7 @@ fn agree(mix: Mix, scenarios: u64, steps: usize) -> Peak {
             }
             let state = subject.state();
             assert_eq!(state, model.state(), "seed {seed}, step {step}");
-            // A revoked letter counts until its place in the backlog comes up.
-            let (counted, waiting) = (subject.waiting(), model.waiting());
-            assert!(counted >= waiting && (counted == 0) == (waiting == 0), "seed {seed}");
+            assert_eq!(subject.waiting(), model.waiting(), "seed {seed}, step {step}");
             if let Line::State { timers, logics, .. } = state {
                 peak = Peak { actors: peak.actors.max(logics), timers: peak.timers.max(timers) };
             }

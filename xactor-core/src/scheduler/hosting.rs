@@ -103,6 +103,7 @@ impl<M> Scheduler<M> {
     }
 
     /// Makes dead letters of all mail that waits for successors.
+    #[doc(hidden)]
     pub fn release_all_mail(&mut self) {
         while let Some(actor) = self.turn.parked.first() {
             self.in_fresh_execution(|turn| turn.release(actor));
@@ -175,6 +176,7 @@ impl<M> Scheduler<M> {
     }
 
     /// Uses up the next address, for a replay of a call that took one and did nothing else.
+    #[doc(hidden)]
     pub fn skip_address(&mut self) {
         self.turn.records.issue();
     }

@@ -13,7 +13,7 @@ use crate::{ActorRef, NoAnswer};
 impl<M> Scheduler<M> {
     /// Whether an address is that of a request that waits, or of a proxy for one.
     pub fn is_request(&self, address: ActorRef) -> bool {
-        self.turn.request_at(address.address()).is_some()
+        self.turn.is_request(address)
     }
 
     /// Has an active actor that waits for nothing else count as a request. If that fails, it is

@@ -1,6 +1,5 @@
 //! Giving effect to what transactions have kept back.
 
-use alloc::vec::Vec;
 use core::mem;
 
 use super::Scheduler;
@@ -48,11 +47,6 @@ impl<M> Scheduler<M> {
                 turn.fail(slot, error);
             }
         });
-    }
-
-    /// Takes what the children of durable actors have sent as they were stopped.
-    pub fn take_last_sends(&mut self) -> Vec<Effect<M>> {
-        mem::take(&mut self.turn.durables.last_sends)
     }
 
     pub fn has_last_sends(&self) -> bool {

@@ -67,7 +67,7 @@ impl Record {
 
     /// Whether its end has anything to clear away. A timer that has fired may still count.
     #[inline]
-    pub fn has_belongings(&self) -> bool {
+    pub fn has_pending_work(&self) -> bool {
         self.has_mail() || self.timers != NONE || self.pending != NONE || self.is(Flag::Supervised)
     }
 }

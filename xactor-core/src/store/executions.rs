@@ -39,11 +39,11 @@ pub struct Execution {
     fresh: bool,
     /// Otherwise its fuel only counts its holds, and is refilled when it runs out.
     is_metered: bool,
-    tenure: Tenure,
+    retention: Retention,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tenure {
+enum Retention {
     Vacant,
     WhileHeld,
     UntilReaped,
@@ -144,12 +144,12 @@ impl Executions {
     /// Gives back the vacant places at the end. The lowest of the others are used first from now.
     /// None can move, since users' kept causes refer to them.
     pub fn shrink(&mut self) {
-        while self.open.pop_if(|execution| execution.tenure == Tenure::Vacant).is_some() {}
+        while self.open.pop_if(|execution| execution.retention == Retention::Vacant).is_some() {}
         self.open.shrink_to_fit();
         self.maybe_idle.shrink_to_fit();
         self.vacant = NONE;
         for (id, execution) in self.open.iter_mut().enumerate().rev() {
-            if execution.tenure == Tenure::Vacant {
+            if execution.retention == Retention::Vacant {
                 execution.fuel = core::mem::replace(&mut self.vacant, id as ExecutionId);
             }
         }
@@ -176,7 +176,7 @@ impl Executions {
     #[inline]
     pub fn hold_fresh(&mut self) -> ExecutionId {
         self.last_fresh += 1;
-        self.insert(self.last_fresh, true, Tenure::WhileHeld)
+        self.insert(self.last_fresh, true, Retention::WhileHeld)
     }
 
     /// Holds the execution of this name, which is opened if need be.
@@ -185,7 +185,7 @@ impl Executions {
             self.get_mut(id).hold();
             return id;
         }
-        let id = self.insert(name.number, name.fresh, Tenure::UntilReaped);
+        let id = self.insert(name.number, name.fresh, Retention::UntilReaped);
         self.named.insert(name, id);
         id
     }
@@ -206,10 +206,10 @@ impl Executions {
     /// Each origin with how much mail one of its executions has waiting.
     pub fn backlogs(&self) -> impl Iterator<Item = (u64, u32)> {
         self.open.iter().map(|execution| {
-            let Execution { origin, kept, fuel, fuel_and_holds, tenure, .. } = *execution;
+            let Execution { origin, kept, fuel, fuel_and_holds, retention, .. } = *execution;
             let mail = fuel_and_holds.wrapping_sub(fuel).wrapping_sub(kept);
             let spent = self.budget.unwrap_or(u32::MAX).saturating_sub(fuel);
-            let is_backlog = tenure != Tenure::Vacant && spent / LONG_CHAIN <= mail;
+            let is_backlog = retention != Retention::Vacant && spent / LONG_CHAIN <= mail;
             (origin, if is_backlog { mail } else { 0 })
         })
     }
@@ -217,7 +217,7 @@ impl Executions {
     /// Forgets the named executions that nothing holds.
     pub fn reap(&mut self) {
         while let Some(id) = self.maybe_idle.pop() {
-            self.get_mut(id).tenure = Tenure::UntilReaped;
+            self.get_mut(id).retention = Retention::UntilReaped;
             if !self.get(id).is_held() {
                 self.named.remove(&self.name(id));
                 self.free(id);
@@ -226,7 +226,8 @@ impl Executions {
     }
 
     pub fn find(&self, name: CorrelationId) -> Option<ExecutionId> {
-        let hinted = self.open.get(name.hint as usize).is_some_and(|e| e.tenure != Tenure::Vacant);
+        let hinted =
+            self.open.get(name.hint as usize).is_some_and(|e| e.retention != Retention::Vacant);
         if hinted && self.name(name.hint) == name {
             return Some(name.hint);
         }
@@ -234,7 +235,7 @@ impl Executions {
     }
 
     #[inline]
-    fn insert(&mut self, number: u64, fresh: bool, tenure: Tenure) -> ExecutionId {
+    fn insert(&mut self, number: u64, fresh: bool, retention: Retention) -> ExecutionId {
         self.used += 1;
         let fuel = self.budget.unwrap_or(u32::MAX);
         let execution = Execution {
@@ -245,7 +246,7 @@ impl Executions {
             fuel_and_holds: fuel.wrapping_add(1),
             is_metered: self.budget.is_some(),
             fresh,
-            tenure,
+            retention,
         };
         let id = self.vacant;
         match self.open.get_mut(id as usize) {
@@ -259,12 +260,14 @@ impl Executions {
 
     #[inline]
     fn went_idle(&mut self, id: ExecutionId) {
-        if self.get(id).tenure == Tenure::WhileHeld { self.free(id) } else { self.list(id) }
+        if self.get(id).retention == Retention::WhileHeld { self.free(id) } else { self.list(id) }
     }
 
     #[cold]
     fn list(&mut self, id: ExecutionId) {
-        if core::mem::replace(&mut self.get_mut(id).tenure, Tenure::Listed) != Tenure::Listed {
+        if core::mem::replace(&mut self.get_mut(id).retention, Retention::Listed)
+            != Retention::Listed
+        {
             self.maybe_idle.push(id);
         }
     }
@@ -274,6 +277,6 @@ impl Executions {
         self.used -= 1;
         let next = core::mem::replace(&mut self.vacant, id);
         let execution = self.get_mut(id);
-        (execution.tenure, execution.fuel) = (Tenure::Vacant, next);
+        (execution.retention, execution.fuel) = (Retention::Vacant, next);
     }
 }

@@ -7,35 +7,35 @@ use super::{NONE, Renumbering, Slot, append};
 
 /// Who spawned whom. It reaches only as far as the last slot that is in a family.
 pub struct Families {
-    kin: Vec<Kin>,
+    links: Vec<Links>,
     /// The place of each active supervised actor in the order of its siblings.
     pub ranks: BTreeMap<Slot, u64>,
 }
 
 /// Siblings form a ring in spawn order, so the eldest's `elder` is the youngest.
 #[derive(Clone, Copy)]
-struct Kin {
+struct Links {
     parent: Slot,
-    eldest_child: Slot,
+    first_child: Slot,
     elder: Slot,
     younger: Slot,
 }
 
-const ALONE: Kin = Kin { parent: NONE, eldest_child: NONE, elder: NONE, younger: NONE };
+const ALONE: Links = Links { parent: NONE, first_child: NONE, elder: NONE, younger: NONE };
 
 impl Families {
     pub const fn new() -> Self {
-        Self { kin: Vec::new(), ranks: BTreeMap::new() }
+        Self { links: Vec::new(), ranks: BTreeMap::new() }
     }
 
     #[inline]
-    fn of(&self, slot: Slot) -> Kin {
-        self.kin.get(slot as usize).copied().unwrap_or(ALONE)
+    fn of(&self, slot: Slot) -> Links {
+        self.links.get(slot as usize).copied().unwrap_or(ALONE)
     }
 
     #[inline]
-    fn of_mut(&mut self, slot: Slot) -> &mut Kin {
-        &mut self.kin[slot as usize]
+    fn of_mut(&mut self, slot: Slot) -> &mut Links {
+        &mut self.links[slot as usize]
     }
 
     #[inline]
@@ -45,52 +45,52 @@ impl Families {
 
     #[inline]
     pub fn has_children(&self, slot: Slot) -> bool {
-        self.of(slot).eldest_child != NONE
+        self.of(slot).first_child != NONE
     }
 
     /// In spawn order.
     pub fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        let eldest = self.of(slot).eldest_child;
+        let eldest = self.of(slot).first_child;
         core::iter::successors(some(eldest), move |&child| {
             Some(self.of(child).younger).filter(|&younger| younger != eldest)
         })
     }
 
     pub fn shrink(&mut self, slots: &Renumbering) {
-        slots.close_up(&mut self.kin);
-        for Kin { parent, eldest_child, elder, younger } in &mut self.kin {
-            [parent, eldest_child, elder, younger].into_iter().for_each(|it| *it = slots.of(*it));
+        slots.close_up(&mut self.links);
+        for Links { parent, first_child, elder, younger } in &mut self.links {
+            [parent, first_child, elder, younger].into_iter().for_each(|it| *it = slots.of(*it));
         }
         self.ranks = self.ranks.iter().map(|(&slot, &rank)| (slots.of(slot), rank)).collect();
     }
 
     #[inline(always)]
     pub fn add_child(&mut self, parent: Slot, child: Slot) {
-        if self.kin.len() <= parent.max(child) as usize {
+        if self.links.len() <= parent.max(child) as usize {
             self.reach(parent.max(child));
         }
-        match some(self.of_mut(parent).eldest_child) {
+        match some(self.of_mut(parent).first_child) {
             Some(eldest) => self.insert_before(parent, eldest, child),
             None => {
-                self.of_mut(parent).eldest_child = child;
-                *self.of_mut(child) = Kin { parent, elder: child, younger: child, ..ALONE };
+                self.of_mut(parent).first_child = child;
+                *self.of_mut(child) = Links { parent, elder: child, younger: child, ..ALONE };
             }
         }
     }
 
     #[inline(never)]
     fn reach(&mut self, slot: Slot) {
-        while self.kin.len() <= slot as usize {
-            append(&mut self.kin, ALONE);
+        while self.links.len() <= slot as usize {
+            append(&mut self.links, ALONE);
         }
     }
 
     #[inline(always)]
     fn insert_before(&mut self, parent: Slot, younger: Slot, slot: Slot) {
-        let kin = self.kin.as_mut_slice();
-        let elder = core::mem::replace(&mut kin[younger as usize].elder, slot);
-        kin[elder as usize].younger = slot;
-        let own = &mut kin[slot as usize];
+        let links = self.links.as_mut_slice();
+        let elder = core::mem::replace(&mut links[younger as usize].elder, slot);
+        links[elder as usize].younger = slot;
+        let own = &mut links[slot as usize];
         (own.parent, own.elder, own.younger) = (parent, elder, younger);
     }
 
@@ -141,29 +141,29 @@ impl Families {
         };
         if [parent, slot, child].iter().all(|&member| records[member].life == Life::Forgotten) {
             self.insert_before(parent, slot, child);
-            if self.of(parent).eldest_child == slot {
-                self.of_mut(parent).eldest_child = child;
+            if self.of(parent).first_child == slot {
+                self.of_mut(parent).first_child = child;
             }
             self.remove(records, slot);
         }
     }
 
     fn only_child(&self, slot: Slot) -> Option<Slot> {
-        some(self.of(slot).eldest_child).filter(|&child| self.of(child).younger == child)
+        some(self.of(slot).first_child).filter(|&child| self.of(child).younger == child)
     }
 
     /// Gives the parent that it had.
     #[inline(always)]
     fn remove(&mut self, records: &mut Directory, slot: Slot) -> Option<Slot> {
         records.remove(slot);
-        let kin = self.kin.as_mut_slice();
-        let own = kin.get_mut(slot as usize).filter(|own| own.parent != NONE)?;
-        let Kin { parent, elder, younger, .. } = core::mem::replace(own, ALONE);
+        let links = self.links.as_mut_slice();
+        let own = links.get_mut(slot as usize).filter(|own| own.parent != NONE)?;
+        let Links { parent, elder, younger, .. } = core::mem::replace(own, ALONE);
         if younger != slot {
-            kin[elder as usize].younger = younger;
-            kin[younger as usize].elder = elder;
+            links[elder as usize].younger = younger;
+            links[younger as usize].elder = elder;
         }
-        let eldest = &mut kin[parent as usize].eldest_child;
+        let eldest = &mut links[parent as usize].first_child;
         if *eldest == slot {
             *eldest = if younger == slot { NONE } else { younger };
         }

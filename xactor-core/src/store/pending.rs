@@ -169,6 +169,8 @@ pub struct Pending<M> {
     by_target: Vec<EntryId>,
     by_key: HashTable<EntryId>,
     by_scope: BTreeMap<(Slot, u64, u64), EntryId>,
+    /// The serials of the deferred messages at the last shrink, in order, and their new places.
+    moved: Vec<(u64, EntryId)>,
     last_serial: u64,
 }
 
@@ -181,6 +183,7 @@ impl<M> Pending<M> {
             by_target: Vec::new(),
             by_key: HashTable::new(),
             by_scope: BTreeMap::new(),
+            moved: Vec::new(),
             last_serial: 0,
         }
     }
@@ -400,6 +403,15 @@ impl<M> Pending<M> {
                 self.add_to_indexes(id);
             }
         }
+        let deferred =
+            self.ids().filter(|&id| matches!(self[id].awaited, Awaited::Deferred { .. }));
+        self.moved = deferred.map(|id| (self[id].serial, id)).collect();
+        self.moved.sort_unstable();
+    }
+
+    /// Where a deferred message was put by the last shrink. Another entry may be there by now.
+    pub fn find_moved(&self, serial: u64) -> Option<EntryId> {
+        Some(self.moved[self.moved.binary_search_by_key(&serial, |it| it.0).ok()?].1)
     }
 
     #[inline(never)]

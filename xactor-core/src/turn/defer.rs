@@ -37,6 +37,7 @@ impl<M> Turn<M> {
     }
 
     /// [`defer`](Self::defer), for a message that did not come in this turn. It has no sender.
+    #[doc(hidden)]
     pub fn defer_stored(&mut self, message: Option<M>) -> Deferred {
         let senders = self.transaction.as_mut().filter(|_| message.is_some());
         let stored = senders.and_then(|it| it.stored_senders.pop_front()?);
@@ -112,6 +113,7 @@ impl<M> Turn<M> {
     }
 
     /// Gives up a message that this actor has deferred. It becomes a dead letter, for this reason.
+    #[doc(hidden)]
     pub fn abandon(&mut self, deferred: Deferred, reason: Undelivered) {
         let Some(id) = self.find_deferred(&deferred) else { return };
         if let Awaited::Deferred { message, .. } = &mut self.pending[id].awaited
@@ -122,7 +124,7 @@ impl<M> Turn<M> {
         self.cancel(id);
     }
 
-    /// An entry moves when memory is given back. It is then sought among its owner's, oldest first.
+    /// An entry moves when memory is given back. It is then found by its serial.
     #[inline]
     pub(super) fn find_deferred(&self, deferred: &Deferred) -> Option<EntryId> {
         let owner = self.acting.slot;
@@ -131,7 +133,7 @@ impl<M> Turn<M> {
             return Some(deferred.entry);
         }
         core::hint::cold_path();
-        self.pending.owned_by(&self.records[owner]).find(|(_, it)| is_it(it)).map(|(id, _)| id)
+        self.pending.find_moved(deferred.serial).filter(|&id| is_it(&self.pending[id]))
     }
 
     pub(super) fn recalled(&self) -> Option<Recalled> {

@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::mem;
 
 use super::{Effect, Transaction, Turn};
 use crate::store::directory::Flag;
@@ -53,6 +54,11 @@ impl<M> Turn<M> {
         actor
     }
 
+    /// Takes what the children of durable actors have sent as they were stopped.
+    pub fn take_last_sends(&mut self) -> Vec<Effect<M>> {
+        mem::take(&mut self.durables.last_sends)
+    }
+
     pub fn take_failure(&mut self) -> Option<BoxError> {
         self.durables.failures.remove(&self.me())
     }
@@ -93,7 +99,10 @@ impl<M> Turn<M> {
 
 impl<M> Turn<M> {
     pub(super) fn survive(&mut self, slot: Slot, error: BoxError) {
+        // Its children stop as they would in its own turn.
+        let outer = mem::replace(&mut self.acting.slot, slot);
         self.close_scopes_after(slot, 0);
+        self.acting.slot = outer;
         self.durables.failures.entry(self.records.actor(slot)).or_insert(error);
         self.post_signal(slot, ATTEND);
     }
@@ -113,6 +122,14 @@ impl<M> Turn<M> {
             Some(Child::Unstarted) => {}
             Some(Child::Stopped) => {
                 let ((), sent) = self.transact(Transaction::default(), None, on_stop);
+                for effect in &sent.effects {
+                    // A request that has its answer must not fail for this actor's end.
+                    if let Effect::Send { to, .. } = effect
+                        && let Some(request) = self.request_at(to.address())
+                    {
+                        self.pending.clear_target(request);
+                    }
+                }
                 self.durables.last_sends.extend(sent.effects);
             }
         }

@@ -139,7 +139,15 @@ impl<M> Turn<M> {
     pub fn stop_child<P>(&mut self, child: ActorRef<P>) -> Result<Vec<ActorRef>> {
         match self.locate(child.untyped())? {
             Some(slot) if self.families.parent(slot) == Some(self.acting.slot) => {
-                Ok(self.stop_family(slot))
+                let is_it = |&id: &_| matches!(self.pending[id].awaited, Awaited::Child);
+                let entry = self
+                    .transaction
+                    .as_ref()
+                    .and_then(|_| self.pending.all_for_target(slot).find(is_it));
+                // In a transaction, it stops only if the turn is kept.
+                let Some(entry) = entry else { return Ok(self.stop_family(slot)) };
+                self.withdraw(entry);
+                Ok(alloc::vec![child.untyped()])
             }
             Some(slot) if self.records[slot].life != Life::Forgotten => {
                 Err(Error::NotAChild(child.untyped()))
@@ -190,8 +198,8 @@ impl<M> Turn<M> {
             Notice::Ended { actor: turn.records.actor(slot), status }
         });
         let on_mail = self.is_on_mail(slot);
-        if self.records[slot].has_belongings() {
-            self.clear_belongings(slot, life);
+        if self.records[slot].has_pending_work() {
+            self.clear_pending_work(slot, life);
         }
         let record = &mut self.records[slot];
         (record.life, record.place) = (life, NONE);
@@ -228,7 +236,7 @@ impl<M> Turn<M> {
 
     /// Passes on an ending actor's mail, oldest first, and cancels all that it waits for.
     #[inline(never)]
-    fn clear_belongings(&mut self, slot: Slot, life: Life) {
+    fn clear_pending_work(&mut self, slot: Slot, life: Life) {
         let actor = self.records.actor(slot);
         if self.records[slot].is(Flag::Supervised) {
             self.park(slot, life.status());

@@ -40,6 +40,7 @@ impl fmt::Display for FailureContext {
 impl<M> Turn<M> {
     /// Says which row of a table is about to run, so that a failure in this turn can name it.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn mark_row(&mut self, row: &'static (&'static str, u32)) {
         self.acting.row = Some(row);
     }

@@ -317,8 +317,7 @@ pub(crate) fn origin_at(address: u64) -> Option<ActorRef> {
 
 #[inline]
 fn sender_at(from: u64) -> Option<ActorRef> {
-    let address = from & !OWN;
-    (address != 0).then_some(ActorRef::from_address(address))
+    origin_at(from & !OWN)
 }
 
 impl<M> fmt::Debug for Turn<M> {

@@ -48,6 +48,7 @@ impl<M> Turn<M> {
 
     /// Whether this is the `start` of a supervised actor that takes over from one that has ended.
     /// It is about to get the mail which that one had deferred or not yet taken.
+    #[doc(hidden)]
     pub fn is_restart(&self) -> bool {
         self.successor == self.acting.address
     }

@@ -182,6 +182,7 @@ impl<M> Turn<M> {
     /// # Errors
     /// As `signal_after`.
     #[inline]
+    #[doc(hidden)]
     pub fn signal_in_scope(&mut self, scope: u64, delay: u64, timeout: Timeout) -> Result<()> {
         if let Err(refusal) = self.pay_for_entry() {
             let is_kept = self.transaction.as_ref().is_some_and(|it| it.keeps_timeouts);

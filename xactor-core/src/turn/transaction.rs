@@ -11,6 +11,7 @@ use core::mem;
 
 use super::{Changes, Job, NoAnswer, Turn};
 use crate::store::mail::OWN;
+use crate::store::pending::Awaited;
 use crate::{ActorRef, EntityError, Envelope, Error, Result, TimerKey};
 
 /// A call that has yet to take effect.
@@ -52,6 +53,8 @@ pub struct Invocation {
     pub caller: Option<ActorRef>,
     /// `None` until it has begun in this scheduler.
     pub scope: Option<u64>,
+    /// Whether it has spawned a child that may send its result as a plain message.
+    pub has_child: bool,
     /// For its owner: the last sequence number when nothing was found pending in the scope.
     pub ended_by: Option<u64>,
 }
@@ -139,14 +142,28 @@ impl<M> Turn<M> {
             serial: *serial,
             caller,
             scope: Some(scope),
+            has_child: false,
             ended_by: None,
         });
         let outer = transaction.invoking.replace(*serial);
         let own = mem::replace(&mut self.acting.sender, caller.map_or(0, ActorRef::address));
         let result = self.in_scope(scope, act);
         self.acting.sender = own;
-        self.transaction.iter_mut().for_each(|transaction| transaction.invoking = outer);
+        let has_child = self.has_plain_child_in(scope);
+        if let Some(transaction) = &mut self.transaction {
+            transaction.invoking = outer;
+            let begun = transaction.invocations.iter_mut().filter(|it| it.serial == *serial);
+            begun.for_each(|it| it.has_child = has_child);
+        }
         result
+    }
+
+    /// A delegate has both sorts of entry.
+    fn has_plain_child_in(&self, scope: u64) -> bool {
+        let entries = || self.pending.owned_by(&self.records[self.acting.slot]).map(|it| it.1);
+        let in_scope = || entries().filter(|it| it.scope == Some(scope));
+        in_scope().filter(|it| matches!(it.awaited, Awaited::Child)).count()
+            > in_scope().filter(|it| matches!(it.awaited, Awaited::Delegate)).count()
     }
 
     /// Moves the work with this serial to a scope, if it is going on in this scheduler. Says whether

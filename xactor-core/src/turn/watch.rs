@@ -96,9 +96,14 @@ impl<M> Turn<M> {
     /// it, it has the sender of the turn that spawned this one, and closing the scope makes it void.
     ///
     /// # Errors
-    /// This actor has ended.
+    /// This actor has ended, or is still in its start. The outcome is a dead letter.
     pub fn finish_delegate(&mut self, outcome: M) -> Result<()> {
         let (slot, execution) = (self.acting.slot, self.acting.execution);
+        // Its owner does not wait for it until its start is over.
+        let in_start = (self.start_depth > 0).then_some(Error::DelegateLost(self.me()));
+        if let Some(error) = self.require_active().err().or(in_start) {
+            return Err(self.refuse(self.parent(), self.acting.address, outcome, error));
+        }
         let is_it = |&id: &EntryId| matches!(self.pending[id].awaited, Awaited::Delegate);
         let entry = self.pending.all_for_target(slot).find(is_it);
         match entry {

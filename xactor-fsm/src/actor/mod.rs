@@ -56,6 +56,19 @@ impl<T: Chart> Machine<T> {
         self.take_message::<false, M>(turn, event.into())
     }
 
+    /// Ends a machine that an actor keeps, before that replaces or drops it. Its timeouts and
+    /// invoked work are cancelled, and the messages that it holds are unhandled. No action runs.
+    ///
+    /// # Errors
+    /// Another actor has deferred those messages.
+    pub fn stop_in<M>(&mut self, turn: &mut Turn<M>) -> Result<()>
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
+        self.core.phase.set(Phase::Finished);
+        self.wind_up(turn)
+    }
+
     /// Tells it the time and fires nothing, so that a snapshot or a clone has what its timeouts
     /// have left by `now`. A scheduler does this for a machine that is an actor.
     pub fn note_time(&self, now: u64) {
@@ -68,8 +81,11 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
+        if !self.is_running_in(turn) {
+            return self.arrive(turn, place).map(drop);
+        }
         self.share_held(turn);
-        if self.is_running_in(turn) { Ok(()) } else { self.arrive(turn, place).map(drop) }
+        Ok(())
     }
 
     /// The place is a constant, so that a message's path has no test of it.
@@ -192,6 +208,7 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
+        self.share_held(turn);
         self.run_turn(turn, place, |data, frame| match frame.core.phase.get() {
             Phase::Failed => Err(Error::MachineFailed.into()),
             Phase::Finished => Ok(()),

@@ -7,7 +7,7 @@ use super::format::{Snapshot, VERSION, shape, table};
 use super::lists::Listed;
 use super::names::name;
 use super::{dones, histories, waits};
-use crate::chart::Chart;
+use crate::chart::{Chart, Part};
 use crate::machine::Machine;
 use crate::machine_core::Core;
 use crate::store::clock::{Clock, Timing};
@@ -43,8 +43,23 @@ pub trait Save: Chart + Serialize {
 
 impl<T: Save> Serialize for Machine<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Saving(self, self.core.clock.get().map_or(0, Clock::present)).serialize(serializer)
+        let now = self.core.clock.get().map_or(0, Clock::present);
+        Saving(self, time_to_save_at(&self.core, now)).serialize(serializer)
     }
+}
+
+/// Timeouts that are overdue have no time left, and so would fire in the order of their arming. If
+/// that is not the order of their deadlines, time is counted from the first.
+fn time_to_save_at<T: Chart>(core: &Core<T>, now: u64) -> u64 {
+    let mut time = now;
+    core.each_timer(0, &mut |_, late| {
+        core.each_timer(0, &mut |_, early| {
+            if early.deadline < late.deadline && late.deadline <= now && early.order > late.order {
+                time = time.min(early.deadline);
+            }
+        });
+    });
+    time
 }
 
 /// A machine, and the time. That of a sub-chart is the outermost machine's.

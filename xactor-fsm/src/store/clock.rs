@@ -91,7 +91,6 @@ impl Clock {
 /// A [`Clock`], or `()` for a chart that waits for nothing.
 pub trait Timing: Clone {
     const NEW: Self;
-    const HAS_CLOCK: bool = false;
 
     #[inline(always)]
     fn get(&self) -> Option<&Clock> {
@@ -120,7 +119,6 @@ const START: Time = Time {
 
 impl<const N: usize> Timing for Clock<[Wait; N]> {
     const NEW: Self = Self { time: START, idle_for: AtomicUsize::new(0), waits: [Wait::Idle; N] };
-    const HAS_CLOCK: bool = true;
 
     #[inline(always)]
     fn get(&self) -> Option<&Clock> {

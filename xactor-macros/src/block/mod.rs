@@ -217,8 +217,8 @@ impl Block {
         }
     }
 
-    /// The message for a stand-in impl, and its declaration if the options gave none.
-    pub fn stand_in_message(&self) -> (TokenStream, Option<TokenStream>) {
+    /// The message for a stub impl, and its declaration if the options gave none.
+    pub fn stub_message(&self) -> (TokenStream, Option<TokenStream>) {
         if self.options.has_message {
             (self.options.message.to_token_stream(), None)
         } else {
@@ -226,9 +226,9 @@ impl Block {
         }
     }
 
-    /// The header of a stand-in impl that mentions `used`. An option that could not be read may have
+    /// The header of a stub impl that mentions `used`. An option that could not be read may have
     /// been the one to use a parameter.
-    pub fn stand_in_header(&self, used: &TokenStream, extra: Option<TokenStream>) -> Header {
+    pub fn stub_header(&self, used: &TokenStream, extra: Option<TokenStream>) -> Header {
         if self.options.is_complete {
             self.scope.of_full_impl(extra, TokenStream::new())
         } else {

@@ -24,7 +24,7 @@ impl fmt::Display for Macro {
 
 pub struct Options {
     pub message: Type,
-    /// If not, `message` is a stand-in, and an error has been reported.
+    /// If not, `message` is a stub, and an error has been reported.
     pub has_message: bool,
     /// Whether all of them could be read.
     pub is_complete: bool,

@@ -49,7 +49,7 @@ fn expand_for(is_editor: bool, options: TokenStream, item: TokenStream) -> Token
         check::all(chart, errors);
         errors.is_empty().then(|| generate::chart(chart))
     });
-    let code = code.flatten().unwrap_or_else(|| generate::stand_ins(&block, &syntax));
+    let code = code.flatten().unwrap_or_else(|| generate::stubs(&block, &syntax));
     TokenStream::from_iter([mentions, code, errors.into_tokens()])
 }
 

@@ -37,7 +37,9 @@ pub enum WaitKind {
 
 impl Waits {
     pub fn number(table: &Table<'_>) -> Self {
-        let name = |case: &Case<'_>| (case.source, case.trigger.text.replace(' ', ""));
+        let name = |case: &Case<'_>| {
+            (case.source, with_plain_numbers(&case.trigger.text).replace(' ', ""))
+        };
         let timers = table.cases.iter().filter(|case| case.on == On::Timer);
         let choices: HashSet<_> =
             timers.filter(|it| it.row.otherwise.is_some()).map(name).collect();

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use quote::ToTokens;
+
 use crate::chart::model::Chart;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId, Tree};
 use crate::errors::Errors;
 use crate::lists::Expand;
-use crate::tokens::squashed;
 
 pub fn final_states_are_not_left(&Chart { tree, table, .. }: &Chart<'_>, errors: &mut Errors) {
     for case in table.cases.iter().filter(|case| tree[case.source].kind == Kind::Final) {
@@ -81,7 +82,7 @@ pub fn no_row_is_hidden(&Chart { table, waits, .. }: &Chart<'_>, errors: &mut Er
     let mut earlier = HashMap::new();
     for cases in table.cases.chunk_by(|a, b| a.row_index == b.row_index) {
         let row = cases[0].row;
-        let guard = row.guard.as_ref().map(|(_, brackets)| squashed(brackets));
+        let guard = row.guard.as_ref().map(|(_, brackets)| brackets.to_token_stream().to_string());
         let key = |case: &Case<'_>, on: On, guard: &Option<String>| {
             (case.source, on, (on == On::Timer).then(|| case.trigger.text.clone()), guard.clone())
         };

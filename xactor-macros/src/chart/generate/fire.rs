@@ -17,17 +17,17 @@ impl Generator<'_> {
     pub(super) fn fire_alone(&self, case: &Case<'_>) -> TokenStream {
         let (report, exits, actions) = (self.report(case), self.exits(case), self.actions(case));
         let (releases, entries) = (self.releases(case), self.deliveries_and_entries(case));
-        let locals = locals(self.gifts(case), !releases.is_empty());
+        let locals = locals(self.returned_data(case), !releases.is_empty());
         let pay = (case.on == On::Always).then(|| quote!(__frame.pay_step()?;));
         quote!(#pay #locals #report #exits #actions #releases #entries)
     }
 
     /// Runs an `initial` row's actions. Its targets are entered with the states around them.
     pub(super) fn fire_initial(&self, case: &Case<'_>) -> TokenStream {
-        let (report, actions, deliveries) =
-            (self.report(case), self.actions(case), self.deliveries(case));
-        let locals = locals(self.gifts(case), false);
-        quote!({ #locals #report #actions #deliveries })
+        let (report, actions, store_data) =
+            (self.report(case), self.actions(case), self.store_data(case));
+        let locals = locals(self.returned_data(case), false);
+        quote!({ #locals #report #actions #store_data })
     }
 
     /// The row, source and target of a message's row that only changes the active leaf.
@@ -94,8 +94,9 @@ impl Generator<'_> {
         let release = for_each_row(&backward, cases, |case| self.releases(case));
         let enter = for_each_row(&forward, cases, |case| self.deliveries_and_entries(case));
         let mut seen = HashSet::new();
-        let gifts = cases.iter().expand(|case| self.gifts(case)).filter(|&gift| seen.insert(gift));
-        let locals = locals(gifts, release.is_some());
+        let returned_data =
+            cases.iter().expand(|case| self.returned_data(case)).filter(|&gift| seen.insert(gift));
+        let locals = locals(returned_data, release.is_some());
         let pay = on_always.then(|| quote!(__frame.pay_step()?;));
         quote! {
             let __exits = &[#(#exits),*];
@@ -135,27 +136,27 @@ impl Generator<'_> {
     }
 
     /// The states whose data the case's actions give.
-    fn gifts(&self, case: &Case<'_>) -> impl Iterator<Item = StateId> {
+    fn returned_data(&self, case: &Case<'_>) -> impl Iterator<Item = StateId> {
         self.calls.returns(case).iter().filter_map(|returns| returns.gives)
     }
 
-    fn deliveries(&self, case: &Case<'_>) -> TokenStream {
-        let deliveries = self.gifts(case).map(|state| {
+    fn store_data(&self, case: &Case<'_>) -> TokenStream {
+        let store_data = self.returned_data(case).map(|state| {
             let (field, given) = (data_field(state), given(state));
             let around =
                 (self.tree[state].kind == Kind::Chart).then(|| quote!(.map(__x::SubChart::new)));
             quote!(__frame.core.memory.#field = #given.take()#around;)
         });
-        deliveries.collect()
+        store_data.collect()
     }
 
     fn deliveries_and_entries(&self, case: &Case<'_>) -> TokenStream {
-        TokenStream::from_iter([self.deliveries(case), self.entries(case)])
+        TokenStream::from_iter([self.store_data(case), self.entries(case)])
     }
 }
 
-fn locals(gifts: impl IntoIterator<Item = StateId>, releases: bool) -> TokenStream {
-    let given = gifts.into_iter().map(given);
+fn locals(returned_data: impl IntoIterator<Item = StateId>, releases: bool) -> TokenStream {
+    let given = returned_data.into_iter().map(given);
     let before = releases.then(|| quote!(let __before = __frame.core.active;));
     quote!(#(let mut #given = __x::None;)* #before)
 }

@@ -15,10 +15,10 @@ mod mentions;
 mod names;
 mod select;
 mod snapshot;
-mod stand_ins;
 mod state_enum;
 mod step;
 mod storage;
+mod stubs;
 mod sub_charts;
 mod waits;
 
@@ -26,7 +26,7 @@ use proc_macro2::TokenStream;
 
 use self::generator::Generator;
 pub use self::mentions::mentions;
-pub use self::stand_ins::stand_ins;
+pub use self::stubs::stubs;
 use super::model::Chart;
 use crate::lists::listed;
 

@@ -9,6 +9,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Lifetime;
 
 use super::generator::Generator;
+use crate::block::parameter::Role;
 use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::lists::listed;
@@ -183,6 +184,9 @@ impl Generator<'_> {
         a.row_index == b.row_index
             && is_event(a)
             && is_event(b)
+            // Each question's answer is checked in its own code.
+            && !self.calls.actions(a).any(|(_, callee)| callee.has(Role::Reply))
+            && !self.calls.returns(a).iter().any(|returns| returns.forwards)
             && events().all(|event| event.takes_whole_message(&self.block.options))
     }
 

@@ -74,7 +74,7 @@ impl Generator<'_> {
     }
 }
 
-pub fn stand_ins(block: &Block) -> TokenStream {
+pub fn stubs(block: &Block) -> TokenStream {
     impls(block, Parts::default(), Parts::default(), &TokenStream::new())
 }
 

@@ -13,22 +13,20 @@ use crate::block::method::Method;
 use crate::chart::syntax::{Mention, Syntax, TriggerKind};
 use crate::lists::{Expand, listed};
 
-pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
+pub fn stubs(block: &Block, syntax: &Syntax) -> TokenStream {
     let declaration = declare(block, &listed(syntax.distinct_states()), 0, "");
 
     let (self_type, state_enum, options) =
         (&block.scope.self_type, state_enum_name(block), &block.options);
     let (parameters, bounds) = block.scope.of_impl_for(&TokenStream::new(), None);
-    let (message, any_message) = block.stand_in_message();
+    let (message, any_message) = block.stub_message();
     // Any context will do, unless a parameter has nothing else to tie it to the impl.
     let (context, any_context) = match &options.context {
         Some(context) if block.scope.loose_in(context).is_some() => (quote!(#context), None),
         _ => (quote!(__Context), Some(quote!(__Context: ?::core::marker::Sized))),
     };
-    let (all_parameters, all_bounds) = block.stand_in_header(
-        &quote!(#message #context),
-        Some(quote!(#any_message __Host, #any_context)),
-    );
+    let (all_parameters, all_bounds) = block
+        .stub_header(&quote!(#message #context), Some(quote!(#any_message __Host, #any_context)));
     let can_name = |ty: &TokenStream| options.is_complete || block.scope.loose_in(ty).is_none();
     let error = options.error.as_ref().map(|error| quote!(#error)).filter(can_name);
     let error = error.unwrap_or(quote!(__x::Error));
@@ -48,7 +46,7 @@ pub fn stand_ins(block: &Block, syntax: &Syntax) -> TokenStream {
     let accessors = syntax
         .distinct_states()
         .filter_map(|state| accessor(block, state, state.data.as_ref()?, &quote!(loop {})));
-    let (arguments, snapshots) = (block.scope.own_arguments(), snapshot::stand_ins(block));
+    let (arguments, snapshots) = (block.scope.own_arguments(), snapshot::stubs(block));
     let handles = block.handles(None);
     let (with_message, _) = block.scope.of_impl_for(&TokenStream::new(), Some(quote!(__Any)));
     // A chart around this one may wait for it to be done.
