@@ -11,10 +11,10 @@ fn run(seed: &str, arguments: &[&str]) -> (Option<i32>, String) {
 }
 
 #[test]
-fn it_passes_a_thousand_seeds_and_misses_only_the_bugs_row() {
-    let (code, printed) = run("", &["--seeds", "1000"]);
+fn it_passes_four_thousand_seeds_and_misses_only_the_bugs_row() {
+    let (code, printed) = run("", &["--seeds", "4000"]);
     assert_eq!(code, Some(0), "{printed}");
-    assert!(printed.starts_with("1000 runs passed"), "{printed}");
+    assert!(printed.starts_with("4000 runs passed"), "{printed}");
     let missed = Vec::from_iter(printed.lines().filter(|line| line.contains("never fired")));
     assert!(matches!(missed[..], [row] if row.contains("[is_reckless]")), "{printed}");
 }
