@@ -23,6 +23,7 @@ pages! {
 
 #[cfg(feature = "serde")]
 pages! {
+    games: "docs/games.md",
     snapshots: "docs/snapshots.md",
 }
 

@@ -22,17 +22,22 @@ use crate::{ActorRef, BoxError, EntityError, Result, Turn};
 const ENTITY: &str = "$entity";
 
 /// The scheduler's finder.
-pub fn find<M: 'static>(turn: &mut Turn<M>, lookup: &dyn Any, is_asked: bool) -> Result<ActorRef> {
+pub fn find<M: 'static>(
+    turn: &mut Turn<M>,
+    lookup: &dyn Any,
+    request: Option<ActorRef>,
+) -> Result<ActorRef> {
     let found = Entities::of(turn).zip(lookup.downcast_ref::<Arc<Addressee>>());
     let (entities, to) = found.ok_or(EntityError::UnknownKind)?;
     to.check_lengths()?;
-    if to.key.is_some() && !is_asked {
+    if to.key.is_some() && request.is_none() {
         return Err(EntityError::KeyWithoutAsk.into());
     }
-    let mut table = entities.table();
+    let (mut table, is_next) = (entities.table(), request == Some(turn.next_address()));
     let address = table.address_of(turn, &Addressee::of(&to.entity))?;
-    if to.key.is_some() {
-        table.asked.insert(turn.next_address(), to.clone());
+    if let Some(request) = request.filter(|_| to.key.is_some()) {
+        // The entity may just have taken that address.
+        table.asked.insert(if is_next { turn.next_address() } else { request }, to.clone());
     }
     Ok(address)
 }

@@ -155,6 +155,7 @@ impl Shrinking {
                  `Simulation::check_determinism` shows where runs part. These steps are of another run"
                     .into(),
             ),
+            Self::Done { from, to, is_finished: true } if from == to => Some(format!("It needs all of its {to}")),
             Self::Done { from, to, is_finished } => {
                 let rest = if is_finished { "" } else { ", where its budget ran out" };
                 Some(format!("Shrunk from {from} to {to}{rest}"))

@@ -285,3 +285,63 @@ fn new_work_that_cannot_begin_keeps_no_message_out_and_is_tried_again() {
     assert_eq!(logs, [vec![], vec![], vec![], vec![7]]);
     assert!(rig.take_incidents().contains("the auditor is away"));
 }
+
+/// `Order`, whose work has another name.
+#[derive(Serialize, Deserialize)]
+struct Renamed {
+    payment: String,
+}
+
+impl Entity for Renamed {
+    const KIND: &str = "order";
+}
+
+#[state_machine(message = Msg, serde)]
+impl Renamed {
+    states! { initial Active { initial Paying } }
+
+    transitions! {
+        Paying + entry  / invoke(charge),
+        Paying + Note   / show,
+    }
+
+    fn charge(&self, turn: &mut Turn<Msg>) -> Handled {
+        turn.lent::<std::cell::RefCell<String>>()?.replace(turn.work_key()?);
+        Ok(turn.wake_after(MINUTE, Note(0))?)
+    }
+
+    fn show(on: On<Note>) -> Handled {
+        let key = on.turn.lent::<std::cell::RefCell<String>>()?.take();
+        Ok(on.turn.reply(Worked(key))?)
+    }
+}
+
+#[test]
+fn work_that_is_renamed_is_refused_until_a_migration_keeps_its_key() {
+    let disk = Disk::default();
+    let mut rig = start(Some(&disk));
+    items(&mut rig, "a");
+    rig.wait(10 * MINUTE);
+    rig.send(order("a"), Go);
+    items(&mut rig, "a");
+    drop(rig);
+
+    let kind = || {
+        EntityKind::chart(|_| Renamed { payment: String::new() })
+            .lend(std::cell::RefCell::new(String::new()))
+    };
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind()));
+    assert_eq!(rig.ask(EntityRef::<Renamed>::new("a"), Note(0)), refused(EntityError::Unreadable));
+    assert!(rig.take_incidents().contains("`invoke(charge)` may be earlier work under a new name"));
+    drop(rig);
+
+    let migrated = kind().migration(|snapshot| {
+        let waits = snapshot["waits"].as_array_mut().into_iter().flatten();
+        waits
+            .filter(|it| it["name"] == "invoke(pay)")
+            .for_each(|it| it["name"] = "invoke(charge)".into());
+    });
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(migrated));
+    let answer = rig.ask(EntityRef::<Renamed>::new("a"), Note(0));
+    assert!(matches!(&answer, Ok(Msg::Worked(key)) if key.ends_with(".1")), "{answer:?}");
+}

@@ -1,5 +1,6 @@
 //! Idempotency keys.
 
+use xactor::prelude::*;
 use xactor::{AskError, EntityError, Idempotent, NoAnswer};
 
 use crate::rig::{Disk, MINUTE, Rig, Sink, log, poll, refused};
@@ -117,4 +118,21 @@ fn removing_an_entity_tells_those_who_wait_and_frees_their_keys() {
         assert_eq!([rig.finish(with_key), rig.finish(without)], [ended.clone(), ended]);
         assert_eq!(rig.ask(keyed("a"), ops([Add(1), Answer])).map(log), Ok(vec![1]));
     }
+}
+
+#[test]
+fn a_plain_actor_forwards_an_ask_with_a_key() {
+    struct Gateway;
+
+    #[actor(message = crate::script::Msg)]
+    impl Gateway {
+        fn pass_on(on: On<crate::script::Do>) -> xactor::Result<()> {
+            on.turn.forward_any(keyed("a"), on.event)
+        }
+    }
+
+    let mut rig = Rig::scripts(None);
+    let gateway = rig.host.spawn(Gateway);
+    let logs = [1, 2].map(|number| rig.ask(gateway, ops([Add(number), Answer])).map(log));
+    assert_eq!((logs, rig.log("a")), ([Ok(vec![1]), Ok(vec![1])], vec![1]));
 }

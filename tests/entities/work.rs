@@ -304,3 +304,29 @@ fn a_child_that_a_failed_turn_stops_goes_on() {
     rig.run("a", [stop]).unwrap();
     assert_eq!(*sink.0.borrow(), [1, 2].map(Msg::Note));
 }
+
+#[test]
+fn work_whose_child_fails_begins_again_unless_that_is_watched() {
+    struct Clumsy;
+
+    #[actor(message = Msg)]
+    impl Clumsy {
+        fn go(_: On<Go>) -> Handled {
+            Err("dropped it".into())
+        }
+    }
+
+    for is_watched in [false, true] {
+        let attempts = Attempts::default();
+        let kind = script::kind().lend(attempts.clone()).invokes("child", move |_, turn| {
+            turn.lent::<Attempts>()?.borrow_mut().push(turn.work_key()?);
+            let child = turn.spawn_child(Clumsy)?;
+            is_watched.then(|| turn.watch(child)).transpose()?;
+            Ok(turn.send(child, Go)?)
+        });
+        let mut rig = Rig::new(None, |host| host.add_kind(kind));
+        rig.run("a", [Invoke("child".into())]).unwrap();
+        rig.wait(1000);
+        assert_eq!(attempts.borrow().len(), if is_watched { 1 } else { 2 });
+    }
+}

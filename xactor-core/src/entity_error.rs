@@ -30,9 +30,12 @@ pub enum EntityError {
 impl fmt::Display for EntityError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::UnknownKind => "the host has no entities of this kind; call `add_kind`",
+            Self::UnknownKind => {
+                "the host has no entities of this kind; call `add_kind`, or, if they are another \
+                 node's, go through an actor there"
+            }
             Self::KeyTooLong(limit) => return write!(f, "the key is longer than {limit} bytes"),
-            Self::KeyWithoutAsk => "an idempotency key needs an ask or a request, and not a send",
+            Self::KeyWithoutAsk => "an idempotency key needs an ask or a request; make one with `request`",
             Self::TurnFailed => "the entity's turn failed and was undone; the host's incident says why",
             Self::Unreadable => "the entity's record cannot be read; the host's incident says why",
             Self::NotInvoked => {

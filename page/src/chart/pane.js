@@ -9,7 +9,7 @@ import { drawChart } from "page/chart/drawing";
 import { ancestry, graphOf } from "page/chart/graph";
 import { scale, scrollToShow, setUpZoom } from "page/chart/zoom";
 import { element } from "page/dom";
-import { chartOfLane, charts, firings, laneNames, statesAfter } from "page/run";
+import { chartOfLane, charts, firings, laneNames, laneOf, statesAfter, steps } from "page/run";
 import { excerpt } from "page/text";
 import { follow, view } from "page/view";
 
@@ -46,6 +46,9 @@ function draw() {
   const now = activity(charts[number], lane, view.step);
   const drawing = drawingOf(number, now);
   drawing.canvas.classList.toggle("ended", end !== undefined);
+  const notes = steps[view.step]?.notes ?? [];
+  const hasFailed = notes.some((note) => note.kind === "error" && laneOf(note.actor) === lane);
+  drawing.canvas.classList.toggle("failed", hasFailed);
   mark(drawing, now);
   scale(drawing, number);
   scrollToShow(news(drawing, now));

@@ -49,8 +49,18 @@ export function drawRow(index, columns) {
     ...("to" in step ? messageLines(step, columns) : eventLines(step, columns, lines.length > 0)),
     ...lines,
     facts.length > MOST_LINES && line(0, "tag remark", `${grouped(facts.length - MOST_LINES)} more`),
-    index === failedStep && placed(tag(0, "bad", "the run fails here"), 0, columns.size),
+    index === failedStep && failure(step, columns),
   );
+}
+
+/**
+ * Under the actor whose turn it was, or across all lanes.
+ * @param {Step} step
+ * @param {Columns} columns
+ */
+function failure(step, columns) {
+  const column = "to" in step ? columns.get(laneOf(step.to)) : undefined;
+  return placed(tag(0, "bad", "the run fails here"), column ?? 0, column === undefined ? columns.size : 1);
 }
 
 /** @param {{chart: number, row: number}} fired */

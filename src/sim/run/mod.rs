@@ -285,7 +285,9 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
 
     fn end(&mut self) -> Checked {
         self.world.invariants.append(&mut self.world.final_checks);
+        // No turn is to blame, so the failure has a step of its own.
         self.check_invariants()
+            .inspect_err(|_| self.tell(EventKind::Other, &[], |_| "the run ends".into()))
     }
 
     #[inline]

@@ -12,8 +12,8 @@ use crate::{ActorRef, BoxError, EntityError, Result, Signal, Timeout};
 /// What a durable actor is signalled when it has something to see to.
 pub const ATTEND: Signal = Signal::Timeout(Timeout(u32::MAX >> 1));
 
-/// It is told whether the message is that of the next request.
-pub type Finder<M> = fn(&mut Turn<M>, &dyn core::any::Any, bool) -> Result<ActorRef>;
+/// It is told the request that the message is for, which may be the next address.
+pub type Finder<M> = fn(&mut Turn<M>, &dyn core::any::Any, Option<ActorRef>) -> Result<ActorRef>;
 
 pub struct Durables<M> {
     pub finder: Finder<M>,
@@ -105,6 +105,13 @@ impl<M> Turn<M> {
         self.acting.slot = outer;
         self.durables.failures.entry(self.records.actor(slot)).or_insert(error);
         self.post_signal(slot, ATTEND);
+    }
+
+    /// Whether a child's failure would leave a durable owner waiting, with nothing to tell it.
+    #[cold]
+    pub(super) fn is_lost_on(&self, owner: Slot, child: Slot) -> bool {
+        self.records[owner].is(Flag::Durable)
+            && self.pending.all_for_target(child).all(|id| self.pending[id].owner() != owner)
     }
 
     #[inline]

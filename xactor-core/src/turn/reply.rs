@@ -71,7 +71,9 @@ impl<A> Reply<A> {
         to: impl Recipient<P>,
         event: E,
     ) -> Result<()> {
-        let to = turn.resolve(&to);
+        // What an entity forwards is stored as mail, which has no request.
+        let is_open = |turn: &Turn<M>, it| turn.transaction.is_none() && turn.is_request(it);
+        let to = turn.resolve_for(&to, |turn| self.to.filter(|&it| is_open(turn, it)));
         turn.send_as(self.to.map_or(0, ActorRef::address), to, event.into())
     }
 }

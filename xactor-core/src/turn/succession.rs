@@ -83,20 +83,24 @@ impl<M> Turn<M> {
 
     #[inline(always)]
     pub(crate) fn resolve<P>(&mut self, to: &impl Recipient<P>) -> Result<ActorRef> {
-        self.resolve_for(to, false)
+        self.resolve_for(to, |_| None)
     }
 
     /// For the message of the next request.
     #[inline(always)]
     pub(crate) fn resolve_asked<P>(&mut self, to: &impl Recipient<P>) -> Result<ActorRef> {
-        self.resolve_for(to, true)
+        self.resolve_for(to, |turn| Some(turn.next_address()))
     }
 
     #[inline(always)]
-    fn resolve_for<P>(&mut self, to: &impl Recipient<P>, is_asked: bool) -> Result<ActorRef> {
+    pub(super) fn resolve_for<P>(
+        &mut self,
+        to: &impl Recipient<P>,
+        request: impl FnOnce(&Self) -> Option<ActorRef>,
+    ) -> Result<ActorRef> {
         match (to.mailbox(), to.lookup()) {
             (Some(address), _) => Ok(address),
-            (None, Some(lookup)) => (self.durables.finder)(self, lookup, is_asked),
+            (None, Some(lookup)) => (self.durables.finder)(self, lookup, request(self)),
             (None, None) => self.open_reserved_mailbox(to.name()),
         }
     }

@@ -146,12 +146,16 @@ impl<M> Turn<M> {
         let actor = self.records.actor(slot);
         while let Some(id) = self.pending.first_for_target(slot) {
             self.pending.clear_target(id);
-            match self.pending[id].awaited {
-                // Its owner would wait for ever.
-                Awaited::Delegate if was_stopped || self.records[slot].life == Life::Failed => {
-                    self.fail(self.pending[id].owner(), Error::DelegateLost(actor).into());
-                }
-                _ => self.tell(id, actor, Some(slot)),
+            let (entry, has_failed) = (&self.pending[id], self.records[slot].life == Life::Failed);
+            let would_wait_for_ever = match entry.awaited {
+                Awaited::Delegate => was_stopped || has_failed,
+                Awaited::Child => has_failed && self.is_lost_on(entry.owner(), slot),
+                _ => false,
+            };
+            if would_wait_for_ever {
+                self.fail(entry.owner(), Error::DelegateLost(actor).into());
+            } else {
+                self.tell(id, actor, Some(slot));
             }
         }
         let record = &self.records[slot];

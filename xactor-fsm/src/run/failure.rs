@@ -23,7 +23,7 @@ impl<E> From<Error> for Failure<E> {
 #[diagnostic::on_unimplemented(
     message = "this method fails with `{Self}`, which does not convert to `{E}`",
     label = "fails with `{Self}`",
-    note = "implement `From` or `std::error::Error`, or name another type with `error = Type`"
+    note = "implement `From` for the chart's error type, or name another with `error = Type`; a boxed one takes any `Error`"
 )]
 pub trait IntoChartError<E> {
     fn into_chart_error(self) -> E;

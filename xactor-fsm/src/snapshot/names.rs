@@ -22,8 +22,11 @@ pub struct History(pub usize);
 /// A state, or the whole chart.
 pub struct Owner(pub Option<usize>);
 
-/// The chart's own spelling of a wait; `None` if it has no such wait.
-pub struct WaitText(pub Option<&'static str>);
+pub struct WaitText {
+    /// The chart's own spelling; `None` if it has no such wait.
+    pub text: Option<&'static str>,
+    pub is_invoke: bool,
+}
 
 fn find<E: de::Error>(chart: &ChartInfo, name: &str, is_history: bool) -> Result<usize, E> {
     let mut states = chart.states.iter();
@@ -56,7 +59,8 @@ impl Lookup for Owner {
 
 impl Lookup for WaitText {
     fn find<E: de::Error>(chart: &ChartInfo, name: &str) -> Result<Self, E> {
-        Ok(Self(chart.waits.iter().map(|wait| wait.text).find(|text| is_same_text(text, name))))
+        let text = chart.waits.iter().map(|wait| wait.text).find(|text| is_same_text(text, name));
+        Ok(Self { text, is_invoke: name.starts_with("invoke") })
     }
 }
 

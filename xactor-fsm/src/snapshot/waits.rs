@@ -37,6 +37,8 @@ pub struct Waits<T: Chart> {
     same: T::Clock,
     /// The rest, in the first places that have their names.
     changed: T::Clock,
+    /// The `invoke`s of states that have lost one which an entity had begun.
+    suspect: T::Clock,
 }
 
 /// The first wait in `clock` that is `New` and passes the test.
@@ -63,20 +65,27 @@ impl<T: Chart> Default for Waits<T> {
     fn default() -> Self {
         let mut clock = T::Clock::NEW;
         clock.get_mut().into_iter().for_each(|clock| clock.waits.fill(Wait::New));
-        Self { same: clock.clone(), changed: clock }
+        Self { same: clock.clone(), changed: clock.clone(), suspect: clock }
     }
 }
 
 impl<'de, T: Chart> Collect<'de> for Waits<T> {
     fn add_next<A: SeqAccess<'de>>(&mut self, list: &mut A) -> Result<bool, A::Error> {
         with_next(list, |saved: NamedWait<Name<T, Owner>, Name<T, WaitText>>| {
-            let (Owner(state), WaitText(text)) = (saved.state.0, saved.name.0);
-            let Some(text) = text else { return Ok(()) };
-            let has_name = |info: &WaitInfo| is_named(info, state, text);
+            let (Owner(state), WaitText { text, is_invoke }) = (saved.state.0, saved.name.0);
+            let has_name = |info: &WaitInfo| text.is_some_and(|text| is_named(info, state, text));
             let found =
                 vacancy::<T>(&mut self.same, |it| has_name(it) && row_of(T::INFO, it) == saved.row)
                     .or_else(|| vacancy::<T>(&mut self.changed, has_name));
-            let Some((wait, info)) = found else { return Ok(()) };
+            let Some((wait, info)) = found else {
+                // A plain snapshot's work begins again in any case.
+                let is_lost = is_invoke && !matches!(saved.status, Status::Invoked);
+                let is_like = |it: &WaitInfo| it.state == state && it.kind == WaitKind::Invoke;
+                while is_lost && let Some((wait, _)) = vacancy::<T>(&mut self.suspect, is_like) {
+                    *wait = Wait::Idle;
+                }
+                return Ok(());
+            };
             *wait = match (saved.status, info.kind) {
                 (Status::Over, _) => Wait::Idle,
                 (Status::Invoked, WaitKind::Invoke) => Wait::Invoked { order: 0, serial: 0 },
@@ -90,7 +99,7 @@ impl<'de, T: Chart> Collect<'de> for Waits<T> {
                 _ => {
                     return Err(misfit(
                         T::INFO.name,
-                        format_args!("`{text}` cannot stand as it does"),
+                        format_args!("`{}` cannot stand as it does", info.text),
                     ));
                 }
             };
@@ -106,6 +115,16 @@ impl<T: Chart> Waits<T> {
                 vacancy::<T>(&mut self.same, |it| is_named(it, info.state, info.text))
             {
                 *place = wait;
+            }
+        }
+        for (id, (_, info)) in entries::<T>(&self.suspect) {
+            if entries::<T>(&self.same).all(|same| same.0 != id) {
+                let why = format_args!(
+                    "`{}` may be earlier work under a new name, which must not happen twice; have a \
+                     migration rename the old one in `waits`, or remove it there",
+                    info.text
+                );
+                return Err(misfit(T::INFO.name, why));
             }
         }
         for (id, (&wait, info)) in entries::<T>(&self.same) {
