@@ -169,3 +169,25 @@ fn the_step_limit_is_for_each_event() {
     let limit = Error::StepLimit(STEP_LIMIT);
     assert_eq!(results, [Ok(true), Ok(true), Err(limit), Err(Error::MachineFailed)]);
 }
+
+#[test]
+#[cfg(panic = "unwind")]
+fn a_panic_in_a_step_fails_the_machine() {
+    struct Fuse;
+    #[state_machine(message = Msg)]
+    impl Fuse {
+        states! { initial Lit, Spent }
+        transitions! { Lit + Go / blow => Spent, Lit + after(5) / blow => Spent }
+
+        fn blow() {
+            panic!("bang");
+        }
+    }
+    let calls: [fn(&mut Machine<Fuse>); 2] = [|it| _ = it.dispatch(Go), |it| _ = it.advance(5)];
+    for call in calls {
+        let mut machine = Machine::new(Fuse);
+        machine.start().unwrap();
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| call(&mut machine))).unwrap_err();
+        assert_eq!((machine.has_failed(), machine.dispatch(Go)), (true, Err(Error::MachineFailed)));
+    }
+}

@@ -5,10 +5,9 @@ use xactor_core::Message;
 use crate::chart::Chart;
 use crate::flags::Yes;
 use crate::machine::Machine;
-use crate::run::calls::asynchronous as calls;
+use crate::run::calls::{Unfinished, asynchronous as calls};
 use crate::run::host::Alone;
 use crate::run::step::AsyncStep;
-use crate::store::phase::{Phase, Tracking};
 
 /// The calls of a [`Machine`] whose chart has an `async fn`. It is in the prelude.
 ///
@@ -98,21 +97,5 @@ impl<T: Chart<IsAsync = Yes>> RunAsync<T> for Machine<T> {
         let call = Unfinished(self);
         let result = calls::advance(call.0, context, now).await;
         call.finish(result)
-    }
-}
-
-/// A call that is under way. Dropping it fails the machine.
-struct Unfinished<'a, T: Chart>(&'a mut Machine<T>);
-
-impl<T: Chart> Unfinished<'_, T> {
-    fn finish<R>(self, result: R) -> R {
-        core::mem::forget(self);
-        result
-    }
-}
-
-impl<T: Chart> Drop for Unfinished<'_, T> {
-    fn drop(&mut self) {
-        self.0.core.phase.set(Phase::Failed);
     }
 }

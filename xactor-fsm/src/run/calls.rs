@@ -2,6 +2,29 @@
 //!
 //! They are written once, and expanded for plain charts and for async ones.
 
+use crate::chart::Chart;
+use crate::machine::Machine;
+use crate::store::phase::{Phase, Tracking};
+
+/// A call that is under way. A panic or a dropped future leaves its step half done, so dropping
+/// this fails the machine.
+pub struct Unfinished<'a, T: Chart>(pub &'a mut Machine<T>);
+
+impl<T: Chart> Unfinished<'_, T> {
+    #[inline(always)]
+    pub fn finish<R>(self, result: R) -> R {
+        core::mem::forget(self);
+        result
+    }
+}
+
+impl<T: Chart> Drop for Unfinished<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.core.phase.set(Phase::Failed);
+    }
+}
+
 macro_rules! calls {
     ($step:ident $(, $async:ident, $await:ident)?) => {
         use xactor_core::{Error, Message};

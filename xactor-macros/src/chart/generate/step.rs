@@ -29,6 +29,8 @@ impl Generator<'_> {
             || self.has_fallible_action()
             || self.asyncness.is_some()
             || !self.waits.all.is_empty()
+            // A panic can leave a state without its data.
+            || self.tree.states().any(|state| self.data_type(state).is_some())
     }
 
     /// Whether a step that runs alone can fail although no action does.
