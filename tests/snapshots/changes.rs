@@ -88,3 +88,28 @@ fn a_removed_row_takes_its_timeout_along() {
     back.advance(0).unwrap();
     assert_eq!(back.next_deadline(), Some(960));
 }
+
+macro_rules! worker {
+    ($name:ident, $work:ident) => {
+        version!($name {
+            states! { initial Open }
+            transitions! { Open + entry [{ !self.0.is_empty() }] / invoke($work) }
+
+            fn $work(&self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+                turn.wake_after(5, Go)
+            }
+        });
+    };
+}
+worker!(Paying, pay);
+worker!(Charging, charge);
+
+#[test]
+fn a_renamed_invoke_is_a_new_one_whether_or_not_it_had_begun() {
+    for (notes, timers) in [(vec![], 0), (vec![1], 1)] {
+        let (mut old, mut new) = (Scheduler::<Msg>::default(), Scheduler::<Msg>::default());
+        let actor = old.spawn(Machine::new(Paying(notes)));
+        new.spawn(carried::<Machine<Charging>>(old.logic::<Machine<Paying>>(actor).unwrap()));
+        assert_eq!(new.pending_timers(), timers);
+    }
+}

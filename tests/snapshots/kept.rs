@@ -39,6 +39,30 @@ fn overdue_timeouts_keep_the_order_of_their_deadlines() {
     assert_eq!(copy.state(), RaceState::Early);
 }
 
+#[derive(Default, Serialize, Deserialize)]
+struct Bells(Vec<u32>);
+
+#[state_machine(message = Msg, serde)]
+impl Bells {
+    states! { initial Waiting }
+
+    transitions! {
+        Waiting + after(300) / { self.0.push(300) },
+        Waiting + after(100) / { self.0.push(100) },
+        Waiting + after(50)  / { self.0.push(50) },
+    }
+}
+
+#[test]
+fn overdue_timeouts_have_no_time_left_and_the_others_have_theirs() {
+    let mut bells = Machine::new(Bells::default());
+    bells.start().unwrap();
+    bells.note_time(200);
+    let mut copy: Machine<Bells> = crate::versions::carried(&bells);
+    copy.advance(0).unwrap();
+    assert_eq!((&copy.data().0[..], copy.next_deadline()), (&[50, 100][..], Some(100)));
+}
+
 struct Keeper(Machine<Race>);
 
 #[actor(message = Msg)]

@@ -107,6 +107,7 @@ pub mod __private {
         crate::snapshot::{
             load::{Load, Loaded, next_sub_chart},
             save::{Save, Saving, Stored},
+            waits::Moment,
         },
         serde,
     };

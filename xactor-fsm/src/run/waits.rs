@@ -119,10 +119,12 @@ impl<T: Chart, M, H: Host<M>, C: ?Sized> Frame<'_, T, M, H, C> {
             }
             _ if kind == WaitKind::Invoke && host.pauses_work() => None,
             Wait::Invoked { serial, .. } if serial == 0 || !host.has_ended(serial) => Some(false),
-            Wait::New | Wait::Invoked { .. } => {
-                (core::mem::replace(wait, Wait::Idle) == Wait::New).then_some(true)
+            Wait::New => {
+                *wait = Wait::Idle;
+                Some(true)
             }
-            Wait::Idle | Wait::Armed(_) => None,
+            // An entity's work that has ended stays listed, so that a rename cannot repeat it.
+            Wait::Invoked { .. } | Wait::Idle | Wait::Armed(_) => None,
         }
     }
 }

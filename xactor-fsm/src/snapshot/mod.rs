@@ -9,4 +9,4 @@ mod names;
 #[cfg(feature = "alloc")]
 pub mod parked;
 pub mod save;
-mod waits;
+pub mod waits;

@@ -22,11 +22,8 @@ pub struct History(pub usize);
 /// A state, or the whole chart.
 pub struct Owner(pub Option<usize>);
 
-pub struct WaitText {
-    /// The chart's own spelling; `None` if it has no such wait.
-    pub text: Option<&'static str>,
-    pub is_invoke: bool,
-}
+/// The chart's own spelling; `None` if it has no such wait.
+pub struct WaitText(pub Option<&'static str>);
 
 fn find<E: de::Error>(chart: &ChartInfo, name: &str, is_history: bool) -> Result<usize, E> {
     let mut states = chart.states.iter();
@@ -60,7 +57,7 @@ impl Lookup for Owner {
 impl Lookup for WaitText {
     fn find<E: de::Error>(chart: &ChartInfo, name: &str) -> Result<Self, E> {
         let text = chart.waits.iter().map(|wait| wait.text).find(|text| is_same_text(text, name));
-        Ok(Self { text, is_invoke: name.starts_with("invoke") })
+        Ok(Self(text))
     }
 }
 

@@ -6,8 +6,9 @@ use serde::{Serialize, Serializer};
 use super::format::{Snapshot, VERSION, shape, table};
 use super::lists::Listed;
 use super::names::name;
+use super::waits::Moment;
 use super::{dones, histories, waits};
-use crate::chart::{Chart, Part};
+use crate::chart::Chart;
 use crate::machine::Machine;
 use crate::machine_core::Core;
 use crate::store::clock::{Clock, Timing};
@@ -26,7 +27,7 @@ pub trait Save: Chart + Serialize {
     /// Writes each active state's data under the state's name.
     fn save_data<S: SerializeMap>(
         memory: &Self::Memory,
-        now: u64,
+        now: Moment<'_>,
         map: &mut S,
     ) -> Result<(), S::Error>;
 
@@ -44,26 +45,12 @@ pub trait Save: Chart + Serialize {
 impl<T: Save> Serialize for Machine<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let now = self.core.clock.get().map_or(0, Clock::present);
-        Saving(self, time_to_save_at(&self.core, now)).serialize(serializer)
+        Saving(self, Moment { now, whole: &self.core }).serialize(serializer)
     }
 }
 
-/// Timeouts that are overdue have no time left, and so would fire in the order of their arming. If
-/// that is not the order of their deadlines, time is counted from the first.
-fn time_to_save_at<T: Chart>(core: &Core<T>, now: u64) -> u64 {
-    let mut time = now;
-    core.each_timer(0, &mut |_, late| {
-        core.each_timer(0, &mut |_, early| {
-            if early.deadline < late.deadline && late.deadline <= now && early.order > late.order {
-                time = time.min(early.deadline);
-            }
-        });
-    });
-    time
-}
-
-/// A machine, and the time. That of a sub-chart is the outermost machine's.
-pub struct Saving<'a, T: Chart>(pub &'a Machine<T>, pub u64);
+/// A machine or a sub-chart, and when it is saved.
+pub struct Saving<'a, T: Chart>(pub &'a Machine<T>, pub Moment<'a>);
 
 impl<T: Save> Serialize for Saving<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -77,7 +64,7 @@ pub struct Stored<'a, T: Chart>(pub &'a Machine<T>);
 
 impl<T: Save> Serialize for Stored<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Saving(self.0, 0).write(serializer, true)
+        Saving(self.0, Moment { now: 0, whole: &self.0.core }).write(serializer, true)
     }
 }
 
@@ -119,7 +106,7 @@ fn held_limit<T: Chart>(_: &Core<T>) -> Option<u64> {
     None
 }
 
-struct StateData<'a, T: Chart>(&'a Core<T>, u64);
+struct StateData<'a, T: Chart>(&'a Core<T>, Moment<'a>);
 
 impl<T: Save> Serialize for StateData<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -11,8 +11,31 @@ use crate::info::{WaitInfo, WaitKind};
 use crate::machine_core::Core;
 use crate::store::clock::{Timer, Timing, Wait};
 
+/// The time of a snapshot, and the outermost machine.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub(super) now: u64,
+    pub(super) whole: &'a dyn Part,
+}
+
+impl Moment<'_> {
+    /// Timeouts that are overdue all have no time left. So they are numbered anew, to fire in the
+    /// order of their deadlines.
+    fn status(self, Timer { deadline, period, mut order }: Timer) -> Status {
+        if deadline <= self.now {
+            let own = (deadline, core::mem::take(&mut order));
+            self.whole
+                .each_timer(0, &mut |_, it| order += u64::from((it.deadline, it.order) <= own));
+        }
+        Status::Armed { left: deadline.saturating_sub(self.now), period, order }
+    }
+}
+
 /// Those that are over are listed too, so that a chart's new ones can be told from them.
-pub fn list<T: Chart>(core: &Core<T>, now: u64) -> impl Iterator<Item = impl Serialize> + Clone {
+pub fn list<T: Chart>(
+    core: &Core<T>,
+    now: Moment<'_>,
+) -> impl Iterator<Item = impl Serialize> + Clone {
     let waits = core.clock.get().map_or(&[][..], |clock| &clock.waits).iter().zip(T::INFO.waits);
     let active = waits.filter(|(_, info)| info.state.is_none_or(|state| core.is_in(state)));
     active.filter_map(move |(wait, info)| {
@@ -21,10 +44,7 @@ pub fn list<T: Chart>(core: &Core<T>, now: u64) -> impl Iterator<Item = impl Ser
             Wait::Idle => Status::Over,
             Wait::Invoked { serial: 0, .. } => Status::Invoked,
             Wait::Invoked { serial, .. } => Status::Work(serial),
-            Wait::Armed(timer) => {
-                let left = timer.deadline.saturating_sub(now);
-                Status::Armed { left, period: timer.period, order: timer.order }
-            }
+            Wait::Armed(timer) => now.status(timer),
         };
         let (state, row) = (info.state.map_or("_", name::<T>), row_of(T::INFO, info));
         Some(NamedWait { state, name: info.text, row, status })
@@ -72,14 +92,14 @@ impl<T: Chart> Default for Waits<T> {
 impl<'de, T: Chart> Collect<'de> for Waits<T> {
     fn add_next<A: SeqAccess<'de>>(&mut self, list: &mut A) -> Result<bool, A::Error> {
         with_next(list, |saved: NamedWait<Name<T, Owner>, Name<T, WaitText>>| {
-            let (Owner(state), WaitText { text, is_invoke }) = (saved.state.0, saved.name.0);
+            let (Owner(state), WaitText(text)) = (saved.state.0, saved.name.0);
             let has_name = |info: &WaitInfo| text.is_some_and(|text| is_named(info, state, text));
             let found =
                 vacancy::<T>(&mut self.same, |it| has_name(it) && row_of(T::INFO, it) == saved.row)
                     .or_else(|| vacancy::<T>(&mut self.changed, has_name));
             let Some((wait, info)) = found else {
-                // A plain snapshot's work begins again in any case.
-                let is_lost = is_invoke && !matches!(saved.status, Status::Invoked);
+                // Other work has never begun, or begins again in any case.
+                let is_lost = matches!(saved.status, Status::Work(_));
                 let is_like = |it: &WaitInfo| it.state == state && it.kind == WaitKind::Invoke;
                 while is_lost && let Some((wait, _)) = vacancy::<T>(&mut self.suspect, is_like) {
                     *wait = Wait::Idle;
