@@ -155,3 +155,22 @@ fn an_answer_that_comes_as_its_caller_gives_up_is_a_dead_letter() {
     let _ = rig.settle(0);
     assert_eq!(Vec::from_iter(taken.try_iter()), [Some(7)]);
 }
+
+#[test]
+fn a_blocking_call_that_would_wait_on_the_hosts_own_thread_panics_and_says_so() {
+    let (mut host, handle) = HostBuilder::new().inbox(1).build();
+    let puppet = host.spawn(Puppet::default());
+    handle.blocking_send(puppet, Number(1)).unwrap();
+    let calls: [&dyn Fn(); 4] = [
+        &|| _ = handle.blocking_send(puppet, Number(2)),
+        &|| _ = handle.blocking_ask(puppet, Number(3), Duration::MAX),
+        &|| _ = handle.blocking_call(|_| ()),
+        &|| _ = handle.blocking_join(),
+    ];
+    for call in calls {
+        let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(call)).unwrap_err();
+        assert!(panic.downcast_ref::<&str>().unwrap().contains("the host's own thread"));
+    }
+    drop(host);
+    assert_eq!(handle.blocking_join().dropped, [(puppet.untyped(), "Number")]);
+}

@@ -8,6 +8,7 @@ mod streams;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::pin;
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use futures_lite::FutureExt;
@@ -34,11 +35,13 @@ pub struct Handle<M: 'static> {
     requests: Sender<Request<M>>,
     control: Sender<Control>,
     end: End,
+    /// A host is not `Send`, so it stays there.
+    host_thread: ThreadId,
 }
 
 impl<M: 'static> Handle<M> {
     pub(super) fn new(requests: Sender<Request<M>>, control: Sender<Control>, end: End) -> Self {
-        Self { requests, control, end }
+        Self { requests, control, end, host_thread: thread::current().id() }
     }
 
     /// Sends in a fresh execution, waiting while the inbox is full or that actor has too much to do.
@@ -196,7 +199,8 @@ impl<M: 'static> Handle<M> {
         deadline: Deadline,
     ) -> Result<Box<Result<M, NoAnswer>>, AskError> {
         let (answer, outcome) = oneshot::channel();
-        let ask = match self.requests.try_send(request(answer)) {
+        let request = request(answer);
+        let ask = match self.requests.try_send_with(move || request) {
             Ok(ask) => ask,
             Err(Refused::Closed(_)) => return Err(AskError::Closed),
             // Boxed, so that every other ask has a small future.
@@ -296,7 +300,8 @@ fn message_of<M>(request: Request<M>) -> M {
 
 impl<M: 'static> Clone for Handle<M> {
     fn clone(&self) -> Self {
-        Self::new(self.requests.clone(), self.control.clone(), self.end.clone())
+        let (requests, control) = (self.requests.clone(), self.control.clone());
+        Self { requests, control, end: self.end.clone(), host_thread: self.host_thread }
     }
 }
 
