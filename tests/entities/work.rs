@@ -330,3 +330,64 @@ fn work_whose_child_fails_begins_again_unless_that_is_watched() {
         assert_eq!(attempts.borrow().len(), if is_watched { 1 } else { 2 });
     }
 }
+
+/// Keeps a question until it is stopped.
+#[derive(Default)]
+struct Procrastinator(xactor::Reply<Note>);
+
+#[actor(message = Msg)]
+impl Procrastinator {
+    fn go(&mut self, on: On<Go>) {
+        self.0 = xactor::Reply::new(on.turn);
+    }
+
+    #[stop]
+    fn stop(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        std::mem::take(&mut self.0).send(turn, Note(7))
+    }
+}
+
+#[test]
+fn an_answer_from_a_cancelled_child_s_stop_arrives_after_the_commit() {
+    let (disk, child) = (Disk::default(), Rc::new(std::cell::Cell::new(None)));
+    let spawned = child.clone();
+    let kind = script::kind().invokes("child", move |_, turn| {
+        spawned.set(Some(turn.spawn_child(Procrastinator::default())?));
+        Ok(())
+    });
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind));
+    rig.run("a", [Invoke("child".into())]).unwrap();
+    let mut asked = rig.begin(child.get().unwrap(), Go);
+
+    disk.set(|it| it.is_stalled = true);
+    rig.send(script("a"), ops([CancelInvoke("child".into())]));
+    assert_eq!(crate::rig::poll(asked.as_mut()), None);
+    disk.set(|it| it.is_stalled = false);
+    assert_eq!(rig.finish(asked), Ok(Msg::Note(7)));
+}
+
+#[test]
+fn a_child_that_a_job_s_panic_stops_sends_only_after_a_commit() {
+    let (disk, sink) = (Disk::default(), Sink::default());
+    let mut rig = Rig::new(Some(&disk), |_| ());
+    let plain = rig.host.spawn(sink.clone());
+    let barrier = std::sync::Arc::new(std::sync::Barrier::new(2));
+    let in_job = barrier.clone();
+    rig.host.add_kind(script::kind().invokes("both", move |_, turn| {
+        turn.spawn_child(Reporter(plain))?;
+        let in_job = in_job.clone();
+        Ok(turn.run_blocking(move || -> Go {
+            in_job.wait();
+            panic!("told to panic")
+        })?)
+    }));
+    rig.run("a", [Invoke("both".into())]).unwrap();
+
+    disk.set(|it| it.is_stalled = true);
+    barrier.wait();
+    rig.until(|rig| rig.take_incidents().contains("its offloaded work panicked").then_some(()));
+    assert_eq!(*sink.0.borrow(), [Msg::Note(1)]);
+    disk.set(|it| it.is_stalled = false);
+    rig.until(|_| (sink.0.borrow().len() == 2).then_some(()));
+    assert_eq!(sink.0.borrow()[1], Msg::Note(2));
+}
