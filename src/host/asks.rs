@@ -37,7 +37,11 @@ impl<M> Asks<M> {
 
     /// Gives the answer back if its caller has given up.
     pub fn answer(&mut self, ask: ActorRef, outcome: Box<Result<M, NoAnswer>>) -> Option<M> {
-        let index = self.callers.binary_search_by_key(&ask, |caller| caller.1);
+        // Most answers come in the order of their asks.
+        let index = match self.callers.front() {
+            Some(first) if first.1 == ask => Ok(0),
+            _ => self.callers.binary_search_by_key(&ask, |caller| caller.1),
+        };
         let unwanted = match index.ok().and_then(|index| self.take(index)) {
             Some(caller) => caller.send(outcome).err()?.into_inner(),
             None => outcome,
