@@ -34,5 +34,7 @@ pub use self::calls::EntityTurn;
 pub use self::kind::EntityKind;
 pub use self::reference::{Addressee, Entity, EntityRef, Idempotent, KEY_BYTES};
 pub use self::report::Report;
+#[cfg(feature = "sim")]
+pub use self::resident::KEY_TYPE_NAME;
 pub use self::store_calls::{StoreCall, StoreReply};
 pub use self::table::Entities;

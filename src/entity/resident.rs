@@ -7,6 +7,9 @@ use super::removal::DELETE;
 use super::table::{Arrival, Entities, Waiting};
 use crate::{ActorLogic, ActorRef, ChartInfo, Envelope, Handled, Metadata, Signal, Turn};
 
+/// What tools call the actor of an idempotency key.
+pub const KEY_TYPE_NAME: &str = "xactor::Idempotent";
+
 pub struct Resident<M> {
     entities: Entities<M>,
     address: ActorRef,
@@ -17,7 +20,7 @@ pub struct Resident<M> {
 
 impl<M> Resident<M> {
     pub fn new(entities: Entities<M>, address: ActorRef, kind: &Kind<M>, is_key: bool) -> Self {
-        let type_name = if is_key { "xactor::Idempotent" } else { kind.type_name };
+        let type_name = if is_key { KEY_TYPE_NAME } else { kind.type_name };
         Self { entities, address, type_name, chart: kind.chart.filter(|_| !is_key), is_key }
     }
 }

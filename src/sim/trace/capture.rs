@@ -15,8 +15,6 @@ use crate::{
 };
 
 const START: &str = "at the start";
-/// The type that the actor behind such a key describes itself as.
-const IDEMPOTENCY_KEY: &str = "xactor::Idempotent";
 
 /// What a trace keeps in mind between calls.
 #[derive(Clone, Default)]
@@ -77,7 +75,7 @@ impl Trace {
             let (lifeline, chart) = (self.lifeline(actor), ChartInfo::of(description.table));
             let name = chart.map_or(short_name(description.logic), |chart| chart.name);
             (self.actors[lifeline].kind, self.actors[lifeline].chart) = (Some(name.into()), chart);
-            if description.logic == IDEMPOTENCY_KEY {
+            if description.logic == crate::entity::KEY_TYPE_NAME {
                 self.actors[lifeline].source = Source::Outside;
             }
             // An entity has no states to show until it has been decoded.

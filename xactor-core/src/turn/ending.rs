@@ -146,7 +146,7 @@ impl<M> Turn<M> {
                     .and_then(|_| self.pending.all_for_target(slot).find(is_it));
                 // In a transaction, it stops only if the turn is kept.
                 let Some(entry) = entry else { return Ok(self.stop_family(slot)) };
-                self.withdraw(entry);
+                self.cancel_for_owner(entry);
                 Ok(alloc::vec![child.untyped()])
             }
             Some(slot) if self.records[slot].life != Life::Forgotten => {

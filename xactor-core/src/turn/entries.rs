@@ -37,14 +37,14 @@ impl<M> Turn<M> {
     pub fn close_scope(&mut self, scope: u64) {
         let owner = self.acting.slot;
         while let Some(id) = self.pending.find_in_scope(&self.records[owner], owner, scope) {
-            self.withdraw(id);
+            self.cancel_for_owner(id);
         }
     }
 
     /// Cancels an entry for its owner, and stops the child that it is for. In a transaction, that
     /// waits until the turn is kept.
     #[inline]
-    pub(super) fn withdraw(&mut self, id: EntryId) -> Awaited<M> {
+    pub(super) fn cancel_for_owner(&mut self, id: EntryId) -> Awaited<M> {
         if self.transaction.is_some() {
             return self.set_aside(id);
         }

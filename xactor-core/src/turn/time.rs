@@ -232,7 +232,7 @@ impl<M> Turn<M> {
 
     pub(super) fn cancel_under(&mut self, key: &Key) {
         if let Some(id) = self.find_entry(key) {
-            self.withdraw(id);
+            self.cancel_for_owner(id);
         }
     }
 
@@ -259,7 +259,7 @@ impl<M> Turn<M> {
     ) {
         let _dropped_last;
         if let Some(old) = old {
-            _dropped_last = self.withdraw(old);
+            _dropped_last = self.cancel_for_owner(old);
         }
         let id = self.add_entry(self.acting.slot, key, self.acting.address | OWN, awaited);
         self.timers.arm(&mut self.pending, id, deadline);

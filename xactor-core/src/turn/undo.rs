@@ -47,7 +47,7 @@ impl<M> Turn<M> {
     pub fn keep_changes(&mut self, changes: Changes) {
         for Move { id, serial, .. } in changes.moves {
             if self.pending.get(id).is_some_and(|it| it.serial == serial && it.scope.is_none()) {
-                self.withdraw(id);
+                self.cancel_for_owner(id);
             }
         }
     }
@@ -144,7 +144,7 @@ impl<M> Turn<M> {
         let entries = self.pending.owned_by(&self.records[owner]);
         let work = entries.filter(|(_, it)| it.scope.is_some() && it.serial > serial);
         for id in Vec::from_iter(work.map(|(id, _)| id)) {
-            self.withdraw(id);
+            self.cancel_for_owner(id);
         }
     }
 }
