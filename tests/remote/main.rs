@@ -11,7 +11,6 @@ mod payloads;
 mod questions;
 mod reach;
 mod refusals;
-mod renames;
 mod restarts;
 mod rig;
 mod succession;

@@ -181,3 +181,17 @@ fn an_alias_belongs_to_its_own_type_whatever_comes_before_it() {
     assert_eq!((arrived.2, *arrived.3), (User::Made { user: id }, Order::Made { order: id }));
     assert_eq!(arrived.4, Before::Made { id, user: None, order: None });
 }
+
+#[test]
+fn a_rename_with_no_alias_is_reported_with_both_names() {
+    #[derive(Serialize, Deserialize)]
+    struct Titled {
+        title: Option<u8>,
+    }
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Labelled {
+        label: Option<u8>,
+    }
+    let error = carry::<_, Labelled>(|_| Titled { title: Some(2) }).unwrap_err();
+    assert!(error.contains("a field `title` and no `label`"), "{error}");
+}

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::CString;
 use std::fmt::Debug;
 use std::rc::Rc;
 use std::task::Waker;
@@ -39,6 +40,54 @@ fn record<M: Message + Serialize + 'static>(
     file.text()
 }
 
+/// One type for all of them, since a host for each is slow to compile.
+#[derive(Debug, Serialize, Deserialize)]
+enum Value {
+    Doubles([f64; 6]),
+    Floats([f32; 3]),
+    Integers(u128, i128, u128, i128, u64, i64),
+    Options([Option<Option<Option<()>>>; 4]),
+    Texts(char, String, CString),
+    MapOfPairs(BTreeMap<(i32, i32), char>),
+    MapsOfTexts([Option<BTreeMap<String, ()>>; 3]),
+    Shapes([Shape; 4]),
+    Wrapped(Option<Wrapped>),
+    Tagged([Tagged; 2]),
+    Untagged([Untagged; 2]),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Wrapped(Option<u8>);
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Shape {
+    Unit,
+    #[serde(rename = "$some")]
+    Dollar(u8),
+    Pair(u8, Wrapped),
+    #[serde(rename = "two words")]
+    Fields {
+        only: Option<()>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Tagged {
+    One { value: Option<Option<f64>>, to: ActorRef },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Untagged {
+    Number(u8),
+    Flat {
+        z: Shape,
+        #[serde(flatten)]
+        rest: BTreeMap<String, Wrapped>,
+    },
+}
+
 /// Compared as text, so that NaN equals itself and the two zeros differ.
 fn assert_is_kept<T: Debug + Serialize + DeserializeOwned + 'static>(value: T) {
     let (expected, seen) = (format!("{value:?}"), Rc::new(RefCell::new(Vec::new())));
@@ -57,58 +106,28 @@ fn assert_is_kept<T: Debug + Serialize + DeserializeOwned + 'static>(value: T) {
 
 #[test]
 fn numbers_and_options_come_back_the_same() {
-    assert_is_kept([f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.1, f64::MIN_POSITIVE]);
-    assert_is_kept([f32::NAN, f32::INFINITY, 0.1]);
-    assert_is_kept((u128::MAX, i128::MIN, 1_u128 << 70, -5_i128, u64::MAX, i64::MIN));
-    assert_is_kept([None, Some(None), Some(Some(None)), Some(Some(Some(())))]);
-    assert_is_kept((
-        '\u{0}',
-        "\"\\\n\u{1f980}[[".to_owned(),
-        std::ffi::CString::new([200, 1]).unwrap(),
-    ));
+    let doubles = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.1, f64::MIN_POSITIVE];
+    assert_is_kept(Value::Doubles(doubles));
+    assert_is_kept(Value::Floats([f32::NAN, f32::INFINITY, 0.1]));
+    assert_is_kept(Value::Integers(u128::MAX, i128::MIN, 1 << 70, -5, u64::MAX, i64::MIN));
+    assert_is_kept(Value::Options([None, Some(None), Some(Some(None)), Some(Some(Some(())))]));
+    let bytes = CString::new([200, 1]).unwrap();
+    assert_is_kept(Value::Texts('\u{0}', "\"\\\n\u{1f980}[[".to_owned(), bytes));
 }
 
 #[test]
 fn maps_and_enums_of_every_shape_come_back_the_same() {
-    #[derive(Debug, Serialize, Deserialize)]
-    struct Wrapped(Option<u8>);
-    #[derive(Debug, Serialize, Deserialize)]
-    enum Shape {
-        Unit,
-        #[serde(rename = "$some")]
-        Dollar(u8),
-        Pair(u8, Wrapped),
-        #[serde(rename = "two words")]
-        Fields {
-            only: Option<()>,
-        },
-    }
-    #[derive(Debug, Serialize, Deserialize)]
-    #[serde(tag = "kind")]
-    enum Tagged {
-        One { value: Option<Option<f64>>, to: ActorRef },
-    }
-    #[derive(Debug, Serialize, Deserialize)]
-    #[serde(untagged)]
-    enum Untagged {
-        Number(u8),
-        Flat {
-            z: Shape,
-            #[serde(flatten)]
-            rest: BTreeMap<String, Wrapped>,
-        },
-    }
-    assert_is_kept(BTreeMap::from([((1, 2), 'a'), ((3, 4), 'b')]));
-    assert_is_kept(
-        ["$map", "$some", "plain"].map(|key| Some(BTreeMap::from([(key.to_owned(), ())]))),
-    );
+    assert_is_kept(Value::MapOfPairs(BTreeMap::from([((1, 2), 'a'), ((3, 4), 'b')])));
+    let map = |key: &str| Some(BTreeMap::from([(key.to_owned(), ())]));
+    assert_is_kept(Value::MapsOfTexts(["$map", "$some", "plain"].map(map)));
     let (pair, fields) = (Shape::Pair(1, Wrapped(None)), Shape::Fields { only: Some(()) });
-    assert_is_kept([Shape::Unit, Shape::Dollar(1), pair, fields]);
-    assert_is_kept(Some(Wrapped(None)));
-    let to = ActorRef::from_address(3);
-    assert_is_kept([Some(None), Some(Some(f64::NAN))].map(|value| Tagged::One { value, to }));
+    assert_is_kept(Value::Shapes([Shape::Unit, Shape::Dollar(1), pair, fields]));
+    assert_is_kept(Value::Wrapped(Some(Wrapped(None))));
+    let tagged = |value| Tagged::One { value, to: ActorRef::from_address(3) };
+    assert_is_kept(Value::Tagged([Some(None), Some(Some(f64::NAN))].map(tagged)));
     let rest = BTreeMap::from([("a".to_owned(), Wrapped(Some(1)))]);
-    assert_is_kept([Untagged::Number(1), Untagged::Flat { z: Shape::Dollar(2), rest }]);
+    let flat = Untagged::Flat { z: Shape::Dollar(2), rest };
+    assert_is_kept(Value::Untagged([Untagged::Number(1), flat]));
 }
 
 #[derive(Debug, Serialize, Deserialize)]

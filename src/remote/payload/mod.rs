@@ -10,6 +10,8 @@ mod decoder;
 mod encoder;
 mod members;
 mod probe;
+#[cfg(test)]
+mod rename_tests;
 mod renames;
 
 use std::any::TypeId;

@@ -7,7 +7,23 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::payloads::carry;
+use super::{Codec, split_variant};
+
+#[derive(crate::Message, Serialize, Deserialize)]
+#[message(crate = crate)]
+enum Parcel<T> {
+    Holding(T),
+}
+
+/// With no node around it, each of these many types compiles several times as fast.
+fn carry<B: Data>(sent: impl Data) -> Result<B, String> {
+    let mut bytes = Vec::new();
+    (Codec::new().encode)(&Parcel::Holding(sent), &mut bytes, &mut |_| unreachable!())?;
+    let (_, bytes) = split_variant(&bytes).unwrap();
+    let Parcel::Holding(arrived) =
+        (Codec::new().decode)("Holding", bytes, &mut |_| unreachable!())?;
+    Ok(arrived)
+}
 
 macro_rules! data {
     ($($item:item)*) => {$(
@@ -50,12 +66,12 @@ const NEW: New = New { id: 1, title: Some(2) };
 
 #[track_caller]
 fn assert_becomes<B: Data>(sent: impl Data, expected: B) {
-    assert_eq!(carry::<_, B>(|_| sent).unwrap().0, expected);
+    assert_eq!(carry::<B>(sent).unwrap(), expected);
 }
 
 #[track_caller]
 fn assert_refused<B: Data>(sent: impl Data) {
-    let error = carry::<_, B>(|_| sent).unwrap_err();
+    let error = carry::<B>(sent).unwrap_err();
     assert!(error.contains("a field `title` and no `label`"), "{error}");
 }
 
@@ -193,7 +209,7 @@ fn a_flattened_field_that_is_skipped_leaves_no_sign_so_only_the_type_can_refuse_
     let renamed = Flat { count: 1, rest: NewSparse { title: Some(2) } };
     assert_eq!(rmp_serde::to_vec(&wider).unwrap(), rmp_serde::to_vec(&renamed).unwrap());
     assert_becomes(wider, Flat { count: 1, rest: OldSparse { label: None } });
-    assert!(carry::<_, Strict>(|_| renamed).unwrap_err().contains("unknown field `title`"));
+    assert!(carry::<Strict>(renamed).unwrap_err().contains("unknown field `title`"));
     let rest = OldSparse { label: Some(2) };
     assert_becomes(Flat { count: 1, rest: rest.clone() }, Strict { count: 1, rest });
 }
@@ -205,7 +221,7 @@ fn a_field_that_serde_gives_to_both_a_tag_type_and_a_map_is_still_known() {
         struct Wider { id: u8, label: Option<u8>, more: Option<u8> }
     }
     let wider = Tagged::Only(Wider { id: 1, label: Some(2), more: None });
-    let (got, _) = carry::<_, Both<Wider>>(|_| Tagged::Only(OLD)).unwrap();
+    let got = carry::<Both<Wider>>(Tagged::Only(OLD)).unwrap();
     assert_eq!(got.known, wider);
     assert_refused::<Both<Old>>(Tagged::Only(NEW));
 }
