@@ -191,3 +191,37 @@ fn a_panic_in_a_step_fails_the_machine() {
         assert_eq!((machine.has_failed(), machine.dispatch(Go)), (true, Err(Error::MachineFailed)));
     }
 }
+
+#[test]
+#[cfg(panic = "unwind")]
+fn a_panic_fails_each_chart_that_it_could_leave_half_done() {
+    macro_rules! after_a_panic {
+        ($($table:tt)*) => {{
+            struct Subject;
+            #[state_machine(message = Msg)]
+            impl Subject {
+                $($table)*
+
+                fn blow() {
+                    panic!("bang");
+                }
+            }
+            let mut machine = Machine::new(Subject);
+            let dispatch = std::panic::AssertUnwindSafe(|| machine.dispatch(Go));
+            std::panic::catch_unwind(dispatch).unwrap_err();
+            (machine.has_failed(), machine.is_in(SubjectState::A))
+        }};
+    }
+    let half_done = [
+        after_a_panic!(states! { initial A, B } transitions! { A + Go => B, B + entry / blow }),
+        after_a_panic!(states! { initial A, B } transitions! { A + Go => B, A + exit / blow }),
+        after_a_panic!(states! { initial A, B(u8) } transitions! { A + Go / blow => B }),
+        after_a_panic! {
+            states! { initial parallel P { L { initial A }, R { initial B } }, C }
+            transitions! { P + Go / blow => C }
+        },
+    ];
+    assert_eq!(half_done.map(|it| it.0), [true; 4]);
+    let whole = after_a_panic!(states! { initial A, B } transitions! { A + Go / blow => B });
+    assert_eq!(whole, (false, true));
+}

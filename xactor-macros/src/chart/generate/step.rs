@@ -29,7 +29,16 @@ impl Generator<'_> {
             || self.has_fallible_action()
             || self.asyncness.is_some()
             || !self.waits.all.is_empty()
-            // A panic can leave a state without its data.
+            || self.can_be_left_half_done()
+    }
+
+    /// Whether a panic could leave a state that is exited still active, or an active one without its
+    /// data or one of its regions.
+    fn can_be_left_half_done(&self) -> bool {
+        let has_action = self.table.cases.iter().any(|case| !case.row.actions.is_empty());
+        self.table.has(On::Entry)
+            || self.table.has(On::Exit)
+            || self.tree.region_count > 1 && has_action
             || self.tree.states().any(|state| self.data_type(state).is_some())
     }
 
