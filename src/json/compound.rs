@@ -50,11 +50,10 @@ impl<'a> Compound<'a> {
         Ok(())
     }
 
-    #[inline]
     fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> Written {
         let (before, is_canonical) =
             (self.writer.text.len(), self.writer.style == Style::Canonical);
-        let key = self.part(b',', |writer| writer.name(name))?;
+        let key = self.part(b',', |writer| writer.plain(name))?;
         let value = self.part(b':', |writer| writer.inner(value))?;
         if is_canonical && EMPTY.contains(&&self.writer.text[value.clone()]) {
             self.writer.text.truncate(before);

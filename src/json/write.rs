@@ -25,7 +25,7 @@ pub enum Style {
 type Written = Result<(), Error>;
 
 pub fn write(value: &impl Serialize, style: Style) -> Result<String, Error> {
-    let mut writer = Writer { text: Vec::with_capacity(512), style, depth: 0 };
+    let mut writer = Writer { text: Vec::with_capacity(256), style, depth: 0 };
     value.serialize(&mut writer)?;
     String::from_utf8(writer.text).map_err(ser::Error::custom)
 }
@@ -45,18 +45,6 @@ impl Writer {
     #[inline]
     pub fn plain(&mut self, value: &(impl Serialize + ?Sized)) -> Written {
         serde_json::to_writer(&mut self.text, value)
-    }
-
-    /// A field's name is mostly a constant with nothing to escape, so the test folds away.
-    #[inline(always)]
-    pub fn name(&mut self, name: &str) -> Written {
-        if name.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
-            return self.plain(name);
-        }
-        self.text.push(b'"');
-        self.text.extend_from_slice(name.as_bytes());
-        self.text.push(b'"');
-        Ok(())
     }
 
     /// Puts what has been written since `start` under a tag.
