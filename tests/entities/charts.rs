@@ -316,6 +316,11 @@ impl Renamed {
     }
 }
 
+fn renamed() -> EntityKind<Msg, Renamed> {
+    EntityKind::chart(|_| Renamed { payment: String::new() })
+        .lend(std::cell::RefCell::new(String::new()))
+}
+
 #[test]
 fn work_that_is_renamed_is_refused_until_a_migration_keeps_its_key() {
     let disk = Disk::default();
@@ -326,16 +331,12 @@ fn work_that_is_renamed_is_refused_until_a_migration_keeps_its_key() {
     items(&mut rig, "a");
     drop(rig);
 
-    let kind = || {
-        EntityKind::chart(|_| Renamed { payment: String::new() })
-            .lend(std::cell::RefCell::new(String::new()))
-    };
-    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind()));
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(renamed()));
     assert_eq!(rig.ask(EntityRef::<Renamed>::new("a"), Note(0)), refused(EntityError::Unreadable));
     assert!(rig.take_incidents().contains("`invoke(charge)` may be earlier work under a new name"));
     drop(rig);
 
-    let migrated = kind().migration(|snapshot| {
+    let migrated = renamed().migration(|snapshot| {
         let waits = snapshot["waits"].as_array_mut().into_iter().flatten();
         waits
             .filter(|it| it["name"] == "invoke(pay)")
@@ -344,4 +345,39 @@ fn work_that_is_renamed_is_refused_until_a_migration_keeps_its_key() {
     let mut rig = Rig::new(Some(&disk), |host| host.add_kind(migrated));
     let answer = rig.ask(EntityRef::<Renamed>::new("a"), Note(0));
     assert!(matches!(&answer, Ok(Msg::Worked(key)) if key.ends_with(".1")), "{answer:?}");
+}
+
+#[test]
+fn so_is_work_that_ended_several_hosts_ago() {
+    #[derive(Default, Serialize, Deserialize)]
+    struct Settled {
+        payment: String,
+    }
+
+    impl Entity for Settled {
+        const KIND: &str = "order";
+    }
+
+    #[state_machine(message = Msg, serde)]
+    impl Settled {
+        states! { initial Active { initial Paying } }
+        transitions! { Paying + entry / invoke(pay), Paying + Note / note }
+
+        fn pay(&self, _: &mut Turn<Msg>) {}
+
+        fn note(&mut self, on: On<Note>) -> xactor::Result<()> {
+            self.payment.push('.');
+            on.turn.reply(Go)
+        }
+    }
+
+    let disk = Disk::default();
+    for _ in 0..3 {
+        let kind = EntityKind::chart(|_| Settled::default());
+        let mut rig = Rig::new(Some(&disk), |host| host.add_kind(kind));
+        rig.ask(EntityRef::<Settled>::new("a"), Note(0)).unwrap();
+    }
+    let mut rig = Rig::new(Some(&disk), |host| host.add_kind(renamed()));
+    assert_eq!(rig.ask(EntityRef::<Renamed>::new("a"), Note(0)), refused(EntityError::Unreadable));
+    assert!(rig.take_incidents().contains("may be earlier work under a new name"));
 }
