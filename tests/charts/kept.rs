@@ -1,9 +1,10 @@
 //! Machines that an actor keeps, and gives its turn.
 
-use xactor::{NoAnswer, Signal, Status};
+use xactor::{EnvelopeLog, FifoDriver, NoAnswer, Signal, Status};
 
 use crate::support::*;
 
+#[derive(Clone)]
 struct Egg(Calls);
 
 #[state_machine(message = Msg)]
@@ -82,5 +83,128 @@ fn a_timeout_that_nothing_passes_on_fails_the_actor() {
     system.run_until(70);
     for keeper in [actor, chart] {
         assert!(system.error_of(keeper).unwrap().to_string().contains("`#[signal]`"));
+    }
+}
+
+struct Order(Calls);
+
+#[state_machine(message = Msg)]
+impl Order {
+    states! { initial Open }
+    transitions! {
+        Open + entry / invoke(work),
+        Open + after(100) / { self.0.push("late") },
+        Open + Answer / { self.0.push("answered") },
+        Open + Job / defer,
+    }
+
+    fn work(&self, turn: &mut Turn<Msg>) -> Handled {
+        turn.spawn_child(Helper(turn.me()))?;
+        Ok(turn.wake_after(50, Answer(0))?)
+    }
+}
+
+struct Helper(ActorRef);
+
+#[actor(message = Msg)]
+impl Helper {
+    #[stop]
+    fn stop(&mut self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        turn.send(self.0, Next)
+    }
+
+    fn go(&mut self, _: On<Go>) {}
+}
+
+struct Shop(Option<Machine<Order>>, Calls);
+
+#[actor(message = Msg)]
+impl Shop {
+    fn replace(&mut self, on: On<Go>) -> Handled {
+        ActorLogic::start(self.0.insert(Machine::new(Order(self.1.clone()))), on.turn)
+    }
+
+    fn remove(&mut self, _: On<Back>) {
+        self.0 = None;
+    }
+
+    fn helper_has_stopped(&mut self, _: On<Next>) {
+        self.1.push("stopped");
+    }
+
+    fn other(&mut self, on: On<Msg>) -> Handled {
+        let order = self.0.as_mut().ok_or("there is no order")?;
+        order.dispatch_in(on.turn, on.event)
+    }
+
+    #[signal]
+    fn pass_on(&mut self, turn: &mut Turn<Msg>, signal: Signal) -> Handled {
+        self.0.as_mut().ok_or("there is no order")?.signal(turn, signal)
+    }
+}
+
+fn shop() -> Run {
+    let (mut system, calls) = (Scheduler::default(), Calls::default());
+    let actor = system.spawn(Shop(None, calls.clone())).untyped();
+    let mut run = Run { system, actor, calls };
+    run.send(Go);
+    run
+}
+
+#[test]
+fn one_that_is_dropped_leaves_no_work_timeout_or_held_message() {
+    let mut run = shop();
+    let calls = run.calls.clone();
+    let told = move |outcome| calls.push(matches!(outcome, Err(NoAnswer::Unhandled)));
+    run.system.ask(run.actor, |_| Job(1), 5000, told);
+    run.system.send(run.actor, Back).unwrap();
+    // Its timer and its timeout are in the mailbox, behind the message that drops it.
+    assert_eq!(run.advance(100), "true stopped");
+    assert_eq!(run.system.status_of(run.actor), Ok(Status::Active));
+    assert_eq!((run.system.waiting_anywhere(), run.system.dead_letter_count()), (0, 1));
+}
+
+#[test]
+fn one_that_replaces_another_gets_only_its_own_outcomes() {
+    let mut run = shop();
+    run.advance(30);
+    assert_eq!(run.send(Go), "stopped");
+    assert_eq!([79, 80, 129, 130].map(|now| run.advance(now)), ["", "answered", "", "late"]);
+}
+
+#[test]
+fn dropping_a_clone_cancels_nothing() {
+    struct Copier(Machine<Egg>);
+
+    #[actor(message = Msg)]
+    impl Copier {
+        fn any(&mut self, on: On<Msg>) -> Handled {
+            drop(self.0.clone());
+            self.0.dispatch_in(on.turn, on.event)
+        }
+    }
+
+    let mut system = Scheduler::default();
+    let copier = system.spawn(Copier(Machine::new(Egg(Calls::default()))));
+    for message in [Msg::Go, Msg::Job(1), Msg::Job(2)] {
+        system.send(copier, message).unwrap();
+    }
+    system.run_until_idle();
+    assert_eq!((system.pending_timers(), system.dead_letter_count()), (2, 0));
+}
+
+#[test]
+fn a_drop_takes_effect_before_the_next_turn_whether_or_not_the_run_is_observed() {
+    for is_observed in [false, true] {
+        let mut run = shop();
+        let helper = ActorRef::from_address(run.actor.address() + 1);
+        run.system.send(run.actor, Back).unwrap();
+        run.system.send(helper, Go).unwrap();
+        let mut driver = FifoDriver::new(&mut run.system);
+        let turns = match is_observed {
+            true => driver.run_until_idle(&mut EnvelopeLog::default()),
+            false => driver.run_until_idle(&mut ()),
+        };
+        assert_eq!((turns, run.system.dead_letter_count()), (2, 1));
     }
 }

@@ -63,7 +63,7 @@ mod unwind;
 
 #[cfg(feature = "alloc")]
 #[doc(hidden)]
-pub use turn::{ATTEND, Changes, Effect, HeldMail, Invocation, Transaction};
+pub use turn::{ATTEND, Changes, Effect, HeldMail, Invocation, Lease, Transaction};
 #[cfg(feature = "alloc")]
 pub use {
     budgets::Budgets,

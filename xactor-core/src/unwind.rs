@@ -1,4 +1,4 @@
-//! The core's one use of the standard library.
+//! Catching a panic, which takes the standard library.
 
 extern crate std;
 

@@ -45,6 +45,9 @@ impl<M> Scheduler<M> {
     /// goes on from there.
     fn clean_up(&mut self) {
         self.turn.staging.flush(&mut self.arenas, &mut self.turn.records);
+        if self.turn.has_leases() {
+            self.turn.end_dropped_leases();
+        }
         if self.turn.endings.next_to_announce().is_some() {
             self.announce_endings();
         }

@@ -80,6 +80,9 @@ impl<M> Scheduler<M> {
         while self.turn.can_go_on()
             && let Some(next) = self.turn.prepare()
         {
+            if self.turn.has_leases() {
+                self.turn.pace.request_cleanup();
+            }
             match next {
                 Next::Message(slot) => self.run_messages(slot),
                 Next::Signal(slot, signal) => self.run_signal(slot, signal),

@@ -10,6 +10,7 @@ mod ending;
 mod entries;
 mod failure;
 mod job;
+mod lease;
 mod limits;
 mod memory;
 mod pace;
@@ -38,6 +39,7 @@ pub use durable::ATTEND;
 pub use ending::Outcome;
 pub use failure::FailureContext;
 pub use job::{Job, JobChange};
+pub use lease::Lease;
 pub use limits::Purpose;
 pub use prepaid::Prepaid;
 pub use reply::{Forwarded, Reply};
@@ -113,6 +115,7 @@ pub struct Turn<M> {
     pub(crate) discarded: VecDeque<Awaited<M>>,
     pub(crate) dead_letters: dead_letter::DeadLetters<M>,
     abandoned_causes: cause::Abandoned,
+    leases: lease::Leases,
 
     /// Runs each `start` and `on_stop`.
     pub(crate) shield: Option<Shield>,
@@ -198,6 +201,7 @@ impl<M> Turn<M> {
                 count: 0,
             },
             abandoned_causes: cause::Abandoned::default(),
+            leases: lease::Leases::default(),
             shield: None,
             notices: None,
             catalogue: Catalogue {

@@ -7,14 +7,15 @@ pub mod stored;
 use alloc::vec::Vec;
 
 use xactor_core::{
-    ActorLogic, BoxError, Envelope, Error, Handled, Message, Metadata, Result, Signal, Timeout,
-    Turn, Unopened,
+    ActorLogic, BoxError, Envelope, Error, Handled, Lease, Message, Metadata, Result, Signal,
+    Timeout, Turn, Unopened,
 };
 
-use self::host::{NO_TAKER, SIGNAL_MARK};
+use self::host::{NO_TAKER, SIGNAL_MARK, scope_of};
 use crate::chart::{Chart, Part};
 use crate::input::Input;
 use crate::machine::Machine;
+use crate::machine_core::Core;
 use crate::run::failure::{Failure, Stepped};
 use crate::run::frame::{Frame, open_frame};
 use crate::run::host::Host;
@@ -56,8 +57,9 @@ impl<T: Chart> Machine<T> {
         self.take_message::<false, M>(turn, event.into())
     }
 
-    /// Ends a machine that an actor keeps, before that replaces or drops it. Its timeouts and
-    /// invoked work are cancelled, and the messages that it holds are unhandled. No action runs.
+    /// Ends a machine that an actor keeps. Its timeouts and invoked work are cancelled, and the
+    /// messages that it holds are unhandled. No action runs. With the feature `std`, dropping it
+    /// does the same at the end of the turn.
     ///
     /// # Errors
     /// Another actor has deferred those messages.
@@ -85,6 +87,7 @@ impl<T: Chart> Machine<T> {
             return self.arrive(turn, place).map(drop);
         }
         self.share_held(turn);
+        take_leases(&mut self.core, turn, place);
         Ok(())
     }
 
@@ -185,10 +188,12 @@ impl<T: Chart> Machine<T> {
         let (mut context, now) = ((), turn.now());
         open_frame!(frame = &mut self.core, &mut *turn, &mut context, T::RAISES);
         let data = &mut self.data;
-        if let Err(failure) = settle::set_now(data, frame, now).and_then(
+        let ran = settle::set_now(data, frame, now).and_then(
             #[inline(always)]
             |()| run(data, frame),
-        ) {
+        );
+        take_leases(frame.core, frame.host, place);
+        if let Err(failure) = ran {
             frame.core.phase.set(Phase::Failed);
             return Err(boxed(failure));
         }
@@ -266,6 +271,22 @@ fn receive<T: Step<M, Turn<M>, ()>, M: Message>(
     settle::receive(data, frame, input)
 }
 
+/// A kept machine can be dropped in an actor that goes on, and what it has there must go with it.
+#[inline(always)]
+fn take_leases<T: Chart, M>(core: &mut Core<T>, turn: &mut Turn<M>, place: Place) {
+    if let Place::Kept = place {
+        if let Some(clock) =
+            core.clock.get_mut().filter(|it| it.lease.is_none() && it.time.is_shared)
+        {
+            let scope = |id| scope_of(&clock.time, id);
+            clock.lease = turn.lease(scope(0)..scope(const { T::INFO.id_count() }));
+        }
+        if let Some(held) = core.held.get_mut().filter(|it| it.lease.is_none() && it.count > 0) {
+            held.lease = turn.lease(0..0);
+        }
+    }
+}
+
 /// Cancels all that a machine has in this actor.
 fn close_scopes<T: Chart, M>(turn: &mut Turn<M>, time: &mut Time) {
     if time.owner == turn.me().address() {
@@ -279,6 +300,7 @@ fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Ste
     frame.core.each_timer(0, &mut |id, timer| timers.push((timer.order, timer.deadline, id)));
     timers.sort_unstable();
     let (Some(clock), turn) = (frame.core.clock.get_mut(), &mut *frame.host) else { return Ok(()) };
+    clock.lease = Lease::NONE;
     let (time, count) = (&mut clock.time, const { T::INFO.id_count() });
     close_scopes::<T, M>(turn, time);
     (time.owner, time.first_scope) = (turn.me().address(), turn.fresh_scopes(count));

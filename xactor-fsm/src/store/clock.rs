@@ -5,6 +5,9 @@
 
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+#[cfg(feature = "alloc")]
+use xactor_core::Lease;
+
 /// How one `after`, `every` or `invoke` stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wait {
@@ -53,6 +56,9 @@ pub struct Clock<Waits: ?Sized = [Wait]> {
     pub time: Time,
     /// How far past `now` a scheduler was when it showed the machine, through `&`.
     idle_for: AtomicUsize,
+    /// Of its scopes, while an actor keeps the machine.
+    #[cfg(feature = "alloc")]
+    pub lease: Lease,
     pub waits: Waits,
 }
 
@@ -117,8 +123,20 @@ const START: Time = Time {
     is_relative: false,
 };
 
+impl<const N: usize> Clock<[Wait; N]> {
+    const fn new(time: Time, waits: [Wait; N]) -> Self {
+        Self {
+            time,
+            idle_for: AtomicUsize::new(0),
+            #[cfg(feature = "alloc")]
+            lease: Lease::NONE,
+            waits,
+        }
+    }
+}
+
 impl<const N: usize> Timing for Clock<[Wait; N]> {
-    const NEW: Self = Self { time: START, idle_for: AtomicUsize::new(0), waits: [Wait::Idle; N] };
+    const NEW: Self = Self::new(START, [Wait::Idle; N]);
 
     #[inline(always)]
     fn get(&self) -> Option<&Clock> {
@@ -136,6 +154,6 @@ impl<const N: usize> Clone for Clock<[Wait; N]> {
     fn clone(&self) -> Self {
         let Time { last_order, is_relative, .. } = self.time;
         let time = Time { now: Clock::present(self), last_order, is_relative, ..START };
-        Self { time, idle_for: AtomicUsize::new(0), waits: self.waits }
+        Self::new(time, self.waits)
     }
 }

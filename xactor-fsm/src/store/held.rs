@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use xactor_core::Deferred;
+use xactor_core::{Deferred, Lease};
 
 /// How many deferred messages a machine may hold, unless `with_held_limit` says otherwise.
 pub const HELD_LIMIT: usize = 1_000_000;
@@ -24,6 +24,17 @@ pub struct Held {
     /// Without the one that is being offered.
     pub(crate) count: usize,
     pub(crate) limit: usize,
+    /// While an actor keeps the machine.
+    pub(crate) lease: Lease,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if !self.lease.is_none() {
+            let tickets = self.take_if(|_, _| true);
+            self.lease.add(tickets.into_iter().filter_map(|ticket| ticket.deferred));
+        }
+    }
 }
 
 /// One call of an `invoke`.
@@ -62,7 +73,7 @@ impl Clone for Ticket {
 
 impl Held {
     pub(super) const EMPTY: Self =
-        Self { queues: Vec::new(), count: 0, arrivals: 0, limit: HELD_LIMIT };
+        Self { queues: Vec::new(), count: 0, arrivals: 0, limit: HELD_LIMIT, lease: Lease::NONE };
 
     /// Adds the ticket of an input with this payload index, which may be an outcome of some work.
     #[inline]

@@ -1,0 +1,161 @@
+//! Cancelling what a part of an actor waits for, when that part is dropped with no turn at hand.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::Range;
+use core::{fmt, mem};
+
+use self::queue::Queue;
+use super::{Acting, Deferred, Turn};
+use crate::store::directory::Flag;
+use crate::{ActorRef, Error};
+
+/// Ties some of an actor's scopes and deferred messages to a value. At the end of the turn that
+/// drops it, the scopes are closed and the messages are unhandled.
+pub struct Lease(Option<Box<(Leased, Queue)>>);
+
+struct Leased {
+    owner: ActorRef,
+    scopes: Range<u64>,
+    deferred: Vec<Deferred>,
+}
+
+#[derive(Default)]
+pub struct Leases {
+    dropped: Option<Queue>,
+    /// With those that are in `dropped`.
+    count: usize,
+}
+
+impl Lease {
+    /// A lease of nothing.
+    pub const NONE: Self = Self(None);
+
+    /// Whether it is [`NONE`](Self::NONE).
+    #[inline]
+    pub fn is_none(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Adds messages that its actor has deferred.
+    pub fn add(&mut self, deferred: impl IntoIterator<Item = Deferred>) {
+        if let Some(lease) = &mut self.0 {
+            lease.0.deferred.extend(deferred);
+        }
+    }
+}
+
+/// What is leased stays with the original.
+impl Clone for Lease {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self::NONE
+    }
+}
+
+impl Drop for Lease {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(lease) = self.0.take() {
+            lease.1.push(lease.0);
+        }
+    }
+}
+
+impl fmt::Debug for Lease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Lease")
+    }
+}
+
+impl<M> Turn<M> {
+    /// An entity gets [`Lease::NONE`], since its state is dropped and decoded while its work goes on.
+    #[doc(hidden)]
+    #[cold]
+    pub fn lease(&mut self, scopes: Range<u64>) -> Lease {
+        self.leases.dropped = self.leases.dropped.take().or_else(Queue::new);
+        let is_durable = self.records[self.acting.slot].is(Flag::Durable);
+        let Some(dropped) = self.leases.dropped.clone().filter(|_| !is_durable) else {
+            return Lease::NONE;
+        };
+        self.leases.count += 1;
+        self.pace.request_cleanup();
+        Lease(Some(Box::new((Leased { owner: self.me(), scopes, deferred: Vec::new() }, dropped))))
+    }
+
+    /// Any turn could then drop one, so each is followed by cleanup.
+    #[inline(always)]
+    pub(crate) fn has_leases(&self) -> bool {
+        self.leases.count > 0
+    }
+
+    #[inline(never)]
+    pub(crate) fn end_dropped_leases(&mut self) {
+        while let Some(leased) = self.leases.dropped.as_ref().and_then(Queue::pop) {
+            self.leases.count -= 1;
+            let Some((slot, _)) = self.records.find_active(leased.owner) else { continue };
+            let execution = *self.closing.get_or_insert_with(|| self.executions.hold_fresh());
+            let as_owner = Acting::outside_turn(slot, leased.owner.address(), execution);
+            let acting = mem::replace(&mut self.acting, as_owner);
+            leased.scopes.for_each(|scope| self.close_scope(scope));
+            for deferred in leased.deferred {
+                // It fails only for a message of an actor that had the value before.
+                _ = self.recall(deferred, |turn, message| {
+                    Ok::<_, Error>(message.map(|message| turn.unhandled(message)))
+                });
+            }
+            self.acting = acting;
+        }
+    }
+}
+
+/// A lease has to be `Send`, which takes a lock.
+#[cfg(feature = "std")]
+mod queue {
+    extern crate std;
+
+    use alloc::collections::VecDeque;
+    use std::sync::{Arc, Mutex};
+
+    use super::Leased;
+
+    #[derive(Clone)]
+    pub struct Queue(Arc<Mutex<VecDeque<Leased>>>);
+
+    impl Queue {
+        #[expect(clippy::unnecessary_wraps, reason = "without `std` there is none")]
+        pub fn new() -> Option<Self> {
+            Some(Self(Arc::default()))
+        }
+
+        pub(super) fn push(&self, leased: Leased) {
+            _ = self.0.lock().map(|mut queue| queue.push_back(leased));
+        }
+
+        pub(super) fn pop(&self) -> Option<Leased> {
+            self.0.lock().ok()?.pop_front()
+        }
+    }
+}
+
+#[cfg(not(feature = "std"))]
+mod queue {
+    use super::Leased;
+
+    #[derive(Clone)]
+    pub enum Queue {}
+
+    impl Queue {
+        pub fn new() -> Option<Self> {
+            None
+        }
+
+        pub(super) fn push(&self, _: Leased) {
+            match *self {}
+        }
+
+        pub(super) fn pop(&self) -> Option<Leased> {
+            match *self {}
+        }
+    }
+}
