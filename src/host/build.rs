@@ -75,6 +75,7 @@ impl HostBuilder {
             runtime,
             is_replaying: false,
             is_untouched: true,
+            commit_delay: 0,
             membership: None,
             #[cfg(feature = "entities")]
             storage: Default::default(),

@@ -129,7 +129,11 @@ impl<M: Send + 'static> Handle<M> {
     ///
     /// # Errors
     /// As `delete`.
+    ///
+    /// # Panics
+    /// This is the host's own thread.
+    #[track_caller]
     pub fn blocking_delete<T>(&self, entity: &EntityRef<T>) -> Result<(), AskError> {
-        futures_lite::future::block_on(self.delete(entity))
+        self.host_thread.block_on(self.delete(entity))
     }
 }

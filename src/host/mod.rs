@@ -9,6 +9,7 @@ mod endings;
 mod entities;
 mod executor;
 mod handle;
+mod host_thread;
 mod inbox;
 mod loops;
 mod monitor;
@@ -63,6 +64,8 @@ pub struct Host<M: 'static> {
     inbox: inbox::Inbox<M>,
     carrier: Option<Box<dyn Carrier<M>>>,
     turns_per_step: usize,
+    /// For how many more steps the next commit may wait.
+    commit_delay: u8,
     pace: pace::Pace,
     observer: Box<dyn AnyObserver<M>>,
     monitors: monitor::Monitors<M>,

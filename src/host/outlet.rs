@@ -9,6 +9,7 @@ use std::task::{Context, Poll};
 use async_channel::{Receiver, Sender};
 use futures_lite::Stream;
 
+use super::host_thread::HostThread;
 use super::inbox::Control;
 use super::{Host, batch_queue, sender};
 use crate::runtime::{Input, Runtime};
@@ -27,6 +28,7 @@ pub struct Outlet<M> {
     messages: Pin<Box<Receiver<M>>>,
     error: Arc<OnceLock<OutletFull>>,
     control: batch_queue::Sender<Control>,
+    host_thread: HostThread,
 }
 
 impl<M> Outlet<M> {
@@ -41,8 +43,12 @@ impl<M> Outlet<M> {
     }
 
     /// [`recv`](Self::recv), blocking this thread.
+    ///
+    /// # Panics
+    /// It would wait on the host's own thread.
+    #[track_caller]
     pub fn blocking_recv(&self) -> Option<M> {
-        futures_lite::future::block_on(self.recv())
+        self.host_thread.block_on(self.recv())
     }
 
     /// The next message, if one is waiting.
@@ -131,6 +137,7 @@ impl<M: 'static> Host<M> {
         let (address, error) = (self.scheduler().next_address(), Arc::<OnceLock<_>>::default());
         self.runtime.give(Input::OpenOutlet { capacity });
         self.outlets.channels.insert(address, Channel { messages: sender, error: error.clone() });
-        Outlet { address, messages: Box::pin(messages), error, control: self.inbox.control() }
+        let (control, host_thread) = (self.inbox.control(), HostThread::current());
+        Outlet { address, messages: Box::pin(messages), error, control, host_thread }
     }
 }

@@ -12,6 +12,9 @@ use crate::{ActorRef, LogEntry, Next, Observer};
 /// A step that an event loop calls ends when it has taken this long, to be given the time anew.
 const LONGEST_STEP: Duration = Duration::from_millis(1);
 
+/// In steps. A host that is never idle delays each commit by this, which is about one quick sync.
+const LONGEST_COMMIT_DELAY: u8 = 4;
+
 impl<M: 'static> Host<M> {
     /// Moves time to `now`, takes in what has arrived, and runs a bounded number of turns. It begins
     /// no turn once it has taken a millisecond.
@@ -47,8 +50,7 @@ impl<M: 'static> Host<M> {
             self.runtime.flush_journal();
             self.run_turns(elapsed, longest);
             self.stop_withdrawn();
-            // Those who are answered now get a step to ask again, and so share the next sync.
-            self.runtime.tend(!has_committed);
+            self.tend_after_turns(has_committed);
             if self.carrier.is_some() {
                 self.runtime.give(Input::Poll);
             }
@@ -68,6 +70,18 @@ impl<M: 'static> Host<M> {
             }
             next => next,
         }
+    }
+
+    /// Those whom a commit answers get a step to ask again, and a few more for their turns, so that
+    /// they all share the next sync.
+    #[inline]
+    fn tend_after_turns(&mut self, has_committed: bool) {
+        self.commit_delay = match (has_committed, self.scheduler().is_idle()) {
+            (true, _) => LONGEST_COMMIT_DELAY,
+            (false, true) => 0,
+            (false, false) => self.commit_delay.saturating_sub(1),
+        };
+        self.runtime.tend(self.commit_delay == 0);
     }
 
     /// Says whether a commit has ended.

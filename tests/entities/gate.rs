@@ -1,13 +1,14 @@
 //! No output leaves before its turn is in the store.
 
+use std::task::Waker;
 use std::time::Duration;
 
 use xactor::store::StoreErrorKind;
-use xactor::{AskError, SendError};
+use xactor::{AskError, HostBuilder, SendError};
 
 use crate::rig::{Disk, Rig, Sink, log, poll};
 use crate::script::Op::*;
-use crate::script::{Msg, ops, script};
+use crate::script::{self, Msg, ops, script};
 
 #[test]
 fn answers_and_mail_wait_for_the_commit() {
@@ -27,6 +28,27 @@ fn answers_and_mail_wait_for_the_commit() {
     disk.set(|it| it.is_stalled = false);
     assert_eq!((rig.finish(change).map(log), rig.finish(read).map(log)), (Ok(vec![1]), Ok(vec![])));
     assert_eq!(*sink.0.borrow(), [Msg::Note(1)]);
+}
+
+#[test]
+fn turns_that_wait_as_a_commit_ends_share_the_next_one_but_delay_it_only_briefly() {
+    for (turns, commits) in [(5, 1), (6, 2)] {
+        let (disk, builder) = (Disk::default(), HostBuilder::new().turns_per_step(1));
+        let mut rig = Rig::built(builder, Some(&disk), |host| host.add_kind(script::kind()));
+        rig.log("a");
+        disk.set(|it| it.is_stalled = true);
+        rig.send(script("a"), ops([Add(0)]));
+        let (parker, unparker) = parking::pair();
+        _ = rig.host.step(rig.now, &Waker::from(unparker));
+        disk.set(|it| it.is_stalled = false);
+        parker.park();
+
+        let before = disk.set(|it| it.commits);
+        (0..turns).for_each(|_| rig.host.send(script("a"), ops([Add(1)])).unwrap());
+        rig.step();
+        assert_eq!(rig.log("a").len(), turns + 1);
+        assert_eq!(disk.set(|it| it.commits) - before, commits);
+    }
 }
 
 #[test]

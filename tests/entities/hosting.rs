@@ -256,3 +256,9 @@ fn a_thread_deletes_and_waits_for_the_commit() {
     assert_eq!((opened.is_ok(), handle.blocking_delete(&script("a"))), (true, Ok(())));
     assert_eq!(disk.record("script", "a"), None);
 }
+
+#[test]
+#[should_panic = "the host's own thread"]
+fn a_blocking_deletion_on_the_hosts_own_thread_panics() {
+    _ = Rig::scripts(None).handle.blocking_delete(&script("a"));
+}

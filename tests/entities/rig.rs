@@ -11,7 +11,10 @@ use xactor::prelude::*;
 use xactor::store::{
     Batch, Due, EntityId, KeyRecord, Memory, Opening, Record, Store, StoreError, StoreErrorKind,
 };
-use xactor::{AskError, DeadLetter, Handle, Handles, Host, IntoMessage, Next, NoAnswer, Recipient};
+use xactor::{
+    AskError, DeadLetter, Handle, Handles, Host, HostBuilder, IntoMessage, Next, NoAnswer,
+    Recipient,
+};
 
 use crate::script::{self, Msg, Op, ops, script};
 
@@ -100,7 +103,15 @@ const PATIENCE: usize = 100_000;
 impl Rig {
     /// With no store, a host needs no thread, so it is at rest whenever a step says so.
     pub fn new(disk: Option<&Disk>, set_up: impl FnOnce(&mut Host<Msg>)) -> Self {
-        let (mut host, handle) = Host::new();
+        Self::built(HostBuilder::new(), disk, set_up)
+    }
+
+    pub fn built(
+        builder: HostBuilder,
+        disk: Option<&Disk>,
+        set_up: impl FnOnce(&mut Host<Msg>),
+    ) -> Self {
+        let (mut host, handle) = builder.build();
         disk.into_iter().for_each(|disk| host.open_store(disk.clone()).unwrap());
         set_up(&mut host);
         let (incidents, dead_letters) =

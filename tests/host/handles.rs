@@ -161,7 +161,9 @@ fn a_blocking_call_that_would_wait_on_the_hosts_own_thread_panics_and_says_so() 
     let (mut host, handle) = HostBuilder::new().inbox(1).build();
     let puppet = host.spawn(Puppet::default());
     handle.blocking_send(puppet, Number(1)).unwrap();
-    let calls: [&dyn Fn(); 4] = [
+    let outlet = host.outlet(1);
+    let calls: [&dyn Fn(); 5] = [
+        &|| _ = outlet.blocking_recv(),
         &|| _ = handle.blocking_send(puppet, Number(2)),
         &|| _ = handle.blocking_ask(puppet, Number(3), Duration::MAX),
         &|| _ = handle.blocking_call(|_| ()),
@@ -169,7 +171,7 @@ fn a_blocking_call_that_would_wait_on_the_hosts_own_thread_panics_and_says_so() 
     ];
     for call in calls {
         let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(call)).unwrap_err();
-        assert!(panic.downcast_ref::<&str>().unwrap().contains("the host's own thread"));
+        assert!(panic.downcast_ref::<String>().unwrap().contains("the host's own thread"));
     }
     drop(host);
     assert_eq!(handle.blocking_join().dropped, [(puppet.untyped(), "Number")]);

@@ -1,9 +1,6 @@
 //! A handle's calls, for threads.
 
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{AskError, Closed, Handle, SendError};
 use crate::target::Target;
@@ -26,7 +23,7 @@ impl<M: Send + 'static> Handle<M> {
     ) -> Result<(), SendError<M>> {
         match self.try_send(Target::of(&to), event) {
             Err(SendError::Full(message)) => {
-                self.block_on(self.wait_to_send(Target::of(&to), message))
+                self.host_thread.block_on(self.wait_to_send(Target::of(&to), message))
             }
             sent => sent,
         }
@@ -83,7 +80,7 @@ impl<M: Send + 'static> Handle<M> {
         &self,
         logic: impl FnOnce() -> L + Send + 'static,
     ) -> Result<ActorRef<P>, Closed> {
-        self.block_on(self.spawn(logic))
+        self.host_thread.block_on(self.spawn(logic))
     }
 
     /// [`wait`](Self::wait), blocking this thread.
@@ -92,7 +89,7 @@ impl<M: Send + 'static> Handle<M> {
     /// As `wait`.
     #[track_caller]
     pub fn blocking_wait<P>(&self, actor: ActorRef<P>) -> Result<Ending<M>, Closed> {
-        self.block_on(self.wait(actor))
+        self.host_thread.block_on(self.wait(actor))
     }
 
     /// [`call`](Self::call), blocking this thread.
@@ -104,25 +101,13 @@ impl<M: Send + 'static> Handle<M> {
         &self,
         call: impl FnOnce(&mut Host<M>) -> T + Send + 'static,
     ) -> Result<T, Closed> {
-        self.block_on(self.call(call))
+        self.host_thread.block_on(self.call(call))
     }
 
     /// [`join`](Self::join), blocking this thread.
     #[track_caller]
     pub fn blocking_join(&self) -> ShutdownReport {
-        self.block_on(self.join())
-    }
-
-    #[track_caller]
-    fn block_on<T>(&self, call: impl Future<Output = T>) -> T {
-        let mut call = pin!(call);
-        match call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(result) => result,
-            Poll::Pending => {
-                self.assert_may_wait();
-                futures_lite::future::block_on(call)
-            }
-        }
+        self.host_thread.block_on(self.join())
     }
 
     #[track_caller]
@@ -131,25 +116,6 @@ impl<M: Send + 'static> Handle<M> {
         timeout: Duration,
         answer: impl Future<Output = Result<T, AskError>>,
     ) -> Result<T, AskError> {
-        let (mut answer, start) = (pin!(answer), Instant::now());
-        let (parker, unparker) = parking::pair();
-        let waker = Waker::from(unparker);
-        loop {
-            if let Poll::Ready(answer) = answer.as_mut().poll(&mut Context::from_waker(&waker)) {
-                return answer;
-            }
-            self.assert_may_wait();
-            parker.park_timeout(timeout.checked_sub(start.elapsed()).ok_or(NoAnswer::Timeout)?);
-        }
-    }
-
-    #[track_caller]
-    fn assert_may_wait(&self) {
-        assert!(
-            thread::current().id() != self.host_thread,
-            "this `blocking_` call is on the host's own thread, so the host cannot run while it \
-             waits; await the call of the same name, use the turn inside an actor, or start the \
-             host with `Host::on_thread`"
-        );
+        self.host_thread.block_for(timeout, answer).ok_or(NoAnswer::Timeout)?
     }
 }

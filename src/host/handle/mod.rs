@@ -8,7 +8,6 @@ mod streams;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::pin;
-use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use futures_lite::FutureExt;
@@ -19,6 +18,7 @@ pub use self::errors::{AskError, Closed, SendError};
 use super::batch_queue::{Position, Refused, Sender};
 use super::clock::LONGEST_WAIT;
 use super::endings::Waiter;
+use super::host_thread::HostThread;
 use super::inbox::{Answer, Ask, Call, Control, Deadline, Request};
 use super::sender::as_same_sender;
 use super::{Ending, Host};
@@ -36,12 +36,12 @@ pub struct Handle<M: 'static> {
     control: Sender<Control>,
     end: End,
     /// A host is not `Send`, so it stays there.
-    host_thread: ThreadId,
+    pub(super) host_thread: HostThread,
 }
 
 impl<M: 'static> Handle<M> {
     pub(super) fn new(requests: Sender<Request<M>>, control: Sender<Control>, end: End) -> Self {
-        Self { requests, control, end, host_thread: thread::current().id() }
+        Self { requests, control, end, host_thread: HostThread::current() }
     }
 
     /// Sends in a fresh execution, waiting while the inbox is full or that actor has too much to do.
