@@ -5,7 +5,7 @@ use xactor_core::{Message, Result};
 use crate::chart::Chart;
 use crate::flags::No;
 use crate::machine::Machine;
-use crate::run::calls::{Unfinished, plain as calls};
+use crate::run::calls::plain as calls;
 use crate::run::host::Alone;
 use crate::run::step::Step;
 use crate::store::clock::Timing;
@@ -66,9 +66,7 @@ impl<T: Chart<IsAsync = No>> Machine<T> {
     where
         T: Step<M, Alone, C, Error = E>,
     {
-        let call = Unfinished(self);
-        let result = calls::start(call.0, context);
-        call.finish(result)
+        calls::start(self, context)
     }
 
     /// [`dispatch`](Self::dispatch), lending a context to the chart's methods.
@@ -84,9 +82,7 @@ impl<T: Chart<IsAsync = No>> Machine<T> {
     where
         T: Step<M, Alone, C, Error = E>,
     {
-        let call = Unfinished(self);
-        let result = calls::dispatch(call.0, context, event);
-        call.finish(result)
+        calls::dispatch(self, context, event)
     }
 
     /// [`advance`](Self::advance), for a chart with a context.
@@ -101,9 +97,7 @@ impl<T: Chart<IsAsync = No>> Machine<T> {
     where
         T: Step<M, Alone, C, Error = E>,
     {
-        let call = Unfinished(self);
-        let result = calls::advance(call.0, context, now);
-        call.finish(result)
+        calls::advance(self, context, now)
     }
 }
 

@@ -5,7 +5,7 @@ use xactor_core::Message;
 use crate::chart::Chart;
 use crate::flags::Yes;
 use crate::machine::Machine;
-use crate::run::calls::{Unfinished, asynchronous as calls};
+use crate::run::calls::asynchronous as calls;
 use crate::run::host::Alone;
 use crate::run::step::AsyncStep;
 
@@ -68,9 +68,7 @@ impl<T: Chart<IsAsync = Yes>> RunAsync<T> for Machine<T> {
     where
         T: AsyncStep<M, Alone, C, Error = E>,
     {
-        let call = Unfinished(self);
-        let result = calls::start(call.0, context).await;
-        call.finish(result)
+        calls::start(self, context).await
     }
 
     async fn dispatch_with<M: Message, C: ?Sized, E>(
@@ -81,9 +79,7 @@ impl<T: Chart<IsAsync = Yes>> RunAsync<T> for Machine<T> {
     where
         T: AsyncStep<M, Alone, C, Error = E>,
     {
-        let call = Unfinished(self);
-        let result = calls::dispatch(call.0, context, event).await;
-        call.finish(result)
+        calls::dispatch(self, context, event).await
     }
 
     async fn advance_with<M: Message, C: ?Sized, E>(
@@ -94,8 +90,6 @@ impl<T: Chart<IsAsync = Yes>> RunAsync<T> for Machine<T> {
     where
         T: AsyncStep<M, Alone, C, Error = E>,
     {
-        let call = Unfinished(self);
-        let result = calls::advance(call.0, context, now).await;
-        call.finish(result)
+        calls::advance(self, context, now).await
     }
 }

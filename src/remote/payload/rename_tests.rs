@@ -15,7 +15,7 @@ enum Parcel<T> {
     Holding(T),
 }
 
-/// With no node around it, each of these many types compiles several times as fast.
+/// The codec alone, since a node for each of these many types would be slow to compile.
 fn carry<B: Data>(sent: impl Data) -> Result<B, String> {
     let mut bytes = Vec::new();
     (Codec::new().encode)(&Parcel::Holding(sent), &mut bytes, &mut |_| unreachable!())?;

@@ -6,13 +6,13 @@ use crate::chart::Chart;
 use crate::machine::Machine;
 use crate::store::phase::{Phase, Tracking};
 
-/// A call that is under way. A panic or a dropped future leaves its step half done, so dropping
-/// this fails the machine.
-pub struct Unfinished<'a, T: Chart>(pub &'a mut Machine<T>);
+/// A call that is under way. An error, a panic or a dropped future leaves its step half done, so
+/// dropping this fails the machine.
+struct Unfinished<'a, T: Chart>(&'a mut Machine<T>);
 
 impl<T: Chart> Unfinished<'_, T> {
     #[inline(always)]
-    pub fn finish<R>(self, result: R) -> R {
+    fn finish<R>(self, result: R) -> R {
         core::mem::forget(self);
         result
     }
@@ -29,9 +29,10 @@ macro_rules! calls {
     ($step:ident $(, $async:ident, $await:ident)?) => {
         use xactor_core::{Error, Message};
 
+        use super::Unfinished;
         use crate::input::Input;
         use crate::machine::Machine;
-        use crate::run::failure::{Failure, Stepped};
+        use crate::run::failure::Failure;
         use crate::run::frame::open_frame;
         use crate::run::host::Alone;
         use crate::run::pass::Offer;
@@ -44,7 +45,8 @@ macro_rules! calls {
             machine: &mut Machine<T>,
             context: &mut C,
         ) -> Result<(), T::Error> {
-            let mut host = Alone;
+            let (call, mut host) = (Unfinished(machine), Alone);
+            let machine = &mut *call.0;
             open_frame!(frame = &mut machine.core, &mut host, context, T::RAISES);
             let started = match frame.core.phase.get() {
                 Phase::Running | Phase::Finished => Ok(()),
@@ -54,7 +56,8 @@ macro_rules! calls {
                     settle::resume(&mut machine.data, frame)$(.$await)?
                 }
             };
-            conclude::<T, M, C, _>(&mut frame.core.phase, started)
+            started.map_err(error_of::<T, M, C>)?;
+            call.finish(Ok(()))
         }
 
         #[inline(always)]
@@ -70,10 +73,12 @@ macro_rules! calls {
                 }
             }
             let (mut host, input) = (Alone, Input::Message(event.into()));
+            let call = Unfinished(machine);
+            let machine = &mut *call.0;
             open_frame!(frame = &mut machine.core, &mut host, context, T::RAISES);
             match settle::receive(&mut machine.data, frame, input)$(.$await)? {
-                Ok(offer) => Ok(!matches!(offer, Offer::Unhandled)),
-                Err(failure) => conclude::<T, M, C, _>(&mut frame.core.phase, Err(failure)),
+                Ok(offer) => call.finish(Ok(!matches!(offer, Offer::Unhandled))),
+                Err(failure) => Err(error_of::<T, M, C>(failure)),
             }
         }
 
@@ -82,11 +87,11 @@ macro_rules! calls {
             context: &mut C,
             now: u64,
         ) -> Result<(), T::Error> {
-            let mut host = Alone;
+            let (call, mut host) = (Unfinished(machine), Alone);
+            let machine = &mut *call.0;
             {
                 open_frame!(frame = &mut machine.core, &mut host, &mut *context, false);
-                let moved = settle::set_now(&mut machine.data, frame, now);
-                conclude::<T, M, C, _>(&mut frame.core.phase, moved)?;
+                settle::set_now(&mut machine.data, frame, now).map_err(error_of::<T, M, C>)?;
             }
             start(machine, context)$(.$await)??;
             let armed_before = machine.core.clock.get().map_or(0, |clock| clock.time.last_order);
@@ -96,24 +101,17 @@ macro_rules! calls {
             {
                 open_frame!(frame = &mut machine.core, &mut host, &mut *context, T::RAISES);
                 let fired = settle::time_out(&mut machine.data, frame, id)$(.$await)?;
-                conclude::<T, M, C, _>(&mut frame.core.phase, fired)?;
+                fired.map_err(error_of::<T, M, C>)?;
             }
-            Ok(())
+            call.finish(Ok(()))
         }
 
-        /// After a failure the machine takes no more events.
         #[inline]
-        fn conclude<T: Step<M, Alone, C>, M, C: ?Sized, R>(
-            phase: &mut T::Phase,
-            result: Stepped<R, T::Error>,
-        ) -> Result<R, T::Error> {
-            result.map_err(|failure| {
-                phase.set(Phase::Failed);
-                match failure {
-                    Failure::Action(error) => error,
-                    Failure::Runtime(error) => T::convert(error).expect(super::CANNOT_SAY),
-                }
-            })
+        fn error_of<T: Step<M, Alone, C>, M, C: ?Sized>(failure: Failure<T::Error>) -> T::Error {
+            match failure {
+                Failure::Action(error) => error,
+                Failure::Runtime(error) => T::convert(error).expect(super::CANNOT_SAY),
+            }
         }
     };
 }

@@ -27,7 +27,7 @@ pub trait Save: Chart + Serialize {
     /// Writes each active state's data under the state's name.
     fn save_data<S: SerializeMap>(
         memory: &Self::Memory,
-        now: Moment<'_>,
+        moment: Moment<'_>,
         map: &mut S,
     ) -> Result<(), S::Error>;
 
@@ -70,7 +70,7 @@ impl<T: Save> Serialize for Stored<'_, T> {
 
 impl<T: Save> Saving<'_, T> {
     fn write<S: Serializer>(&self, serializer: S, leaves_gaps: bool) -> Result<S::Ok, S::Error> {
-        let Self(Machine { data, core }, now) = *self;
+        let Self(Machine { data, core }, moment) = *self;
         if core.phase.get() == Phase::Failed {
             return Err(S::Error::custom(
                 "the machine has failed in a step, so it cannot be saved",
@@ -84,9 +84,9 @@ impl<T: Save> Saving<'_, T> {
             started,
             states: Listed(core.leaves().map(|leaf| name::<T>(T::index(leaf)))),
             data,
-            state_data: StateData(core, now),
+            state_data: StateData(core, moment),
             histories: Listed(histories::list(core)),
-            waits: Listed(waits::list(core, now).filter(move |_| started)),
+            waits: Listed(waits::list(core, moment).filter(move |_| started)),
             done: Listed(dones::list(core).filter(move |_| started)),
             held_limit: held_limit(core),
             held: HeldInputs { core, leaves_gaps },
@@ -110,12 +110,12 @@ struct StateData<'a, T: Chart>(&'a Core<T>, Moment<'a>);
 
 impl<T: Save> Serialize for StateData<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(core, now) = *self;
+        let Self(core, moment) = *self;
         let states = T::INFO.states.iter().enumerate().filter(|_| core.phase.get() != Phase::New);
         let count =
             states.filter(|(state, info)| info.data.is_some() && core.is_in(*state)).count();
         let mut map = serializer.serialize_map(Some(count))?;
-        T::save_data(&core.memory, now, &mut map)?;
+        T::save_data(&core.memory, moment, &mut map)?;
         map.end()
     }
 }

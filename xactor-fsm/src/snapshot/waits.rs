@@ -34,7 +34,7 @@ impl Moment<'_> {
 /// Those that are over are listed too, so that a chart's new ones can be told from them.
 pub fn list<T: Chart>(
     core: &Core<T>,
-    now: Moment<'_>,
+    moment: Moment<'_>,
 ) -> impl Iterator<Item = impl Serialize> + Clone {
     let waits = core.clock.get().map_or(&[][..], |clock| &clock.waits).iter().zip(T::INFO.waits);
     let active = waits.filter(|(_, info)| info.state.is_none_or(|state| core.is_in(state)));
@@ -44,7 +44,7 @@ pub fn list<T: Chart>(
             Wait::Idle => Status::Over,
             Wait::Invoked { serial: 0, .. } => Status::Invoked,
             Wait::Invoked { serial, .. } => Status::Work(serial),
-            Wait::Armed(timer) => now.status(timer),
+            Wait::Armed(timer) => moment.status(timer),
         };
         let (state, row) = (info.state.map_or("_", name::<T>), row_of(T::INFO, info));
         Some(NamedWait { state, name: info.text, row, status })

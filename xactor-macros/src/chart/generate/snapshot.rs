@@ -31,7 +31,7 @@ impl Generator<'_> {
                 Kind::Chart => (
                     quote_spanned!(span=> __x::Save),
                     quote_spanned!(span=> __x::Load<'__de>),
-                    quote!(&__x::Saving(&__data.machine, __now)),
+                    quote!(&__x::Saving(&__data.machine, __moment)),
                     quote!(__x::next_sub_chart(__map)),
                 ),
                 _ => (
@@ -91,7 +91,7 @@ fn impls(block: &Block, save: Parts, load: Parts, has_data: &TokenStream) -> Tok
     quote! {
         #[automatically_derived]
         impl #parameters __x::Save for #self_type #bounds #is_serialize #saves {
-            fn save_data<__S: __x::serde::ser::SerializeMap>(__memory: &Self::Memory, __now: __x::Moment<'_>, __map: &mut __S)
+            fn save_data<__S: __x::serde::ser::SerializeMap>(__memory: &Self::Memory, __moment: __x::Moment<'_>, __map: &mut __S)
                 -> __x::Result<(), __S::Error>
             {
                 #save_data
