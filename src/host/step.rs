@@ -42,7 +42,7 @@ impl<M: 'static> Host<M> {
         self.pace.advance(&mut self.runtime, now, instant);
         let has_committed = self.obey_controls();
         if !self.runtime.is_overdue() {
-            self.runtime.tend(false);
+            self.runtime.maintain_entities(false);
             if let Some(carrier) = &mut self.carrier {
                 carrier.receive(&mut self.runtime, self.turns_per_step);
             }
@@ -50,7 +50,7 @@ impl<M: 'static> Host<M> {
             self.runtime.flush_journal();
             self.run_turns(elapsed, longest);
             self.stop_withdrawn();
-            self.tend_after_turns(has_committed);
+            self.commit_unless_delayed(has_committed);
             if self.carrier.is_some() {
                 self.runtime.give(Input::Poll);
             }
@@ -75,13 +75,13 @@ impl<M: 'static> Host<M> {
     /// Those whom a commit answers get a step to ask again, and a few more for their turns, so that
     /// they all share the next sync.
     #[inline]
-    fn tend_after_turns(&mut self, has_committed: bool) {
+    fn commit_unless_delayed(&mut self, has_committed: bool) {
         self.commit_delay = match (has_committed, self.scheduler().is_idle()) {
             (true, _) => LONGEST_COMMIT_DELAY,
             (false, true) => 0,
             (false, false) => self.commit_delay.saturating_sub(1),
         };
-        self.runtime.tend(self.commit_delay == 0);
+        self.runtime.maintain_entities(self.commit_delay == 0);
     }
 
     /// Says whether a commit has ended.

@@ -16,7 +16,7 @@ pub enum EntityInput {
     /// The next message for `NOBODY` is for this entity.
     Reach(Lookup),
     /// Entities are woken and evicted.
-    Tend,
+    Maintain,
     /// The same, and a commit begins.
     Commit,
     /// For the oldest call to the store that has had none.
@@ -75,16 +75,16 @@ impl<M: 'static> Runtime<M> {
         self.give(Input::Entities(EntityInput::Reach(entity)));
     }
 
-    /// Gives [`EntityInput::Tend`] or [`EntityInput::Commit`], if that would do anything.
+    /// Gives [`EntityInput::Maintain`] or [`EntityInput::Commit`], if that would do anything.
     #[inline]
-    pub fn tend(&mut self, commits: bool) {
+    pub fn maintain_entities(&mut self, commits: bool) {
         let Some(entities) = self.entities() else { return };
         let mut times = [self.entities_deadline(), entities.next_review()].into_iter().flatten();
         if times.any(|time| time <= self.scheduler.now()) {
             self.give(Input::Entities(if commits {
                 EntityInput::Commit
             } else {
-                EntityInput::Tend
+                EntityInput::Maintain
             }));
         }
     }
@@ -99,8 +99,8 @@ impl<M: 'static> Runtime<M> {
         let now = scheduler.now();
         match input {
             EntityInput::Reach(to) => entities.reach(scheduler, &to),
-            EntityInput::Tend | EntityInput::Commit => {
-                entities.tend(scheduler, wakes);
+            EntityInput::Maintain | EntityInput::Commit => {
+                entities.maintain(scheduler, wakes);
                 if let EntityInput::Commit = input {
                     entities.begin_commit(now);
                 }

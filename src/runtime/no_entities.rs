@@ -18,7 +18,7 @@ impl<M> Hosted<M> {
 impl<M: 'static> Runtime<M> {
     pub(super) fn reach(&mut self, _: Lookup) {}
 
-    pub fn tend(&mut self, _commits: bool) {}
+    pub fn maintain_entities(&mut self, _commits: bool) {}
 
     pub(super) fn entities_deadline(&self) -> Option<u64> {
         None

@@ -208,6 +208,18 @@ pub fn is_unit(ty: &Type) -> bool {
     matches!(peel(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
 }
 
+/// Joins items in pairs, as a balanced tree, so that many stay within rustc's recursion limit.
+pub fn balanced(
+    items: &[TokenStream],
+    join: fn(TokenStream, TokenStream) -> TokenStream,
+) -> Option<TokenStream> {
+    if items.len() < 2 {
+        return items.first().cloned();
+    }
+    let (left, right) = items.split_at(items.len() / 2);
+    Some(join(balanced(left, join)?, balanced(right, join)?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::snake_case;

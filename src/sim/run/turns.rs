@@ -98,7 +98,7 @@ impl<M: Message + Debug + 'static> Run<'_, '_, M> {
             life.runtime.review_load();
         }
         while let Some(life) = &mut self.world.view.nodes[index].life {
-            life.runtime.tend(true);
+            life.runtime.maintain_entities(true);
             if let Some(output) = life.runtime.next_output() {
                 self.carry_out(index, output)?;
                 continue;

@@ -12,16 +12,16 @@ pub struct Families {
     pub ranks: BTreeMap<Slot, u64>,
 }
 
-/// Siblings form a ring in spawn order, so the eldest's `elder` is the youngest.
+/// Siblings form a ring in spawn order, so the first one's `previous` is the last.
 #[derive(Clone, Copy)]
 struct Links {
     parent: Slot,
     first_child: Slot,
-    elder: Slot,
-    younger: Slot,
+    previous: Slot,
+    next: Slot,
 }
 
-const ALONE: Links = Links { parent: NONE, first_child: NONE, elder: NONE, younger: NONE };
+const ALONE: Links = Links { parent: NONE, first_child: NONE, previous: NONE, next: NONE };
 
 impl Families {
     pub const fn new() -> Self {
@@ -50,16 +50,16 @@ impl Families {
 
     /// In spawn order.
     pub fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        let eldest = self.of(slot).first_child;
-        core::iter::successors(some(eldest), move |&child| {
-            Some(self.of(child).younger).filter(|&younger| younger != eldest)
+        let first = self.of(slot).first_child;
+        core::iter::successors(some(first), move |&child| {
+            Some(self.of(child).next).filter(|&next| next != first)
         })
     }
 
     pub fn shrink(&mut self, slots: &Renumbering) {
         slots.close_up(&mut self.links);
-        for Links { parent, first_child, elder, younger } in &mut self.links {
-            [parent, first_child, elder, younger].into_iter().for_each(|it| *it = slots.of(*it));
+        for Links { parent, first_child, previous, next } in &mut self.links {
+            [parent, first_child, previous, next].into_iter().for_each(|it| *it = slots.of(*it));
         }
         self.ranks = self.ranks.iter().map(|(&slot, &rank)| (slots.of(slot), rank)).collect();
     }
@@ -70,10 +70,10 @@ impl Families {
             self.reach(parent.max(child));
         }
         match some(self.of_mut(parent).first_child) {
-            Some(eldest) => self.insert_before(parent, eldest, child),
+            Some(first) => self.insert_before(parent, first, child),
             None => {
                 self.of_mut(parent).first_child = child;
-                *self.of_mut(child) = Links { parent, elder: child, younger: child, ..ALONE };
+                *self.of_mut(child) = Links { parent, previous: child, next: child, ..ALONE };
             }
         }
     }
@@ -86,12 +86,12 @@ impl Families {
     }
 
     #[inline(always)]
-    fn insert_before(&mut self, parent: Slot, younger: Slot, slot: Slot) {
+    fn insert_before(&mut self, parent: Slot, next: Slot, slot: Slot) {
         let links = self.links.as_mut_slice();
-        let elder = core::mem::replace(&mut links[younger as usize].elder, slot);
-        links[elder as usize].younger = slot;
+        let previous = core::mem::replace(&mut links[next as usize].previous, slot);
+        links[previous as usize].next = slot;
         let own = &mut links[slot as usize];
-        (own.parent, own.elder, own.younger) = (parent, elder, younger);
+        (own.parent, own.previous, own.next) = (parent, previous, next);
     }
 
     /// Marks `root` and its descendants as swept, and gives those that were active: each after its
@@ -149,7 +149,7 @@ impl Families {
     }
 
     fn only_child(&self, slot: Slot) -> Option<Slot> {
-        some(self.of(slot).first_child).filter(|&child| self.of(child).younger == child)
+        some(self.of(slot).first_child).filter(|&child| self.of(child).next == child)
     }
 
     /// Gives the parent that it had.
@@ -158,14 +158,14 @@ impl Families {
         records.remove(slot);
         let links = self.links.as_mut_slice();
         let own = links.get_mut(slot as usize).filter(|own| own.parent != NONE)?;
-        let Links { parent, elder, younger, .. } = core::mem::replace(own, ALONE);
-        if younger != slot {
-            links[elder as usize].younger = younger;
-            links[younger as usize].elder = elder;
+        let Links { parent, previous, next, .. } = core::mem::replace(own, ALONE);
+        if next != slot {
+            links[previous as usize].next = next;
+            links[next as usize].previous = previous;
         }
-        let eldest = &mut links[parent as usize].first_child;
-        if *eldest == slot {
-            *eldest = if younger == slot { NONE } else { younger };
+        let first = &mut links[parent as usize].first_child;
+        if *first == slot {
+            *first = if next == slot { NONE } else { next };
         }
         Some(parent)
     }

@@ -235,7 +235,7 @@ impl<T: Chart> Machine<T> {
             return;
         };
         if turn.is_restart() {
-            // The first actor in this line had them, and has handled them or passed them on.
+            // The child's first actor had them, and has handled them or passed them on.
             for copy in
                 held.take_if(|index, it| index < M::COUNT && !it.raised && it.deferred.is_none())
             {

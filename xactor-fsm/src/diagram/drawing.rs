@@ -148,7 +148,7 @@ impl Drawing {
     /// The bar lies in the innermost state that holds the whole row.
     fn add_fork(&mut self, source: usize, targets: &[usize]) -> usize {
         let holds_all = |&around: &usize| targets.iter().all(|&it| self.is_within(it, around));
-        let around = self.line(source).find(holds_all).unwrap_or(self.root);
+        let around = self.ancestors(source).find(holds_all).unwrap_or(self.root);
         let fork = self.add_node(String::new(), Shape::Fork, around);
         self.edges.extend(targets.iter().map(|&target| ((fork, target), vec![])));
         fork
@@ -173,12 +173,12 @@ impl Drawing {
     }
 
     /// A node, and those around it.
-    fn line(&self, node: usize) -> impl Iterator<Item = usize> {
+    fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         core::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
     fn is_within(&self, inner: usize, outer: usize) -> bool {
-        self.line(inner).any(|node| node == outer)
+        self.ancestors(inner).any(|node| node == outer)
     }
 }
 

@@ -56,10 +56,10 @@ fn goal_of<T: Chart>(history: usize, mut saved: Selection<T>) -> Option<T::Activ
     saved.add(owner).ok()?;
     let (mut goal, info) = (saved.states, &states[owner]);
     let innermost = T::index(goal.as_ref()[info.region]);
-    let mut line = core::iter::successors(Some(innermost), |&state| states[state].parent);
+    let mut ancestors = core::iter::successors(Some(innermost), |&state| states[state].parent);
     let child = match info.kind {
         StateKind::Parallel => owner,
-        _ => line.find(|&state| states[state].parent == Some(owner))?,
+        _ => ancestors.find(|&state| states[state].parent == Some(owner))?,
     };
     // The chart may have changed, and a shallow history still enters its child by default.
     if states[history].kind == StateKind::History {

@@ -7,7 +7,8 @@ use syn::Visibility;
 use super::events::Event;
 use super::include::identity;
 use super::model::Model;
-use crate::tokens::name;
+use crate::lists::listed;
+use crate::tokens::{balanced, name};
 
 /// What another enum needs to include this one.
 pub fn export(model: &Model<'_>, events: &[Event<'_>]) -> TokenStream {
@@ -54,13 +55,6 @@ pub fn export(model: &Model<'_>, events: &[Event<'_>]) -> TokenStream {
 }
 
 fn tree(events: &[Event<'_>]) -> TokenStream {
-    match events {
-        [] => quote!(()),
-        [event] => event.type_for(&quote!(__Local)),
-        _ => {
-            let (left, right) = events.split_at(events.len() / 2);
-            let (left, right) = (tree(left), tree(right));
-            quote!((#left, #right))
-        }
-    }
+    let events = listed(events.iter().map(|event| event.type_for(&quote!(__Local))));
+    balanced(&events, |left, right| quote!((#left, #right))).unwrap_or_else(|| quote!(()))
 }

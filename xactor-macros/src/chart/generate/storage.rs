@@ -10,7 +10,7 @@ use crate::block::{Block, HAS_ALLOC};
 use crate::chart::syntax::{Form, State};
 use crate::chart::tree::Kind;
 use crate::lists::listed;
-use crate::tokens::{generated_at, name, number, replace_self, snake_case};
+use crate::tokens::{balanced, generated_at, name, number, replace_self, snake_case};
 
 struct Field {
     name: Ident,
@@ -194,7 +194,8 @@ impl Generator<'_> {
             let deferrals = self.table.cases.iter().filter(|case| case.row.defers());
             let events = self.table.events.iter().zip(self.table.events_named_by(deferrals).0);
             let events = listed(events.filter(|(_, deferred)| *deferred).map(|((_, ty), _)| *ty));
-            return (!events.is_empty()).then(|| either(&events));
+            let events = listed(events.iter().map(|event| quote!(__x::Just<#event>)));
+            return balanced(&events, |left, right| quote!(__x::Either<#left, #right>));
         }
         if self.defers() {
             return Some(quote!(__x::Whole<#message>));
@@ -245,14 +246,4 @@ pub fn accessor(
     let method: Ident = syn::parse_str(&format!("r#{}", snake_case(&name(&state.ident)))).ok()?;
     let doc = format!("The data of `{}`, while that is active.", name(&state.ident));
     Some(quote!(#[doc = #doc] #[inline] pub fn #method(&self) -> __x::Option<&#ty> { #body }))
-}
-
-/// A balanced tree, so that many events stay within rustc's recursion limit.
-fn either(events: &[&syn::Type]) -> TokenStream {
-    if let [event] = events {
-        return quote!(__x::Just<#event>);
-    }
-    let (left, right) = events.split_at(events.len() / 2);
-    let (left, right) = (either(left), either(right));
-    quote!(__x::Either<#left, #right>)
 }

@@ -14,7 +14,7 @@ use crate::chart::table::{Case, On};
 use crate::chart::tree::{Kind, StateId};
 use crate::chart::uses::Thing;
 use crate::lists::{Expand, listed};
-use crate::tokens::{generated_at, in_editor, number, replace_self};
+use crate::tokens::{balanced, generated_at, in_editor, number, replace_self};
 
 impl Generator<'_> {
     /// Each `chart` state, and the type of its chart.
@@ -228,15 +228,7 @@ impl Generator<'_> {
     }
 }
 
-/// A balanced tree, so that many sub-charts stay within rustc's recursion limit.
 fn any_need(needs: &[TokenStream]) -> TokenStream {
-    match needs {
-        [] => quote!(__x::No),
-        [need] => need.clone(),
-        _ => {
-            let (left, right) = needs.split_at(needs.len() / 2);
-            let (left, right) = (any_need(left), any_need(right));
-            quote!(<#left as __x::Need>::Or<#right>)
-        }
-    }
+    balanced(needs, |left, right| quote!(<#left as __x::Need>::Or<#right>))
+        .unwrap_or_else(|| quote!(__x::No))
 }

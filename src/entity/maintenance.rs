@@ -79,7 +79,7 @@ impl<M: 'static> Entities<M> {
         self.table().calls.next(now)
     }
 
-    /// When [`tend`](Self::tend) has something to do, other than to evict. With `wakes`, timers count.
+    /// When [`maintain`](Self::maintain) has something to do, other than to evict. With `wakes`, timers count.
     pub fn next_deadline(&self, wakes: bool) -> Option<u64> {
         let table = self.table();
         let is_urgent = table.rounds.can_seal() && !table.calls.is_commit_waiting()
@@ -102,7 +102,7 @@ impl<M: 'static> Entities<M> {
     }
 
     /// Wakes entities, and evicts others.
-    pub fn tend(&self, scheduler: &mut Scheduler<M>, wakes: bool) {
+    pub fn maintain(&self, scheduler: &mut Scheduler<M>, wakes: bool) {
         let old_mail = std::mem::take(&mut self.table().old_mail);
         old_mail.into_iter().for_each(|mail| self.deliver_old(scheduler, mail));
         if scheduler.has_last_sends() {
