@@ -146,6 +146,30 @@ fn a_locked_file_fails_commits_until_it_is_free() {
     assert_eq!(body(&mut store, "a").unwrap(), "1");
 }
 
+/// What a failed sync has left in the system's cache reaches the disk only if it is written again.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_whole_log_is_written_again_for_a_repeated_batch_and_a_new_owner_even_during_a_backup() {
+    let written = || -> u64 {
+        let counts = fs::read_to_string("/proc/thread-self/io").unwrap();
+        counts.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
+    };
+    let (_folder, path) = place();
+    let mut first = owner(open(&path));
+    let _backup = sql(&path, "BEGIN; SELECT count(*) FROM entities");
+    first.commit(&put(1, "a", &"x".repeat(100_000))).unwrap();
+    first.commit(&put(2, "b", "2")).unwrap();
+    let log = fs::metadata(path.with_extension("db-wal")).unwrap().len();
+
+    let before = written();
+    first.commit(&put(2, "b", "2")).unwrap();
+    let repeated = written();
+    drop(first);
+    let mut second = owner(open(&path));
+    assert!(repeated - before >= log && written() - repeated >= log);
+    assert_eq!(body(&mut second, "a").unwrap().len(), 100_000);
+}
+
 #[test]
 fn a_disk_that_fills_during_a_commit_keeps_none_of_it() {
     let (_folder, path) = place();

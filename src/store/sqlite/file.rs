@@ -1,7 +1,7 @@
 //! Creates a store's file, or checks that a file is one, and connects to it.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::{self, Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -26,6 +26,21 @@ pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
 /// Whether there is a log that SQLite would apply to a database of this name.
 pub(super) fn has_log(path: &Path) -> bool {
     ["-wal", "-journal"].iter().any(|suffix| beside(path, suffix).exists())
+}
+
+/// After a failed sync, part of the log may be readable and yet never reach the disk, and a power
+/// cut would then take all later commits with it. A checkpoint would mend that too, but has to wait
+/// for any backup. The caller must have the write lock.
+pub(super) fn rewrite_log(path: &Path) -> io::Result<()> {
+    let log = beside(path, "-wal");
+    let mut target = File::options().write(true).open(&log)?;
+    let mut source = File::open(&log)?;
+    // `io::copy` would leave it to the file system, which may see that nothing changes.
+    let mut part = vec![0; 1 << 16];
+    while let length @ 1.. = source.read(&mut part)? {
+        target.write_all(&part[..length])?;
+    }
+    target.sync_all()
 }
 
 /// Also gives the canonical path.

@@ -7,7 +7,8 @@ mod lock;
 mod read;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use rusqlite::Connection;
 
@@ -21,7 +22,7 @@ use super::{Batch, Due, EntityId, KeyRecord, Opening, Record, Store, StoreError}
 #[derive(Debug)]
 pub struct Sqlite {
     /// Canonical, so that each way to the file leads to the same lock.
-    path: PathBuf,
+    path: Arc<Path>,
     /// `None` after an error.
     connection: Option<Connection>,
     owner: Option<Owner>,
@@ -44,7 +45,7 @@ impl Sqlite {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let path = path.as_ref();
         let (path, connection) = file::open(path).map_err(|failure| named(failure, path))?;
-        Ok(Self { path, connection: Some(connection), owner: None })
+        Ok(Self { path: path.into(), connection: Some(connection), owner: None })
     }
 
     /// Copies the store, as of one commit, to a new file that is a store itself. The owner goes on
@@ -93,14 +94,15 @@ impl Store for Sqlite {
         self.owner = None;
         let lock = Lock::take(&self.path).map_err(|failure| named(failure, &self.path))?;
         let Some(lock) = lock else { return Ok(None) };
-        let (epoch, opening) = self.call(write::take_over)?;
+        let path = Arc::clone(&self.path);
+        let (epoch, opening) = self.call(|connection| write::take_over(connection, &path))?;
         self.owner = Some(Owner { epoch, _lock: lock });
         Ok(Some(opening))
     }
 
     fn commit(&mut self, batch: &Batch) -> Result<(), StoreError> {
-        let epoch = self.epoch()?;
-        self.call(|connection| write::commit(connection, epoch, batch))
+        let (epoch, path) = (self.epoch()?, Arc::clone(&self.path));
+        self.call(|connection| write::commit(connection, &path, epoch, batch))
     }
 
     fn renew(&mut self) -> Result<(), StoreError> {

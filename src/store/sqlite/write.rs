@@ -1,10 +1,11 @@
 //! The transactions. One that fails is rolled back when its connection is closed.
 
+use std::path::Path;
+
 use rusqlite::types::Value;
 use rusqlite::{Connection, Params};
 
-use super::read;
-use crate::store::StoreErrorKind::Unavailable;
+use super::{file, read};
 use crate::store::sql::{Failure, keys_to_expire, signed};
 use crate::store::{Batch, Opening};
 
@@ -13,26 +14,34 @@ fn run(connection: &Connection, sql: &str, values: impl Params) -> rusqlite::Res
 }
 
 /// Gives the new epoch.
-pub(super) fn take_over(connection: &Connection) -> Result<(i64, Opening), Failure> {
+pub(super) fn take_over(connection: &Connection, path: &Path) -> Result<(i64, Opening), Failure> {
     connection.execute_batch("BEGIN IMMEDIATE; UPDATE store SET epoch = epoch + 1")?;
+    file::rewrite_log(path)?;
     let opening = read::opening(connection)?;
     connection.execute_batch("COMMIT")?;
     Ok(opening)
 }
 
-pub(super) fn commit(connection: &Connection, epoch: i64, batch: &Batch) -> Result<(), Failure> {
+pub(super) fn commit(
+    connection: &Connection,
+    path: &Path,
+    epoch: i64,
+    batch: &Batch,
+) -> Result<(), Failure> {
     if batch.is_empty() {
         return is_repeated(connection, epoch, batch).map(drop);
     }
     run(connection, "BEGIN IMMEDIATE", [])?;
     let advance = "UPDATE store SET number = ?1, time = ?2 WHERE epoch = ?3 AND number = ?1 - 1";
     let is_new = run(connection, advance, (signed(batch.number), signed(batch.time), epoch))? > 0;
-    let repeated = !is_new && is_repeated(connection, epoch, batch)?;
+    if !is_new && is_repeated(connection, epoch, batch)? {
+        file::rewrite_log(path)?;
+    }
     records(connection, batch)?;
     keys(connection, batch)?;
     mail(connection, batch)?;
     run(connection, "COMMIT", [])?;
-    if repeated { empty_log(connection) } else { Ok(()) }
+    Ok(())
 }
 
 fn is_repeated(connection: &Connection, epoch: i64, batch: &Batch) -> Result<bool, Failure> {
@@ -41,15 +50,6 @@ fn is_repeated(connection: &Connection, epoch: i64, batch: &Batch) -> Result<boo
         Some(1) => Ok(false),
         _ => Err(Failure::replaced()),
     }
-}
-
-/// After a failed sync, a batch may be readable and yet not on disk, and SQLite does not write a
-/// page again that has not changed. A checkpoint does, and syncs it.
-fn empty_log(connection: &Connection) -> Result<(), Failure> {
-    if connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
-        return Err(Failure::new(Unavailable, "another connection has its log locked"));
-    }
-    Ok(())
 }
 
 fn records(connection: &Connection, batch: &Batch) -> rusqlite::Result<()> {
