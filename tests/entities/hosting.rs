@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use xactor::prelude::*;
 use xactor::store::Store;
 use xactor::{EntityError, EntityRef, Host, Recording};
 
@@ -176,6 +177,24 @@ fn an_unknown_kind_and_a_long_key_are_refused() {
     assert_eq!(rig.run(&"k".repeat(513), []), refused(EntityError::KeyTooLong(512)));
     let long = script("a").idempotent("k".repeat(1025));
     assert_eq!(rig.ask(long, ops([])), refused(EntityError::KeyTooLong(1024)));
+}
+
+struct Gateway;
+
+#[actor(message = Msg)]
+impl Gateway {
+    fn worked(on: On<script::Worked>) -> xactor::Result<()> {
+        on.turn.forward_any(script(&on.event.0), ops([Answer]))
+    }
+}
+
+#[test]
+fn a_forwarded_key_that_is_too_long_fails_only_its_caller() {
+    let mut rig = Rig::scripts(None);
+    let gateway = rig.host.spawn(Gateway);
+    let mut ask = |key: String| rig.ask(gateway, script::Worked(key));
+    assert_eq!(ask("k".repeat(513)), refused(EntityError::KeyTooLong(512)));
+    assert_eq!(ask("a".into()), Ok(Msg::Log(vec![])));
 }
 
 #[test]

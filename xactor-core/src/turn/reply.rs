@@ -5,7 +5,10 @@ use core::marker::PhantomData;
 
 use super::Turn;
 use crate::store::parked::Loose;
-use crate::{ActorRef, Handles, IntoMessage, NoAnswer, Question, Recipient, Result, Status};
+use crate::{
+    ActorRef, EntityError, Error, Handles, IntoMessage, NoAnswer, Question, Recipient, Result,
+    Status,
+};
 
 /// The way back to whoever asked, for one answer of the type `A`.
 ///
@@ -74,7 +77,11 @@ impl<A> Reply<A> {
         // What an entity forwards is stored as mail, which has no request.
         let is_open = |turn: &Turn<M>, it| turn.transaction.is_none() && turn.is_request(it);
         let to = turn.resolve_for(&to, |turn| self.to.filter(|&it| is_open(turn, it)));
-        turn.send_as(self.to.map_or(0, ActorRef::address), to, event.into())
+        match turn.send_as(self.to.map_or(0, ActorRef::address), to, event.into()) {
+            // The key is the caller's mistake, and must not end an actor that serves others too.
+            Err(Error::Entity(EntityError::KeyTooLong(_))) if turn.transaction.is_none() => Ok(()),
+            sent => sent,
+        }
     }
 }
 
@@ -83,7 +90,8 @@ impl<M> Turn<M> {
     /// request now fails if that actor ends, and no longer if this one does.
     ///
     /// # Errors
-    /// As [`send`](Self::send). Their request fails at once.
+    /// As [`send`](Self::send). Their request fails at once. An entity's key that is too long fails
+    /// only that.
     pub fn forward<P: Handles<E>, E: Question<M>>(
         &mut self,
         to: impl Recipient<P>,
