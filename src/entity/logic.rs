@@ -89,26 +89,25 @@ impl<M, P, T: ActorLogic<M, P> + Serialize> Logic<M> for Actor<T, P> {
     }
 }
 
-/// It is kept, and not the actor itself, so a final state stops nothing.
 impl<M: Serialize, T: Save + 'static> Logic<M> for Machine<T>
 where
     Self: ActorLogic<M, T> + Storable<M>,
 {
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        ActorLogic::start(self, turn)
+        self.start_as_entity(turn)
     }
 
     fn resume(&mut self, turn: &mut Turn<M>) -> Handled {
         self.anchor(turn)?;
-        ActorLogic::start(self, turn)
+        self.start_as_entity(turn)
     }
 
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        ActorLogic::handle(self, turn, cause)
+        self.handle_as_entity(turn, cause.payload)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
-        ActorLogic::signal(self, turn, signal)
+        self.signal_as_entity(turn, signal)
     }
 
     fn encode(&self, turn: &Turn<M>, arrivals: &mut Vec<u64>) -> serde_json::Result<String> {

@@ -1,5 +1,8 @@
 //! Machines that an actor keeps, and gives its turn.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use xactor::{EnvelopeLog, FifoDriver, NoAnswer, Signal, Status};
 
 use crate::support::*;
@@ -121,7 +124,7 @@ struct Shop(Option<Machine<Order>>, Calls);
 #[actor(message = Msg)]
 impl Shop {
     fn replace(&mut self, on: On<Go>) -> Handled {
-        ActorLogic::start(self.0.insert(Machine::new(Order(self.1.clone()))), on.turn)
+        self.0.insert(Machine::new(Order(self.1.clone()))).start_in(on.turn)
     }
 
     fn remove(&mut self, _: On<Back>) {
@@ -207,4 +210,121 @@ fn a_drop_takes_effect_before_the_next_turn_whether_or_not_the_run_is_observed()
         };
         assert_eq!((turns, run.system.dead_letter_count()), (2, 1));
     }
+}
+
+struct Finder(u32, Calls);
+
+#[state_machine(message = Msg)]
+impl Finder {
+    states! { initial Asking, Idle }
+    transitions! {
+        Asking + entry / invoke(find),
+        Asking + Answer / { self.1.push(format!("{}:{}", self.0, event.0)) } => Idle,
+        _ + Next / { self.1.push(format!("{}:next", self.0)) },
+    }
+
+    fn find(&self, turn: &mut Turn<Msg>) -> xactor::Result<()> {
+        turn.wake_after(self.0.into(), Answer(self.0))
+    }
+}
+
+struct Finders([Machine<Finder>; 2]);
+
+#[actor(message = Msg)]
+impl Finders {
+    #[start]
+    fn begin(&mut self, turn: &mut Turn<Msg>) -> Handled {
+        self.0.iter_mut().try_for_each(|finder| finder.start_in(turn))
+    }
+
+    fn answer(&mut self, on: On<Answer>) -> Handled {
+        for finder in &mut self.0 {
+            finder.dispatch_in(on.turn, Answer(on.event.0))?;
+            finder.dispatch_in(on.turn, Next)?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn each_passes_over_the_outcomes_of_the_others_and_nothing_else() {
+    let (mut system, calls) = (Scheduler::default(), Calls::default());
+    system.spawn(Finders([1, 2].map(|number| Machine::new(Finder(number, calls.clone())))));
+    system.run_until(2);
+    assert_eq!(calls.take(), "1:1 1:next 2:next 1:next 2:2 2:next");
+    assert_eq!(system.dead_letter_count(), 0);
+}
+
+struct Shutter;
+
+#[state_machine(message = Msg)]
+impl Shutter {
+    states! { initial Shut, Open }
+    transitions! { Shut + Job / defer, Shut + Go => Open, Open + Job / answer }
+
+    fn answer(on: On<Job>) -> xactor::Result<()> {
+        on.turn.reply(Answer(on.event.0))
+    }
+}
+
+/// Takes the machine from a shelf for each message, so that several can have it in turn.
+struct Borrower(Shelf);
+
+type Shelf = Rc<Cell<Option<Machine<Shutter>>>>;
+
+#[actor(message = Msg)]
+impl Borrower {
+    fn spawn_it(&mut self, on: On<Next>) -> xactor::Result<()> {
+        let child = on.turn.spawn_child(self.0.take().unwrap())?;
+        on.turn.send(child, Go)
+    }
+
+    fn other(&mut self, on: On<Msg>) -> Handled {
+        let mut machine = self.0.take().unwrap_or(Machine::new(Shutter));
+        machine.dispatch_in(on.turn, on.event)?;
+        self.0.set(Some(machine));
+        Ok(())
+    }
+}
+
+/// A borrower whose machine holds a question, and whose calls will have the outcome of that.
+fn holding(shelf: &Shelf) -> Run {
+    let (mut system, calls) = (Scheduler::default(), Calls::default());
+    let (actor, told) = (system.spawn(Borrower(shelf.clone())).untyped(), calls.clone());
+    system.ask(
+        actor,
+        |_| Job(7),
+        5000,
+        move |outcome| match outcome {
+            Ok(answer) => told.push(matches!(answer, Msg::Answer(7))),
+            Err(why) => told.push(format!("{why:?}")),
+        },
+    );
+    system.run_until_idle();
+    Run { system, actor, calls }
+}
+
+#[test]
+fn one_that_is_spawned_takes_its_held_messages_along() {
+    assert_eq!(holding(&Shelf::default()).send(Next), "true");
+}
+
+#[test]
+fn held_messages_that_have_moved_outlast_their_first_keeper() {
+    let shelf = Shelf::default();
+    let mut run = holding(&shelf);
+    let first = std::mem::replace(&mut run.actor, run.system.spawn(Borrower(shelf)).untyped());
+    run.send(Job(8));
+    run.system.stop(first).unwrap();
+    assert_eq!(run.send(Go), "true");
+}
+
+#[test]
+fn held_messages_do_not_follow_to_another_scheduler_and_are_unhandled() {
+    let (shelf, other_shelf) = (Shelf::default(), Shelf::default());
+    let (mut run, mut other) = (holding(&shelf), holding(&other_shelf));
+    let _own = other_shelf.replace(shelf.take());
+    assert_eq!(other.send(Go), "");
+    assert_eq!(run.send(Go), "Unhandled");
+    assert_eq!([&run, &other].map(|it| it.system.dead_letter_count()), [1, 0]);
 }

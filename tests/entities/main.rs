@@ -5,6 +5,7 @@ mod crashes;
 mod failures;
 mod gate;
 mod hosting;
+mod kept;
 mod keys;
 mod many;
 mod rig;

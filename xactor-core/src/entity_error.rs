@@ -19,6 +19,8 @@ pub enum EntityError {
     NotInvoked,
     /// An entity tried to `couple` itself to an actor.
     Coupled,
+    /// An entity gave its turn to a machine that it keeps, whose chart has timeouts, `invoke` or `defer`.
+    KeepsMachine,
     /// The call was made outside an entity's turn.
     NotAnEntity,
     /// The kind lends no value of this type.
@@ -43,6 +45,10 @@ impl fmt::Display for EntityError {
                  they start again after a crash"
             }
             Self::Coupled => "an entity cannot be coupled to an actor; use `watch` under `invoke`",
+            Self::KeepsMachine => {
+                "an entity cannot keep a machine that has timeouts, `invoke` or `defer`, since \
+                 those would not survive a crash; make it an entity of its own, or a sub-chart"
+            }
             Self::NotAnEntity => "this call can only be made in the turn of an entity",
             Self::NotLent => "the entity's kind lends no value of this type; call `lend` on it",
             Self::UnknownWork => "the entity's kind has no work of this name; call `invokes` on it",

@@ -2,10 +2,10 @@
 
 use super::Turn;
 use super::cause::Held;
-use crate::store::NONE;
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::pending::{Awaited, Entry, EntryId};
+use crate::store::{NONE, Slot};
 use crate::{ActorRef, Error, Result, Undelivered};
 
 /// What [`Turn::recall`] needs to bring a deferred message back.
@@ -124,10 +124,27 @@ impl<M> Turn<M> {
         self.cancel(id);
     }
 
-    /// An entry moves when memory is given back. It is then found by its serial.
+    /// Gives this actor a message that `owner` has deferred, and the request that waits for it.
+    pub(super) fn move_deferred(&mut self, owner: Slot, deferred: &Deferred) -> Option<Deferred> {
+        let (id, me) = (self.find_deferred_of(owner, deferred)?, self.acting.slot);
+        let (sender, awaited) =
+            (self.pending[id].sender, self.pending.remove(&mut self.records, id));
+        let entry = self.pending.insert(&mut self.records, me, (None, None), sender, || awaited);
+        if let Some(request) = self.request_at(sender) {
+            self.pending.clear_target(request);
+            self.pending.set_target(request, me);
+        }
+        Some(Deferred { entry, serial: self.pending.last_serial() })
+    }
+
     #[inline]
     pub(super) fn find_deferred(&self, deferred: &Deferred) -> Option<EntryId> {
-        let owner = self.acting.slot;
+        self.find_deferred_of(self.acting.slot, deferred)
+    }
+
+    /// An entry moves when memory is given back. It is then found by its serial.
+    #[inline]
+    fn find_deferred_of(&self, owner: Slot, deferred: &Deferred) -> Option<EntryId> {
         let is_it = |entry: &Entry<M>| entry.serial == deferred.serial && entry.owner() == owner;
         if self.pending.get(deferred.entry).is_some_and(is_it) {
             return Some(deferred.entry);

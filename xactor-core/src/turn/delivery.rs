@@ -69,7 +69,7 @@ impl<M> Turn<M> {
             from: sender_at(letter.from),
             correlation: self.executions.name(letter.execution),
             remaining_fuel: self.executions.get(letter.execution).fuel(),
-            payload_index: self.payload_index(&letter.mail)?,
+            payload_index: self.index_of(&letter.mail)?,
         };
         Some((entry, if let Mail::Message(message) = &letter.mail { Some(message) } else { None }))
     }
@@ -119,13 +119,13 @@ impl<M> Turn<M> {
         is_it: impl Fn(Option<crate::ActorRef>, Option<usize>) -> bool,
     ) -> bool {
         let position = (self.mail.letters(&self.records[slot]))
-            .position(|letter| is_it(sender_at(letter.from), self.payload_index(&letter.mail)));
+            .position(|letter| is_it(sender_at(letter.from), self.index_of(&letter.mail)));
         position
             .map(|position| self.mail.bring_forward(&mut self.records[slot], position))
             .is_some()
     }
 
-    fn payload_index(&self, mail: &Mail<M>) -> Option<usize> {
+    fn index_of(&self, mail: &Mail<M>) -> Option<usize> {
         let message = match mail {
             Mail::Message(message) => message,
             Mail::Pending { entry: id, .. } => match &self.pending[*id].awaited {

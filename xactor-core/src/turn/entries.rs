@@ -64,6 +64,13 @@ impl<M> Turn<M> {
         scope.filter(|_| turn == self.mail.turn_number() && self.recalled().is_none())
     }
 
+    /// The index of this turn's message or signal.
+    #[doc(hidden)]
+    #[inline]
+    pub fn payload_index(&self) -> usize {
+        self.acting.payload_index as usize
+    }
+
     /// Whether this actor has a request, a job or a [delegate](Self::spawn_delegate) whose outcome it has yet to handle.
     pub fn awaits_outcome(&self) -> bool {
         self.pending.owned_by(&self.records[self.acting.slot]).any(|(_, entry)| {

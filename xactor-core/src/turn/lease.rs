@@ -8,7 +8,7 @@ use core::{fmt, mem};
 use self::queue::Queue;
 use super::{Acting, Deferred, Turn};
 use crate::store::directory::Flag;
-use crate::{ActorRef, Error};
+use crate::{ActorRef, EntityError, Error, Result};
 
 /// Ties some of an actor's scopes and deferred messages to a value. At the end of the turn that
 /// drops it, the scopes are closed and the messages are unhandled.
@@ -69,18 +69,44 @@ impl fmt::Debug for Lease {
 }
 
 impl<M> Turn<M> {
-    /// An entity gets [`Lease::NONE`], since its state is dropped and decoded while its work goes on.
+    /// # Errors
+    /// This is an entity, whose state is dropped and decoded while its work goes on.
     #[doc(hidden)]
     #[cold]
-    pub fn lease(&mut self, scopes: Range<u64>) -> Lease {
+    pub fn lease(&mut self, scopes: Range<u64>) -> Result<Lease> {
+        if self.records[self.acting.slot].is(Flag::Durable) {
+            return Err(EntityError::KeepsMachine.into());
+        }
         self.leases.dropped = self.leases.dropped.take().or_else(Queue::new);
-        let is_durable = self.records[self.acting.slot].is(Flag::Durable);
-        let Some(dropped) = self.leases.dropped.clone().filter(|_| !is_durable) else {
-            return Lease::NONE;
-        };
+        let Some(dropped) = self.leases.dropped.clone() else { return Ok(Lease::NONE) };
         self.leases.count += 1;
         self.pace.request_cleanup();
-        Lease(Some(Box::new((Leased { owner: self.me(), scopes, deferred: Vec::new() }, dropped))))
+        let leased = Leased { owner: self.me(), scopes, deferred: Vec::new() };
+        Ok(Lease(Some(Box::new((leased, dropped)))))
+    }
+
+    /// Whether a lease is another actor's.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_foreign(&self, lease: &Lease) -> bool {
+        !lease.is_none() && self.owner_of(lease) != Some(self.me())
+    }
+
+    /// `None` for a lease of another scheduler.
+    fn owner_of(&self, lease: &Lease) -> Option<ActorRef> {
+        let (leased, queue) = lease.0.as_deref()?;
+        self.leases.dropped.as_ref()?.is_same(queue).then_some(leased.owner)
+    }
+
+    /// Makes a message that the lease's actor has deferred this one's. One that cannot move stays
+    /// with the lease, or has gone the way of an ended actor's mail.
+    #[doc(hidden)]
+    pub fn take_over(&mut self, lease: &mut Lease, deferred: Deferred) -> Option<Deferred> {
+        let owner = self.owner_of(lease).filter(|_| self.transaction.is_none() && self.is_active());
+        let owner = owner.and_then(|owner| self.records.find(owner));
+        let moved = owner.and_then(|owner| self.move_deferred(owner, &deferred));
+        lease.add(moved.is_none().then_some(deferred));
+        moved
     }
 
     /// Any turn could then drop one, so each is followed by cleanup.
@@ -99,7 +125,7 @@ impl<M> Turn<M> {
             let acting = mem::replace(&mut self.acting, as_owner);
             leased.scopes.for_each(|scope| self.close_scope(scope));
             for deferred in leased.deferred {
-                // It fails only for a message of an actor that had the value before.
+                // It fails only for a message that has ended with an earlier owner.
                 _ = self.recall(deferred, |turn, message| {
                     Ok::<_, Error>(message.map(|message| turn.unhandled(message)))
                 });
@@ -128,6 +154,10 @@ mod queue {
             Some(Self(Arc::default()))
         }
 
+        pub fn is_same(&self, other: &Self) -> bool {
+            Arc::ptr_eq(&self.0, &other.0)
+        }
+
         pub(super) fn push(&self, leased: Leased) {
             _ = self.0.lock().map(|mut queue| queue.push_back(leased));
         }
@@ -148,6 +178,10 @@ mod queue {
     impl Queue {
         pub fn new() -> Option<Self> {
             None
+        }
+
+        pub fn is_same(&self, _: &Self) -> bool {
+            match *self {}
         }
 
         pub(super) fn push(&self, _: Leased) {

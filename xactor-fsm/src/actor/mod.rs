@@ -1,6 +1,7 @@
 //! Running a chart as an actor.
 
 pub mod host;
+mod kept;
 #[cfg(feature = "serde")]
 pub mod stored;
 
@@ -11,11 +12,11 @@ use xactor_core::{
     Timeout, Turn, Unopened,
 };
 
-use self::host::{NO_TAKER, SIGNAL_MARK, scope_of};
+use self::host::{NO_TAKER, SIGNAL_MARK};
+use self::kept::{SCOPE_MARK, take_leases};
 use crate::chart::{Chart, Part};
 use crate::input::Input;
 use crate::machine::Machine;
-use crate::machine_core::Core;
 use crate::run::failure::{Failure, Stepped};
 use crate::run::frame::{Frame, open_frame};
 use crate::run::host::Host;
@@ -31,6 +32,9 @@ use crate::store::phase::{Phase, Tracking};
 enum Place {
     /// The whole of it, so that they end together.
     Actor,
+    /// The whole of an entity, which outlasts its final state.
+    #[cfg(feature = "serde")]
+    Entity,
     /// A value that its logic keeps.
     Kept,
 }
@@ -44,33 +48,6 @@ fn boxed<E: Into<BoxError>>(failure: Failure<E>) -> BoxError {
 }
 
 impl<T: Chart> Machine<T> {
-    /// Handles one event with the turn of the actor that keeps this machine, starting the machine
-    /// first if need be. The actor has to pass its signals on to [`ActorLogic::signal`].
-    ///
-    /// # Errors
-    /// As [`dispatch`](Self::dispatch).
-    #[inline]
-    pub fn dispatch_in<M: Message>(&mut self, turn: &mut Turn<M>, event: impl Into<M>) -> Handled
-    where
-        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
-    {
-        self.take_message::<false, M>(turn, event.into())
-    }
-
-    /// Ends a machine that an actor keeps. Its timeouts and invoked work are cancelled, and the
-    /// messages that it holds are unhandled. No action runs. With the feature `std`, dropping it
-    /// does the same at the end of the turn.
-    ///
-    /// # Errors
-    /// Another actor has deferred those messages.
-    pub fn stop_in<M>(&mut self, turn: &mut Turn<M>) -> Result<()>
-    where
-        T: Step<M, Turn<M>, ()>,
-    {
-        self.core.phase.set(Phase::Finished);
-        self.wind_up(turn)
-    }
-
     /// Tells it the time and fires nothing, so that a snapshot or a clone has what its timeouts
     /// have left by `now`. A scheduler does this for a machine that is an actor.
     pub fn note_time(&self, now: u64) {
@@ -79,29 +56,33 @@ impl<T: Chart> Machine<T> {
         }
     }
 
-    fn start_in<M: Message>(&mut self, turn: &mut Turn<M>, place: Place) -> Handled
+    fn start_as<M: Message>(&mut self, turn: &mut Turn<M>, place: Place) -> Handled
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
+        self.bring_held(turn);
         if !self.is_running_in(turn) {
             return self.arrive(turn, place).map(drop);
         }
         self.share_held(turn);
-        take_leases(&mut self.core, turn, place);
+        if let Place::Kept = place {
+            take_leases(&mut self.core, turn)?;
+        }
         Ok(())
     }
 
-    /// The place is a constant, so that a message's path has no test of it.
-    #[inline]
-    fn take_message<const IS_ACTOR: bool, M: Message>(
-        &mut self,
-        turn: &mut Turn<M>,
-        message: M,
-    ) -> Handled
+    /// Inlined, so that a message's path has no test of the place.
+    #[inline(always)]
+    fn take_message<M: Message>(&mut self, turn: &mut Turn<M>, place: Place, message: M) -> Handled
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
-        let place = if IS_ACTOR { Place::Actor } else { Place::Kept };
+        if let Place::Kept = place {
+            if self.is_for_another(turn, message.index()) {
+                return Ok(());
+            }
+            self.bring_held(turn);
+        }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
             turn.unhandled(message);
             return Ok(());
@@ -124,6 +105,12 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
+        if let Place::Kept = place {
+            if self.is_for_another(turn, signal.index::<M>()) {
+                return Ok(());
+            }
+            self.bring_held(turn);
+        }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
             return Ok(());
         }
@@ -136,7 +123,7 @@ impl<T: Chart> Machine<T> {
                         self.run_turn(turn, place, |data, frame| settle::time_out(data, frame, id))
                     }
                     (None, Place::Actor) => Err(NO_TAKER.into()),
-                    (None, Place::Kept) => Ok(()),
+                    (None, _) => Ok(()),
                 }
             }
             Signal::Ended(ended) => {
@@ -192,7 +179,9 @@ impl<T: Chart> Machine<T> {
             #[inline(always)]
             |()| run(data, frame),
         );
-        take_leases(frame.core, frame.host, place);
+        if let Place::Kept = place {
+            take_leases(frame.core, frame.host)?;
+        }
         if let Err(failure) = ran {
             frame.core.phase.set(Phase::Failed);
             return Err(boxed(failure));
@@ -200,7 +189,7 @@ impl<T: Chart> Machine<T> {
         if matches!(frame.core.phase.get(), Phase::Finished) && frame.host.is_active() {
             match place {
                 Place::Actor => frame.host.stop()?,
-                Place::Kept => self.wind_up(turn)?,
+                _ => self.wind_up(turn)?,
             }
         }
         Ok(())
@@ -217,9 +206,9 @@ impl<T: Chart> Machine<T> {
         self.run_turn(turn, place, |data, frame| match frame.core.phase.get() {
             Phase::Failed => Err(Error::MachineFailed.into()),
             Phase::Finished => Ok(()),
-            Phase::New => share_timers(frame).and_then(|()| settle::start(data, frame)),
+            Phase::New => share_timers(frame, place).and_then(|()| settle::start(data, frame)),
             Phase::Restored | Phase::Unsettled | Phase::Running => {
-                share_timers(frame).and_then(|()| settle::resume(data, frame))
+                share_timers(frame, place).and_then(|()| settle::resume(data, frame))
             }
         })?;
         Ok(!self.is_finished())
@@ -271,22 +260,6 @@ fn receive<T: Step<M, Turn<M>, ()>, M: Message>(
     settle::receive(data, frame, input)
 }
 
-/// A kept machine can be dropped in an actor that goes on, and what it has there must go with it.
-#[inline(always)]
-fn take_leases<T: Chart, M>(core: &mut Core<T>, turn: &mut Turn<M>, place: Place) {
-    if let Place::Kept = place {
-        if let Some(clock) =
-            core.clock.get_mut().filter(|it| it.lease.is_none() && it.time.is_shared)
-        {
-            let scope = |id| scope_of(&clock.time, id);
-            clock.lease = turn.lease(scope(0)..scope(const { T::INFO.id_count() }));
-        }
-        if let Some(held) = core.held.get_mut().filter(|it| it.lease.is_none() && it.count > 0) {
-            held.lease = turn.lease(0..0);
-        }
-    }
-}
-
 /// Cancels all that a machine has in this actor.
 fn close_scopes<T: Chart, M>(turn: &mut Turn<M>, time: &mut Time) {
     if time.owner == turn.me().address() {
@@ -295,7 +268,10 @@ fn close_scopes<T: Chart, M>(turn: &mut Turn<M>, time: &mut Time) {
 }
 
 /// Takes scopes for the machine's waits, and has the scheduler wake it for those that are armed.
-fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Stepped<(), E> {
+fn share_timers<T: Chart, M, E>(
+    frame: &mut Frame<'_, T, M, Turn<M>, ()>,
+    place: Place,
+) -> Stepped<(), E> {
     let mut timers = Vec::new();
     frame.core.each_timer(0, &mut |id, timer| timers.push((timer.order, timer.deadline, id)));
     timers.sort_unstable();
@@ -303,7 +279,8 @@ fn share_timers<T: Chart, M, E>(frame: &mut Frame<'_, T, M, Turn<M>, ()>) -> Ste
     clock.lease = Lease::NONE;
     let (time, count) = (&mut clock.time, const { T::INFO.id_count() });
     close_scopes::<T, M>(turn, time);
-    (time.owner, time.first_scope) = (turn.me().address(), turn.fresh_scopes(count));
+    let mark = if let Place::Kept = place { SCOPE_MARK } else { 0 };
+    (time.owner, time.first_scope) = (turn.me().address(), turn.fresh_scopes(count) | mark);
     time.is_shared = true;
     for (_, deadline, id) in timers {
         let delay = deadline.saturating_sub(time.now);
@@ -322,20 +299,20 @@ where
     fn handle_unopened(&mut self, turn: &mut Turn<M>, message: impl Unopened<M>) -> Handled {
         let index = message.index(turn, M::index);
         let cause = message.open(turn, index);
-        self.take_message::<true, M>(turn, cause.payload)
+        self.take_message(turn, Place::Actor, cause.payload)
     }
 
     #[inline]
     fn handle(&mut self, turn: &mut Turn<M>, cause: Envelope<M>) -> Handled {
-        self.take_message::<false, M>(turn, cause.payload)
+        self.take_message(turn, Place::Kept, cause.payload)
     }
 
     fn start(&mut self, turn: &mut Turn<M>) -> Handled {
-        self.start_in(turn, Place::Kept)
+        self.start_as(turn, Place::Kept)
     }
 
     fn start_as_actor(&mut self, turn: &mut Turn<M>) -> Handled {
-        self.start_in(turn, Place::Actor)
+        self.start_as(turn, Place::Actor)
     }
 
     fn signal(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use xactor_core::{BoxError, Deferred, Error, Handled, Message, Signal, Timeout, Turn};
 
-use super::boxed;
 use super::host::{SIGNAL_MARK, scope_of};
+use super::{Place, boxed};
 use crate::chart::Chart;
 use crate::machine::Machine;
 use crate::run::frame::open_frame;
@@ -16,6 +16,12 @@ use crate::store::holding::Holding;
 
 #[doc(hidden)]
 pub trait Storable<M> {
+    fn start_as_entity(&mut self, turn: &mut Turn<M>) -> Handled;
+
+    fn handle_as_entity(&mut self, turn: &mut Turn<M>, message: M) -> Handled;
+
+    fn signal_as_entity(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled;
+
     /// Takes the deadlines of a restored machine as they are, and not as the time that is left.
     fn anchor(&mut self, turn: &mut Turn<M>) -> Handled;
 
@@ -25,6 +31,18 @@ pub trait Storable<M> {
 
 #[diagnostic::do_not_recommend]
 impl<M: Message, T: Step<M, Turn<M>, (), Error: Into<BoxError>>> Storable<M> for Machine<T> {
+    fn start_as_entity(&mut self, turn: &mut Turn<M>) -> Handled {
+        self.start_as(turn, Place::Entity)
+    }
+
+    fn handle_as_entity(&mut self, turn: &mut Turn<M>, message: M) -> Handled {
+        self.take_message(turn, Place::Entity, message)
+    }
+
+    fn signal_as_entity(&mut self, turn: &mut Turn<M>, signal: Signal) -> Handled {
+        self.take_signal(turn, Place::Entity, signal)
+    }
+
     fn anchor(&mut self, turn: &mut Turn<M>) -> Handled {
         let mut context = ();
         open_frame!(frame = &mut self.core, turn, &mut context, T::RAISES);

@@ -138,6 +138,10 @@ impl Held {
         all
     }
 
+    pub(crate) fn tickets_mut(&mut self) -> impl Iterator<Item = &mut Ticket> {
+        self.queues.iter_mut().flat_map(|queue| &mut queue.tickets)
+    }
+
     pub(crate) fn in_order_mut(&mut self) -> Vec<&mut Ticket> {
         let queues = self.queues.iter_mut().filter(|queue| queue.work.is_none());
         let mut all = Vec::from_iter(queues.flat_map(|queue| &mut queue.tickets));

@@ -1,0 +1,108 @@
+//! A machine that an actor keeps. It may be one of several, and may be dropped or moved.
+
+use alloc::collections::BTreeSet;
+use core::mem;
+
+use xactor_core::{BoxError, Handled, Lease, Message, Result, Turn};
+
+use super::Place;
+use super::host::scope_of;
+use crate::chart::Chart;
+use crate::machine::Machine;
+use crate::machine_core::Core;
+use crate::run::step::Step;
+use crate::store::clock::Timing;
+use crate::store::holding::Holding;
+use crate::store::phase::{Phase, Tracking};
+
+/// The bits that a kept machine's scopes have set. Any fresh scope has the first.
+pub const SCOPE_MARK: u64 = 0b11 << 62;
+
+impl<T: Chart> Machine<T> {
+    /// Starts a machine with the turn of the actor that keeps it. One that is cloned, restored or
+    /// moved goes on there. Until this or [`dispatch_in`](Self::dispatch_in), its timeouts wake nobody.
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    pub fn start_in<M: Message>(&mut self, turn: &mut Turn<M>) -> Handled
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        self.start_as(turn, Place::Kept)
+    }
+
+    /// Handles one event with the turn of the actor that keeps this machine, starting the machine
+    /// first if need be. The actor has to pass its signals on to [`ActorLogic::signal`].
+    ///
+    /// # Errors
+    /// As [`dispatch`](Self::dispatch).
+    #[inline]
+    pub fn dispatch_in<M: Message>(&mut self, turn: &mut Turn<M>, event: impl Into<M>) -> Handled
+    where
+        T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
+    {
+        self.take_message(turn, Place::Kept, event.into())
+    }
+
+    /// Ends a machine that an actor keeps. Its timeouts and invoked work are cancelled, and the
+    /// messages that it holds are unhandled. No action runs. With the feature `std`, dropping it
+    /// does the same at the end of the turn.
+    ///
+    /// # Errors
+    /// Another actor has deferred those messages.
+    pub fn stop_in<M>(&mut self, turn: &mut Turn<M>) -> Result<()>
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
+        self.core.phase.set(Phase::Finished);
+        self.wind_up(turn)
+    }
+
+    /// Whether an input is this turn's, and the outcome of work that another kept machine invoked.
+    #[inline(always)]
+    pub(super) fn is_for_another<M>(&self, turn: &Turn<M>, index: usize) -> bool {
+        let is_anothers = |scope: u64| {
+            let time = self.core.clock.get().map(|clock| &clock.time);
+            let id = time.map(|time| scope.wrapping_sub(time.first_scope));
+            scope & SCOPE_MARK == SCOPE_MARK && id >= Some(const { T::INFO.id_count() }.into())
+        };
+        (const { T::INFO.invokes() })
+            && index == turn.payload_index()
+            && turn.outcome_scope().is_some_and(is_anothers)
+    }
+
+    /// Takes over the held messages of a machine that another actor has kept.
+    #[inline(always)]
+    pub(super) fn bring_held<M>(&mut self, turn: &mut Turn<M>)
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
+        let Some(held) = self.core.held.get_mut().filter(|it| turn.is_foreign(&it.lease)) else {
+            return;
+        };
+        core::hint::cold_path();
+        let (mut lease, mut left) = (mem::replace(&mut held.lease, Lease::NONE), BTreeSet::new());
+        for ticket in held.tickets_mut() {
+            if let Some(deferred) = ticket.deferred.take() {
+                ticket.deferred = turn.take_over(&mut lease, deferred);
+                left.extend(ticket.deferred.is_none().then_some(ticket.arrival));
+            }
+        }
+        for ticket in held.take_if(|_, ticket| left.contains(&ticket.arrival)) {
+            ticket.parked.map(|place| T::unpark(&mut self.core.memory, place));
+        }
+    }
+}
+
+/// So that what a machine has in this actor goes when it is dropped.
+#[inline(always)]
+pub fn take_leases<T: Chart, M>(core: &mut Core<T>, turn: &mut Turn<M>) -> Result<()> {
+    if let Some(clock) = core.clock.get_mut().filter(|it| it.lease.is_none() && it.time.is_shared) {
+        let scope = |id| scope_of(&clock.time, id);
+        clock.lease = turn.lease(scope(0)..scope(const { T::INFO.id_count() }))?;
+    }
+    if let Some(held) = core.held.get_mut().filter(|it| it.lease.is_none()) {
+        held.lease = turn.lease(0..0)?;
+    }
+    Ok(())
+}
