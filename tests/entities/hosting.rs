@@ -184,14 +184,16 @@ struct Gateway;
 #[actor(message = Msg)]
 impl Gateway {
     fn worked(on: On<script::Worked>) -> xactor::Result<()> {
-        on.turn.forward_any(script(&on.event.0), ops([Answer]))
+        on.turn.forward_any(script(&on.event.0).idempotent("once"), ops([Answer]))
     }
 }
 
 #[test]
-fn a_forwarded_key_that_is_too_long_fails_only_its_caller() {
+fn no_caller_ends_a_gateway_by_a_long_key_or_by_not_waiting() {
     let mut rig = Rig::scripts(None);
     let gateway = rig.host.spawn(Gateway);
+    rig.send(gateway, script::Worked("a".into()));
+    assert_eq!(rig.dead(), [ops([Answer]).into()]);
     let mut ask = |key: String| rig.ask(gateway, script::Worked(key));
     assert_eq!(ask("k".repeat(513)), refused(EntityError::KeyTooLong(512)));
     assert_eq!(ask("a".into()), Ok(Msg::Log(vec![])));

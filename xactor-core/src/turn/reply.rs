@@ -78,8 +78,12 @@ impl<A> Reply<A> {
         let is_open = |turn: &Turn<M>, it| turn.transaction.is_none() && turn.is_request(it);
         let to = turn.resolve_for(&to, |turn| self.to.filter(|&it| is_open(turn, it)));
         match turn.send_as(self.to.map_or(0, ActorRef::address), to, event.into()) {
-            // The key is the caller's mistake, and must not end an actor that serves others too.
-            Err(Error::Entity(EntityError::KeyTooLong(_))) if turn.transaction.is_none() => Ok(()),
+            // A caller that gives a bad key, or gives up, must not end an actor that serves others.
+            Err(Error::Entity(EntityError::KeyTooLong(_) | EntityError::KeyWithoutAsk))
+                if turn.transaction.is_none() =>
+            {
+                Ok(())
+            }
             sent => sent,
         }
     }
@@ -90,8 +94,8 @@ impl<M> Turn<M> {
     /// request now fails if that actor ends, and no longer if this one does.
     ///
     /// # Errors
-    /// As [`send`](Self::send). Their request fails at once. An entity's key that is too long fails
-    /// only that.
+    /// As [`send`](Self::send). Their request fails at once. It is `Ok`, and a dead letter, if an
+    /// entity's key is too long, or has an idempotency key and they wait for no answer.
     pub fn forward<P: Handles<E>, E: Question<M>>(
         &mut self,
         to: impl Recipient<P>,
