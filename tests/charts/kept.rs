@@ -1,6 +1,6 @@
 //! Machines that an actor keeps, and gives its turn.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use xactor::{EnvelopeLog, FifoDriver, NoAnswer, Signal, Status};
@@ -327,4 +327,46 @@ fn held_messages_do_not_follow_to_another_scheduler_and_are_unhandled() {
     assert_eq!(other.send(Go), "");
     assert_eq!(run.send(Go), "Unhandled");
     assert_eq!([&run, &other].map(|it| it.system.dead_letter_count()), [1, 0]);
+}
+
+/// Keeps the egg while that is on its shelf, and goes on with it at each message.
+struct Sharer(Rc<RefCell<Option<Machine<Egg>>>>);
+
+#[actor(message = Msg)]
+impl Sharer {
+    fn go(&mut self, on: On<Go>) -> Handled {
+        self.0.borrow_mut().as_mut().ok_or("no egg")?.dispatch_in(on.turn, Go)
+    }
+
+    fn go_on(&mut self, on: On<Back>) -> Handled {
+        self.0.borrow_mut().as_mut().ok_or("no egg")?.start_in(on.turn)
+    }
+
+    #[signal]
+    fn pass_on(&mut self, turn: &mut Turn<Msg>, signal: Signal) -> Handled {
+        self.0.borrow_mut().as_mut().map_or(Ok(()), |egg| egg.signal(turn, signal))
+    }
+}
+
+#[test]
+fn timeouts_fire_after_it_was_away_or_in_an_actor_of_the_same_number_elsewhere() {
+    for is_elsewhere in [false, true] {
+        let calls = Calls::default();
+        let shelf = Rc::new(RefCell::new(Some(Machine::new(Egg(calls.clone())))));
+        let new_run = || {
+            let mut system = Scheduler::default();
+            let actor = system.spawn(Sharer(shelf.clone())).untyped();
+            Run { system, actor, calls: calls.clone() }
+        };
+        let mut run = new_run();
+        run.send(Go);
+        let egg = shelf.take();
+        match is_elsewhere {
+            true => run = new_run(),
+            false => assert_eq!(run.advance(70), ""),
+        }
+        shelf.replace(egg);
+        run.send(Back);
+        assert_eq!([70, 99, 100].map(|now| run.advance(now)), ["tick", "", "boiled"]);
+    }
 }

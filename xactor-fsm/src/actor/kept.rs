@@ -1,15 +1,17 @@
 //! A machine that an actor keeps. It may be one of several, and may be dropped or moved.
 
 use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
 use core::mem;
 
 use xactor_core::{BoxError, Handled, Lease, Message, Result, Turn};
 
 use super::Place;
 use super::host::scope_of;
-use crate::chart::Chart;
+use crate::chart::{Chart, Part};
 use crate::machine::Machine;
 use crate::machine_core::Core;
+use crate::run::host::Host;
 use crate::run::step::Step;
 use crate::store::clock::Timing;
 use crate::store::holding::Holding;
@@ -54,6 +56,7 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, ()>,
     {
+        self.move_in(turn);
         self.core.phase.set(Phase::Finished);
         self.wind_up(turn)
     }
@@ -71,12 +74,33 @@ impl<T: Chart> Machine<T> {
             && turn.outcome_scope().is_some_and(is_anothers)
     }
 
-    /// Takes over the held messages of a machine that another actor has kept.
+    /// Has the scheduler wake it again for a timeout whose signal was not passed on to it.
     #[inline(always)]
-    pub(super) fn bring_held<M>(&mut self, turn: &mut Turn<M>)
+    pub(super) fn wake_for_missed<M>(&mut self, turn: &mut Turn<M>) -> Result<()> {
+        let clock = self.core.clock.get().filter(|_| self.is_running_in(turn));
+        let Some(mut time) = clock.map(|clock| clock.time) else { return Ok(()) };
+        let mut missed = Vec::new();
+        self.core.each_timer(0, &mut |id, timer| {
+            let scope = scope_of(&time, id);
+            let is_due = timer.deadline <= turn.now() && turn.outcome_scope() != Some(scope);
+            if is_due && !turn.waits_in(scope) {
+                missed.push((timer.deadline, timer.order, id));
+            }
+        });
+        missed.sort_unstable();
+        missed.into_iter().try_for_each(|(_, _, id)| turn.wake(&mut time, id, 0))
+    }
+
+    /// Takes a machine over if another actor has kept it, which may have this one's number in
+    /// another scheduler.
+    #[inline(always)]
+    pub(super) fn move_in<M>(&mut self, turn: &mut Turn<M>)
     where
         T: Step<M, Turn<M>, ()>,
     {
+        if let Some(clock) = self.core.clock.get_mut().filter(|it| turn.is_foreign(&it.lease)) {
+            (clock.time.owner, clock.lease) = (0, Lease::NONE);
+        }
         let Some(held) = self.core.held.get_mut().filter(|it| turn.is_foreign(&it.lease)) else {
             return;
         };

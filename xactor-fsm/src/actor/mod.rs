@@ -60,12 +60,13 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
-        self.bring_held(turn);
+        self.move_in(turn);
         if !self.is_running_in(turn) {
             return self.arrive(turn, place).map(drop);
         }
         self.share_held(turn);
         if let Place::Kept = place {
+            self.wake_for_missed(turn)?;
             take_leases(&mut self.core, turn)?;
         }
         Ok(())
@@ -81,7 +82,8 @@ impl<T: Chart> Machine<T> {
             if self.is_for_another(turn, message.index()) {
                 return Ok(());
             }
-            self.bring_held(turn);
+            self.move_in(turn);
+            self.wake_for_missed(turn)?;
         }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
             turn.unhandled(message);
@@ -109,7 +111,8 @@ impl<T: Chart> Machine<T> {
             if self.is_for_another(turn, signal.index::<M>()) {
                 return Ok(());
             }
-            self.bring_held(turn);
+            self.move_in(turn);
+            self.wake_for_missed(turn)?;
         }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
             return Ok(());
