@@ -83,6 +83,7 @@ impl<M, L: ActorLogic<M, P>, P: 'static> Arena<M> for Logics<L, P> {
             if let Err(error) = self.logics[record.logic as usize].handle_unopened(turn, AtHead) {
                 turn.fail(turn.acting.slot, error);
             }
+            turn.note_dropped_leases();
             if !turn.can_go_on() && !self.clean_up(turn) {
                 return Pause::InTurn;
             }

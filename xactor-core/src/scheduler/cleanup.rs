@@ -45,7 +45,7 @@ impl<M> Scheduler<M> {
     /// goes on from there.
     fn clean_up(&mut self) {
         self.turn.staging.flush(&mut self.arenas, &mut self.turn.records);
-        if self.turn.has_leases() {
+        if self.turn.has_dropped_leases() {
             self.turn.end_dropped_leases();
         }
         if self.turn.endings.next_to_announce().is_some() {

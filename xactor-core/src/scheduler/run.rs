@@ -80,9 +80,6 @@ impl<M> Scheduler<M> {
         while self.turn.can_go_on()
             && let Some(next) = self.turn.prepare()
         {
-            if self.turn.has_leases() {
-                self.turn.pace.request_cleanup();
-            }
             match next {
                 Next::Message(slot) => self.run_messages(slot),
                 Next::Signal(slot, signal) => self.run_signal(slot, signal),
@@ -115,6 +112,7 @@ impl<M> Scheduler<M> {
         if let Err(error) = arenas[usize::from(record.kind)].signal(turn, record.logic, signal) {
             turn.fail(slot, error);
         }
+        turn.note_dropped_leases();
         mem::forget(open);
         self.close_turn();
     }

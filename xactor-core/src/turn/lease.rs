@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::{fmt, mem};
 
-use self::queue::Queue;
+pub use self::queue::Queue;
 use super::{Acting, Deferred, Turn};
 use crate::store::directory::Flag;
 use crate::{ActorRef, EntityError, Error, Result};
@@ -18,13 +18,6 @@ struct Leased {
     owner: ActorRef,
     scopes: Range<u64>,
     deferred: Vec<Deferred>,
-}
-
-#[derive(Default)]
-pub struct Leases {
-    dropped: Option<Queue>,
-    /// With those that are in `dropped`.
-    count: usize,
 }
 
 impl Lease {
@@ -77,10 +70,8 @@ impl<M> Turn<M> {
         if self.records[self.acting.slot].is(Flag::Durable) {
             return Err(EntityError::KeepsMachine.into());
         }
-        self.leases.dropped = self.leases.dropped.take().or_else(Queue::new);
-        let Some(dropped) = self.leases.dropped.clone() else { return Ok(Lease::NONE) };
-        self.leases.count += 1;
-        self.pace.request_cleanup();
+        self.dropped_leases = self.dropped_leases.take().or_else(Queue::new);
+        let Some(dropped) = self.dropped_leases.clone() else { return Ok(Lease::NONE) };
         let leased = Leased { owner: self.me(), scopes, deferred: Vec::new() };
         Ok(Lease(Some(Box::new((leased, dropped)))))
     }
@@ -95,7 +86,7 @@ impl<M> Turn<M> {
     /// `None` for a lease of another scheduler.
     fn owner_of(&self, lease: &Lease) -> Option<ActorRef> {
         let (leased, queue) = lease.0.as_deref()?;
-        self.leases.dropped.as_ref()?.is_same(queue).then_some(leased.owner)
+        self.dropped_leases.as_ref()?.is_same(queue).then_some(leased.owner)
     }
 
     /// Makes a message that the lease's actor has deferred this one's. One that cannot move stays
@@ -109,16 +100,22 @@ impl<M> Turn<M> {
         moved
     }
 
-    /// Any turn could then drop one, so each is followed by cleanup.
     #[inline(always)]
-    pub(crate) fn has_leases(&self) -> bool {
-        self.leases.count > 0
+    pub(crate) fn has_dropped_leases(&self) -> bool {
+        self.dropped_leases.as_ref().is_some_and(|queue| !queue.is_empty())
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_dropped_leases(&mut self) {
+        if self.has_dropped_leases() {
+            core::hint::cold_path();
+            self.pace.request_cleanup();
+        }
     }
 
     #[inline(never)]
     pub(crate) fn end_dropped_leases(&mut self) {
-        while let Some(leased) = self.leases.dropped.as_ref().and_then(Queue::pop) {
-            self.leases.count -= 1;
+        while let Some(leased) = self.dropped_leases.as_ref().and_then(Queue::pop) {
             let Some((slot, _)) = self.records.find_active(leased.owner) else { continue };
             let execution = *self.closing.get_or_insert_with(|| self.executions.hold_fresh());
             let as_owner = Acting::outside_turn(slot, leased.owner.address(), execution);
@@ -141,12 +138,20 @@ mod queue {
     extern crate std;
 
     use alloc::collections::VecDeque;
-    use std::sync::{Arc, Mutex};
+    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::sync::{Arc, Mutex, PoisonError};
 
     use super::Leased;
 
     #[derive(Clone)]
-    pub struct Queue(Arc<Mutex<VecDeque<Leased>>>);
+    pub struct Queue(Arc<Shared>);
+
+    #[derive(Default)]
+    struct Shared {
+        items: Mutex<VecDeque<Leased>>,
+        /// So that a turn can look without the lock.
+        has_items: AtomicBool,
+    }
 
     impl Queue {
         #[expect(clippy::unnecessary_wraps, reason = "without `std` there is none")]
@@ -159,11 +164,23 @@ mod queue {
         }
 
         pub(super) fn push(&self, leased: Leased) {
-            _ = self.0.lock().map(|mut queue| queue.push_back(leased));
+            self.change(|items| items.push_back(leased));
         }
 
         pub(super) fn pop(&self) -> Option<Leased> {
-            self.0.lock().ok()?.pop_front()
+            self.change(VecDeque::pop_front)
+        }
+
+        #[inline(always)]
+        pub fn is_empty(&self) -> bool {
+            !self.0.has_items.load(Relaxed)
+        }
+
+        fn change<T>(&self, change: impl FnOnce(&mut VecDeque<Leased>) -> T) -> T {
+            let mut items = self.0.items.lock().unwrap_or_else(PoisonError::into_inner);
+            let result = change(&mut items);
+            self.0.has_items.store(!items.is_empty(), Relaxed);
+            result
         }
     }
 }
@@ -178,6 +195,10 @@ mod queue {
     impl Queue {
         pub fn new() -> Option<Self> {
             None
+        }
+
+        pub fn is_empty(&self) -> bool {
+            match *self {}
         }
 
         pub fn is_same(&self, _: &Self) -> bool {

@@ -115,7 +115,7 @@ pub struct Turn<M> {
     pub(crate) discarded: VecDeque<Awaited<M>>,
     pub(crate) dead_letters: dead_letter::DeadLetters<M>,
     abandoned_causes: cause::Abandoned,
-    leases: lease::Leases,
+    dropped_leases: Option<lease::Queue>,
 
     /// Runs each `start` and `on_stop`.
     pub(crate) shield: Option<Shield>,
@@ -201,7 +201,7 @@ impl<M> Turn<M> {
                 count: 0,
             },
             abandoned_causes: cause::Abandoned::default(),
-            leases: lease::Leases::default(),
+            dropped_leases: None,
             shield: None,
             notices: None,
             catalogue: Catalogue {
