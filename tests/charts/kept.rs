@@ -168,6 +168,17 @@ fn one_that_is_dropped_leaves_no_work_timeout_or_held_message() {
 }
 
 #[test]
+fn what_a_dropped_one_held_is_given_up_oldest_first() {
+    let mut run = shop();
+    run.system.keep_dead_letters(true);
+    (0..10).for_each(|job| _ = run.send(Job(job)));
+    run.send(Back);
+    let dead = std::iter::from_fn(|| run.system.next_dead_letter());
+    let jobs = dead.map(|it| if let Msg::Job(job) = it.payload { Some(job) } else { None });
+    assert_eq!(Vec::from_iter(jobs.flatten()), Vec::from_iter(0..10));
+}
+
+#[test]
 fn one_that_replaces_another_gets_only_its_own_outcomes() {
     let mut run = shop();
     run.advance(30);

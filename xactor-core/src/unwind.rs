@@ -1,4 +1,4 @@
-//! Catching a panic, which takes the standard library.
+//! The core's one use of the standard library.
 
 extern crate std;
 

@@ -1,7 +1,7 @@
 //! Putting a message off until later.
 
-use super::Turn;
 use super::cause::Held;
+use super::{Lease, Turn};
 use crate::store::executions::ExecutionId;
 use crate::store::mail::OWN;
 use crate::store::pending::{Awaited, Entry, EntryId};
@@ -33,17 +33,24 @@ impl<M> Turn<M> {
     /// a dead letter.
     #[inline]
     pub fn defer(&mut self, message: Option<M>) -> Deferred {
-        self.put_off(message, false)
+        self.defer_under(&Lease::NONE, message)
     }
 
-    /// [`defer`](Self::defer), for a message that did not come in this turn. It has no sender.
+    /// [`defer`](Self::defer), in the first scope of a lease.
     #[doc(hidden)]
-    pub fn defer_stored(&mut self, message: Option<M>) -> Deferred {
+    #[inline]
+    pub fn defer_under(&mut self, lease: &Lease, message: Option<M>) -> Deferred {
+        self.put_off(message, lease.scope(), false)
+    }
+
+    /// [`defer_under`](Self::defer_under), for a message that did not come in this turn. It has no sender.
+    #[doc(hidden)]
+    pub fn defer_stored(&mut self, lease: &Lease, message: Option<M>) -> Deferred {
         let senders = self.transaction.as_mut().filter(|_| message.is_some());
         let stored = senders.and_then(|it| it.stored_senders.pop_front()?);
         let sender =
             core::mem::replace(&mut self.acting.sender, stored.map_or(0, ActorRef::address));
-        let deferred = self.defer(message);
+        let deferred = self.defer_under(lease, message);
         self.acting.sender = sender;
         deferred
     }
@@ -51,7 +58,7 @@ impl<M> Turn<M> {
     /// [`defer`](Self::defer), for work that only waits its turn. It counts for a host's
     /// back-pressure, so it must not wait for later input.
     pub fn queue(&mut self, message: M) -> Deferred {
-        self.put_off(Some(message), true)
+        self.put_off(Some(message), None, true)
     }
 
     /// Has a queued message count as any deferred one does, before it is taken.
@@ -64,7 +71,7 @@ impl<M> Turn<M> {
     }
 
     #[inline(always)]
-    fn put_off(&mut self, message: Option<M>, is_queued: bool) -> Deferred {
+    fn put_off(&mut self, message: Option<M>, scope: Option<u64>, is_queued: bool) -> Deferred {
         let Held { sender, execution } = self.hold_cause();
         if is_queued {
             self.executions.get_mut(execution).kept -= 1;
@@ -74,8 +81,13 @@ impl<M> Turn<M> {
         let arrival = self.recalled().map_or(next, |recalled| recalled.arrival);
         let awaited = || Awaited::Deferred { message, execution, arrival, is_queued };
         self.count_growth();
-        let entry =
-            self.pending.insert(&mut self.records, self.acting.slot, (None, None), sender, awaited);
+        let entry = self.pending.insert(
+            &mut self.records,
+            self.acting.slot,
+            (None, scope),
+            sender,
+            awaited,
+        );
         if !self.is_active() {
             self.cancel(entry);
         }
@@ -124,17 +136,17 @@ impl<M> Turn<M> {
         self.cancel(id);
     }
 
-    /// Gives this actor a message that `owner` has deferred, and the request that waits for it.
-    pub(super) fn move_deferred(&mut self, owner: Slot, deferred: &Deferred) -> Option<Deferred> {
-        let (id, me) = (self.find_deferred_of(owner, deferred)?, self.acting.slot);
-        let (sender, awaited) =
-            (self.pending[id].sender, self.pending.remove(&mut self.records, id));
-        let entry = self.pending.insert(&mut self.records, me, (None, None), sender, || awaited);
+    /// Gives this actor a deferred message, and the request that waits for it.
+    #[cfg(target_has_atomic = "ptr")]
+    pub(super) fn move_deferred(&mut self, id: EntryId, scope: Option<u64>) -> Deferred {
+        let (me, sender) = (self.acting.slot, self.pending[id].sender);
+        let awaited = self.pending.remove(&mut self.records, id);
+        let entry = self.pending.insert(&mut self.records, me, (None, scope), sender, || awaited);
         if let Some(request) = self.request_at(sender) {
             self.pending.clear_target(request);
             self.pending.set_target(request, me);
         }
-        Some(Deferred { entry, serial: self.pending.last_serial() })
+        Deferred { entry, serial: self.pending.last_serial() }
     }
 
     #[inline]
@@ -144,7 +156,7 @@ impl<M> Turn<M> {
 
     /// An entry moves when memory is given back. It is then found by its serial.
     #[inline]
-    fn find_deferred_of(&self, owner: Slot, deferred: &Deferred) -> Option<EntryId> {
+    pub(super) fn find_deferred_of(&self, owner: Slot, deferred: &Deferred) -> Option<EntryId> {
         let is_it = |entry: &Entry<M>| entry.serial == deferred.serial && entry.owner() == owner;
         if self.pending.get(deferred.entry).is_some_and(is_it) {
             return Some(deferred.entry);

@@ -1,40 +1,60 @@
 //! Cancelling what a part of an actor waits for, when that part is dropped with no turn at hand.
+//!
+//! A lease has to be `Send`, and a run takes no lock. So dropped ones form a list of atomic links.
 
-use alloc::boxed::Box;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::mem;
 use core::ops::Range;
-use core::{fmt, mem};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-pub use self::queue::Queue;
+use slab::Slab;
+
 use super::{Acting, Deferred, Turn};
 use crate::store::directory::Flag;
+use crate::store::pending::Awaited;
 use crate::{ActorRef, EntityError, Error, Result};
 
-/// Ties some of an actor's scopes and deferred messages to a value. At the end of the turn that
-/// drops it, the scopes are closed and the messages are unhandled.
-pub struct Lease(Option<Box<(Leased, Queue)>>);
+const END: usize = usize::MAX;
 
-struct Leased {
+/// Ties some of an actor's scopes to a value. At the end of the turn that drops it, they are closed,
+/// and the messages that are deferred in them are unhandled.
+#[derive(Debug)]
+pub struct Lease(Option<Arc<Terms>>);
+
+#[derive(Debug)]
+struct Terms {
     owner: ActorRef,
     scopes: Range<u64>,
-    deferred: Vec<Deferred>,
+    /// In [`Leases::open`], as the links are.
+    place: usize,
+    dropped_before: AtomicUsize,
+    last_dropped: Arc<AtomicUsize>,
+}
+
+#[derive(Default)]
+pub struct Leases {
+    open: Slab<Arc<Terms>>,
+    last_dropped: Option<Arc<AtomicUsize>>,
+}
+
+impl Leases {
+    fn take_dropped(&mut self) -> Option<Arc<Terms>> {
+        let before = |last| self.open.get(last).map(|terms| terms.dropped_before.load(Relaxed));
+        let last = self.last_dropped.as_ref()?.try_update(Acquire, Acquire, before).ok()?;
+        Some(self.open.remove(last))
+    }
 }
 
 impl Lease {
     /// A lease of nothing.
     pub const NONE: Self = Self(None);
 
-    /// Whether it is [`NONE`](Self::NONE).
+    /// Its first scope; `None` for [`NONE`](Self::NONE).
     #[inline]
-    pub fn is_none(&self) -> bool {
-        self.0.is_none()
-    }
-
-    /// Adds messages that its actor has deferred.
-    pub fn add(&mut self, deferred: impl IntoIterator<Item = Deferred>) {
-        if let Some(lease) = &mut self.0 {
-            lease.0.deferred.extend(deferred);
-        }
+    pub fn scope(&self) -> Option<u64> {
+        self.0.as_ref().map(|terms| terms.scopes.start)
     }
 }
 
@@ -49,15 +69,12 @@ impl Clone for Lease {
 impl Drop for Lease {
     #[inline]
     fn drop(&mut self) {
-        if let Some(lease) = self.0.take() {
-            lease.1.push(lease.0);
+        if let Some(terms) = &self.0 {
+            terms.last_dropped.update(Release, Relaxed, |last| {
+                terms.dropped_before.store(last, Relaxed);
+                terms.place
+            });
         }
-    }
-}
-
-impl fmt::Debug for Lease {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Lease")
     }
 }
 
@@ -70,147 +87,70 @@ impl<M> Turn<M> {
         if self.records[self.acting.slot].is(Flag::Durable) {
             return Err(EntityError::KeepsMachine.into());
         }
-        self.dropped_leases = self.dropped_leases.take().or_else(Queue::new);
-        let Some(dropped) = self.dropped_leases.clone() else { return Ok(Lease::NONE) };
-        let leased = Leased { owner: self.me(), scopes, deferred: Vec::new() };
-        Ok(Lease(Some(Box::new((leased, dropped)))))
+        let (owner, Leases { open, last_dropped }) = (self.me(), &mut self.leases);
+        let last_dropped = last_dropped.get_or_insert_with(|| Arc::new(END.into())).clone();
+        let (place, dropped_before) = (open.vacant_key(), END.into());
+        let terms = Arc::new(Terms { owner, scopes, place, dropped_before, last_dropped });
+        open.insert(terms.clone());
+        Ok(Lease(Some(terms)))
     }
 
     /// Whether a lease is another actor's.
     #[doc(hidden)]
     #[inline]
     pub fn is_foreign(&self, lease: &Lease) -> bool {
-        !lease.is_none() && self.owner_of(lease) != Some(self.me())
+        lease.0.is_some() && self.owner_of(lease) != Some(self.me())
     }
 
     /// `None` for a lease of another scheduler.
+    #[inline]
     fn owner_of(&self, lease: &Lease) -> Option<ActorRef> {
-        let (leased, queue) = lease.0.as_deref()?;
-        self.dropped_leases.as_ref()?.is_same(queue).then_some(leased.owner)
+        let (terms, own) = lease.0.as_ref().zip(self.leases.last_dropped.as_ref())?;
+        Arc::ptr_eq(own, &terms.last_dropped).then_some(terms.owner)
     }
 
-    /// Makes a message that the lease's actor has deferred this one's. One that cannot move stays
-    /// with the lease, or has gone the way of an ended actor's mail.
+    /// Moves a message that is deferred under another actor's lease to this actor. One that cannot
+    /// move stays there, or has gone the way of an ended actor's mail.
     #[doc(hidden)]
-    pub fn take_over(&mut self, lease: &mut Lease, deferred: Deferred) -> Option<Deferred> {
-        let owner = self.owner_of(lease).filter(|_| self.transaction.is_none() && self.is_active());
-        let owner = owner.and_then(|owner| self.records.find(owner));
-        let moved = owner.and_then(|owner| self.move_deferred(owner, &deferred));
-        lease.add(moved.is_none().then_some(deferred));
-        moved
+    pub fn take_over(&mut self, deferred: &Deferred, from: &Lease, to: &Lease) -> Option<Deferred> {
+        let owner = self.owner_of(from).filter(|_| self.transaction.is_none() && self.is_active());
+        let entry = self.find_deferred_of(self.records.find(owner?)?, deferred)?;
+        Some(self.move_deferred(entry, to.scope()))
     }
 
     #[inline(always)]
     pub(crate) fn has_dropped_leases(&self) -> bool {
-        self.dropped_leases.as_ref().is_some_and(|queue| !queue.is_empty())
-    }
-
-    #[inline(always)]
-    pub(crate) fn note_dropped_leases(&mut self) {
-        if self.has_dropped_leases() {
-            core::hint::cold_path();
-            self.pace.request_cleanup();
-        }
+        self.leases.last_dropped.as_ref().is_some_and(|last| last.load(Relaxed) != END)
     }
 
     #[inline(never)]
     pub(crate) fn end_dropped_leases(&mut self) {
-        while let Some(leased) = self.dropped_leases.as_ref().and_then(Queue::pop) {
-            let Some((slot, _)) = self.records.find_active(leased.owner) else { continue };
+        while let Some(terms) = self.leases.take_dropped() {
+            let Some((slot, _)) = self.records.find_active(terms.owner) else { continue };
             let execution = *self.closing.get_or_insert_with(|| self.executions.hold_fresh());
-            let as_owner = Acting::outside_turn(slot, leased.owner.address(), execution);
+            let as_owner = Acting::outside_turn(slot, terms.owner.address(), execution);
             let acting = mem::replace(&mut self.acting, as_owner);
-            leased.scopes.for_each(|scope| self.close_scope(scope));
-            for deferred in leased.deferred {
-                // It fails only for a message that has ended with an earlier owner.
-                _ = self.recall(deferred, |turn, message| {
-                    Ok::<_, Error>(message.map(|message| turn.unhandled(message)))
-                });
-            }
+            terms.scopes.clone().for_each(|scope| self.end_leased_scope(scope));
             self.acting = acting;
         }
     }
-}
 
-/// A lease has to be `Send`, which takes a lock.
-#[cfg(feature = "std")]
-mod queue {
-    extern crate std;
-
-    use alloc::collections::VecDeque;
-    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-    use std::sync::{Arc, Mutex, PoisonError};
-
-    use super::Leased;
-
-    #[derive(Clone)]
-    pub struct Queue(Arc<Shared>);
-
-    #[derive(Default)]
-    struct Shared {
-        items: Mutex<VecDeque<Leased>>,
-        /// So that a turn can look without the lock.
-        has_items: AtomicBool,
-    }
-
-    impl Queue {
-        #[expect(clippy::unnecessary_wraps, reason = "without `std` there is none")]
-        pub fn new() -> Option<Self> {
-            Some(Self(Arc::default()))
+    fn end_leased_scope(&mut self, scope: u64) {
+        let (owner, mut held) = (self.acting.slot, Vec::new());
+        while let Some(id) = self.pending.find_in_scope(&self.records[owner], owner, scope) {
+            match self.pending[id].awaited {
+                Awaited::Deferred { arrival, .. } => {
+                    held.push((arrival, self.move_deferred(id, None)))
+                }
+                _ => drop(self.cancel_for_owner(id)),
+            }
         }
-
-        pub fn is_same(&self, other: &Self) -> bool {
-            Arc::ptr_eq(&self.0, &other.0)
-        }
-
-        pub(super) fn push(&self, leased: Leased) {
-            self.change(|items| items.push_back(leased));
-        }
-
-        pub(super) fn pop(&self) -> Option<Leased> {
-            self.change(VecDeque::pop_front)
-        }
-
-        #[inline(always)]
-        pub fn is_empty(&self) -> bool {
-            !self.0.has_items.load(Relaxed)
-        }
-
-        fn change<T>(&self, change: impl FnOnce(&mut VecDeque<Leased>) -> T) -> T {
-            let mut items = self.0.items.lock().unwrap_or_else(PoisonError::into_inner);
-            let result = change(&mut items);
-            self.0.has_items.store(!items.is_empty(), Relaxed);
-            result
-        }
-    }
-}
-
-#[cfg(not(feature = "std"))]
-mod queue {
-    use super::Leased;
-
-    #[derive(Clone)]
-    pub enum Queue {}
-
-    impl Queue {
-        pub fn new() -> Option<Self> {
-            None
-        }
-
-        pub fn is_empty(&self) -> bool {
-            match *self {}
-        }
-
-        pub fn is_same(&self, _: &Self) -> bool {
-            match *self {}
-        }
-
-        pub(super) fn push(&self, _: Leased) {
-            match *self {}
-        }
-
-        pub(super) fn pop(&self) -> Option<Leased> {
-            match *self {}
+        held.sort_unstable_by_key(|&(arrival, _)| arrival);
+        for (_, deferred) in held {
+            let recalled = self.recall(deferred, |turn, message| {
+                Ok::<_, Error>(message.map(|message| turn.unhandled(message)))
+            });
+            recalled.expect("it has just been deferred");
         }
     }
 }

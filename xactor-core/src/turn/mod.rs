@@ -10,6 +10,7 @@ mod ending;
 mod entries;
 mod failure;
 mod job;
+#[cfg_attr(not(target_has_atomic = "ptr"), path = "no_lease.rs")]
 mod lease;
 mod limits;
 mod memory;
@@ -115,7 +116,8 @@ pub struct Turn<M> {
     pub(crate) discarded: VecDeque<Awaited<M>>,
     pub(crate) dead_letters: dead_letter::DeadLetters<M>,
     abandoned_causes: cause::Abandoned,
-    dropped_leases: Option<lease::Queue>,
+    #[cfg_attr(not(target_has_atomic = "ptr"), expect(dead_code))]
+    leases: lease::Leases,
 
     /// Runs each `start` and `on_stop`.
     pub(crate) shield: Option<Shield>,
@@ -201,7 +203,7 @@ impl<M> Turn<M> {
                 count: 0,
             },
             abandoned_causes: cause::Abandoned::default(),
-            dropped_leases: None,
+            leases: lease::Leases::default(),
             shield: None,
             notices: None,
             catalogue: Catalogue {
@@ -297,6 +299,14 @@ impl<M> Turn<M> {
     fn record_notice(&mut self, make: impl FnOnce(&Self) -> Notice) {
         let notice = make(self);
         self.notices.get_or_insert_default().push(notice);
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_dropped_leases(&mut self) {
+        if self.has_dropped_leases() {
+            core::hint::cold_path();
+            self.pace.request_cleanup();
+        }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! A turn, as the host of a step.
 
 use xactor_core::{
-    ActorRef, Deferred, Error, Handled, Message, Metadata, Notice, Result, Signal, Timeout,
+    ActorRef, Deferred, Error, Handled, Lease, Message, Metadata, Notice, Result, Signal, Timeout,
     Transition, Turn, Undelivered, payload_name,
 };
 
@@ -109,8 +109,8 @@ impl<M> Host<M> for Turn<M> {
     const KEEPS_MAIL: bool = true;
 
     #[inline]
-    fn defer(&mut self, message: Option<M>) -> Option<Deferred> {
-        Some(Turn::defer(self, message))
+    fn defer(&mut self, lease: &Lease, message: Option<M>) -> Option<Deferred> {
+        Some(self.defer_under(lease, message))
     }
 
     fn void(&mut self, deferred: Deferred) {
@@ -124,7 +124,7 @@ impl<M> Host<M> for Turn<M> {
         step: impl FnOnce(&mut Self, Option<M>) -> Result<R, E>,
     ) -> Result<R, E> {
         // What was held before the machine came here must not answer this turn's sender.
-        let deferred = deferred.unwrap_or_else(|| self.defer_stored(None));
+        let deferred = deferred.unwrap_or_else(|| self.defer_stored(&Lease::NONE, None));
         Turn::recall(self, deferred, step)
     }
 }

@@ -14,6 +14,7 @@ use crate::machine_core::Core;
 use crate::run::host::Host;
 use crate::run::step::Step;
 use crate::store::clock::Timing;
+use crate::store::held::{Held, Ticket};
 use crate::store::holding::Holding;
 use crate::store::phase::{Phase, Tracking};
 
@@ -34,7 +35,8 @@ impl<T: Chart> Machine<T> {
     }
 
     /// Handles one event with the turn of the actor that keeps this machine, starting the machine
-    /// first if need be. The actor has to pass its signals on to [`ActorLogic::signal`].
+    /// first if need be. The actor has to pass its signals on to
+    /// [`ActorLogic::signal`](xactor_core::ActorLogic::signal).
     ///
     /// # Errors
     /// As [`dispatch`](Self::dispatch).
@@ -47,16 +49,16 @@ impl<T: Chart> Machine<T> {
     }
 
     /// Ends a machine that an actor keeps. Its timeouts and invoked work are cancelled, and the
-    /// messages that it holds are unhandled. No action runs. With the feature `std`, dropping it
-    /// does the same at the end of the turn.
+    /// messages that it holds are unhandled. No action runs. Dropping it does the same, at the
+    /// end of the turn.
     ///
     /// # Errors
-    /// Another actor has deferred those messages.
+    /// This actor is an entity, which can keep no machine that defers.
     pub fn stop_in<M>(&mut self, turn: &mut Turn<M>) -> Result<()>
     where
         T: Step<M, Turn<M>, ()>,
     {
-        self.move_in(turn);
+        self.move_in(turn, Place::Kept)?;
         self.core.phase.set(Phase::Finished);
         self.wind_up(turn)
     }
@@ -91,42 +93,52 @@ impl<T: Chart> Machine<T> {
         missed.into_iter().try_for_each(|(_, _, id)| turn.wake(&mut time, id, 0))
     }
 
-    /// Takes a machine over if another actor has kept it, which may have this one's number in
-    /// another scheduler.
+    /// Leases a scope for a kept machine's held messages. Takes the machine over if another actor
+    /// has kept it, which may have this one's number in another scheduler.
     #[inline(always)]
-    pub(super) fn move_in<M>(&mut self, turn: &mut Turn<M>)
+    pub(super) fn move_in<M>(&mut self, turn: &mut Turn<M>, place: Place) -> Result<()>
     where
         T: Step<M, Turn<M>, ()>,
     {
         if let Some(clock) = self.core.clock.get_mut().filter(|it| turn.is_foreign(&it.lease)) {
             (clock.time.owner, clock.lease) = (0, Lease::NONE);
         }
-        let Some(held) = self.core.held.get_mut().filter(|it| turn.is_foreign(&it.lease)) else {
-            return;
-        };
-        core::hint::cold_path();
-        let (mut lease, mut left) = (mem::replace(&mut held.lease, Lease::NONE), BTreeSet::new());
-        for ticket in held.tickets_mut() {
-            if let Some(deferred) = ticket.deferred.take() {
-                ticket.deferred = turn.take_over(&mut lease, deferred);
-                left.extend(ticket.deferred.is_none().then_some(ticket.arrival));
+        let Some(held) = self.core.held.get_mut() else { return Ok(()) };
+        let (is_kept, has_moved) = (matches!(place, Place::Kept), turn.is_foreign(&held.lease));
+        if has_moved || is_kept && held.lease.scope().is_none() {
+            core::hint::cold_path();
+            let scope = is_kept.then(|| turn.fresh_scopes(1));
+            let new = scope.map_or(Ok(Lease::NONE), |scope| turn.lease(scope..scope + 1))?;
+            let old = mem::replace(&mut held.lease, new);
+            if has_moved {
+                for place in take_over(held, turn, &old).iter().filter_map(|left| left.parked) {
+                    T::unpark(&mut self.core.memory, place);
+                }
             }
         }
-        for ticket in held.take_if(|_, ticket| left.contains(&ticket.arrival)) {
-            ticket.parked.map(|place| T::unpark(&mut self.core.memory, place));
-        }
+        Ok(())
     }
 }
 
-/// So that what a machine has in this actor goes when it is dropped.
+/// Gives the tickets of the messages that cannot follow the machine.
+fn take_over<M>(held: &mut Held, turn: &mut Turn<M>, old: &Lease) -> Vec<Ticket> {
+    let ((tickets, new), mut left) = (held.tickets_mut(), BTreeSet::new());
+    for ticket in tickets {
+        if let Some(deferred) = ticket.deferred.take() {
+            ticket.deferred = turn.take_over(&deferred, old, new);
+            left.extend(ticket.deferred.is_none().then_some(ticket.arrival));
+        }
+    }
+    held.take_if(|_, ticket| left.contains(&ticket.arrival))
+}
+
+/// So that a kept machine's timeouts and work end when it is dropped.
 #[inline(always)]
-pub fn take_leases<T: Chart, M>(core: &mut Core<T>, turn: &mut Turn<M>) -> Result<()> {
-    if let Some(clock) = core.clock.get_mut().filter(|it| it.lease.is_none() && it.time.is_shared) {
+pub fn lease_waits<T: Chart, M>(core: &mut Core<T>, turn: &mut Turn<M>) -> Result<()> {
+    let clock = core.clock.get_mut();
+    if let Some(clock) = clock.filter(|it| it.time.is_shared && it.lease.scope().is_none()) {
         let scope = |id| scope_of(&clock.time, id);
         clock.lease = turn.lease(scope(0)..scope(const { T::INFO.id_count() }))?;
-    }
-    if let Some(held) = core.held.get_mut().filter(|it| it.lease.is_none()) {
-        held.lease = turn.lease(0..0)?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use xactor_core::{
 };
 
 use self::host::{NO_TAKER, SIGNAL_MARK};
-use self::kept::{SCOPE_MARK, take_leases};
+use self::kept::{SCOPE_MARK, lease_waits};
 use crate::chart::{Chart, Part};
 use crate::input::Input;
 use crate::machine::Machine;
@@ -60,14 +60,14 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
-        self.move_in(turn);
+        self.move_in(turn, place)?;
         if !self.is_running_in(turn) {
             return self.arrive(turn, place).map(drop);
         }
         self.share_held(turn);
         if let Place::Kept = place {
             self.wake_for_missed(turn)?;
-            take_leases(&mut self.core, turn)?;
+            lease_waits(&mut self.core, turn)?;
         }
         Ok(())
     }
@@ -82,7 +82,7 @@ impl<T: Chart> Machine<T> {
             if self.is_for_another(turn, message.index()) {
                 return Ok(());
             }
-            self.move_in(turn);
+            self.move_in(turn, place)?;
             self.wake_for_missed(turn)?;
         }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
@@ -111,7 +111,7 @@ impl<T: Chart> Machine<T> {
             if self.is_for_another(turn, signal.index::<M>()) {
                 return Ok(());
             }
-            self.move_in(turn);
+            self.move_in(turn, place)?;
             self.wake_for_missed(turn)?;
         }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
@@ -183,7 +183,7 @@ impl<T: Chart> Machine<T> {
             |()| run(data, frame),
         );
         if let Place::Kept = place {
-            take_leases(frame.core, frame.host)?;
+            lease_waits(frame.core, frame.host)?;
         }
         if let Err(failure) = ran {
             frame.core.phase.set(Phase::Failed);
@@ -234,7 +234,8 @@ impl<T: Chart> Machine<T> {
                 copy.parked.map(|place| T::unpark(memory, place));
             }
         }
-        let mail = held.in_order_mut().into_iter().filter(|it| it.deferred.is_none() && !it.raised);
+        let (mail, lease) = held.in_order_mut();
+        let mail = mail.into_iter().filter(|it| it.deferred.is_none() && !it.raised);
         for ticket in mail {
             let Some(mut input) = ticket.parked.map(|place| T::unpark(memory, place)) else {
                 continue;
@@ -243,7 +244,7 @@ impl<T: Chart> Machine<T> {
                 Input::Message(_) => T::park_copy(memory, &mut input),
                 _ => Some(T::park(memory, core::mem::replace(&mut input, Input::Taken))),
             };
-            ticket.deferred = Some(turn.defer_stored(input.take_message()));
+            ticket.deferred = Some(turn.defer_stored(lease, input.take_message()));
         }
     }
 }

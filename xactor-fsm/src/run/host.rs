@@ -97,7 +97,7 @@ pub trait Host<M>: Sized {
     /// Keeps the cause of a deferred input, and its message if it is mail.
     #[cfg(feature = "alloc")]
     #[inline]
-    fn defer(&mut self, _: Option<M>) -> Option<Deferred> {
+    fn defer(&mut self, _: &xactor_core::Lease, _: Option<M>) -> Option<Deferred> {
         None
     }
 

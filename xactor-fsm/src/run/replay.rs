@@ -1,12 +1,14 @@
 //! Holding deferred messages, and replaying them. `settle!` expands it among its own functions.
 
+pub const CAN_HOLD: &str = "a chart with `defer` can hold messages";
+
 macro_rules! replay {
     ($($async:ident, $await:ident)?) => {
         #[inline(always)]
         fn held<'f, T: Step<M, H, C>, M, H, C: ?Sized>(
             frame: &'f mut Frame<'_, T, M, H, C>,
         ) -> &'f mut Held {
-            frame.core.held.get_mut().expect("a chart with `defer` can hold messages")
+            frame.core.held.get_mut().expect(crate::run::replay::CAN_HOLD)
         }
 
         /// Holds the frame's input, even if that is one too many, so that it becomes a dead letter.
@@ -48,13 +50,14 @@ macro_rules! replay {
             copy: Option<usize>,
         ) -> (Option<usize>, Option<xactor_core::Deferred>) {
             let memory = &mut frame.core.memory;
+            let lease = &frame.core.held.get().expect(crate::run::replay::CAN_HOLD).lease;
             // A raised event is the chart's own, and no mail.
             if H::KEEPS_MAIL && !raised && matches!(frame.input, Input::Message(_)) {
                 let copy = copy.or_else(|| T::park_copy(memory, frame.input));
-                return (copy, frame.host.defer(frame.input.take_message()));
+                return (copy, frame.host.defer(lease, frame.input.take_message()));
             }
             let place = T::park(memory, core::mem::replace(frame.input, Input::Taken));
-            (Some(place), frame.host.defer(None))
+            (Some(place), frame.host.defer(lease, None))
         }
 
         /// Replays the oldest message that is no longer deferred, again and again. `last` is how the

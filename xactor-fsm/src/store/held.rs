@@ -24,17 +24,8 @@ pub struct Held {
     /// Without the one that is being offered.
     pub(crate) count: usize,
     pub(crate) limit: usize,
-    /// While an actor keeps the machine.
+    /// Of their scope, while an actor keeps the machine.
     pub(crate) lease: Lease,
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        if !self.lease.is_none() {
-            let tickets = self.take_if(|_, _| true);
-            self.lease.add(tickets.into_iter().filter_map(|ticket| ticket.deferred));
-        }
-    }
 }
 
 /// One call of an `invoke`.
@@ -138,15 +129,15 @@ impl Held {
         all
     }
 
-    pub(crate) fn tickets_mut(&mut self) -> impl Iterator<Item = &mut Ticket> {
-        self.queues.iter_mut().flat_map(|queue| &mut queue.tickets)
+    pub(crate) fn tickets_mut(&mut self) -> (impl Iterator<Item = &mut Ticket>, &Lease) {
+        (self.queues.iter_mut().flat_map(|queue| &mut queue.tickets), &self.lease)
     }
 
-    pub(crate) fn in_order_mut(&mut self) -> Vec<&mut Ticket> {
+    pub(crate) fn in_order_mut(&mut self) -> (Vec<&mut Ticket>, &Lease) {
         let queues = self.queues.iter_mut().filter(|queue| queue.work.is_none());
         let mut all = Vec::from_iter(queues.flat_map(|queue| &mut queue.tickets));
         all.sort_by_key(|ticket| ticket.arrival);
-        all
+        (all, &self.lease)
     }
 
     #[inline]
