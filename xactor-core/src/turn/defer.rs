@@ -43,7 +43,8 @@ impl<M> Turn<M> {
         self.put_off(message, lease.scope(), false)
     }
 
-    /// [`defer_under`](Self::defer_under), for a message that did not come in this turn. It has no sender.
+    /// [`defer_under`](Self::defer_under), for a message that did not come in this turn. It has no
+    /// sender.
     #[doc(hidden)]
     pub fn defer_stored(&mut self, lease: &Lease, message: Option<M>) -> Deferred {
         let senders = self.transaction.as_mut().filter(|_| message.is_some());

@@ -40,6 +40,10 @@ pub struct Leases {
 }
 
 impl Leases {
+    pub fn shrink(&mut self) {
+        self.open.shrink_to_fit();
+    }
+
     fn take_dropped(&mut self) -> Option<Arc<Terms>> {
         let before = |last| self.open.get(last).map(|terms| terms.dropped_before.load(Relaxed));
         let last = self.last_dropped.as_ref()?.try_update(Acquire, Acquire, before).ok()?;

@@ -97,6 +97,7 @@ impl<M> Turn<M> {
             self.pending[entry].stage = Stage::Posted(letter);
         }
         self.executions.shrink();
+        self.leases.shrink();
         self.families.shrink(&moves.slots);
         self.endings.shrink(&moves.slots);
         self.outcomes.shrink_to_fit();

@@ -116,7 +116,6 @@ pub struct Turn<M> {
     pub(crate) discarded: VecDeque<Awaited<M>>,
     pub(crate) dead_letters: dead_letter::DeadLetters<M>,
     abandoned_causes: cause::Abandoned,
-    #[cfg_attr(not(target_has_atomic = "ptr"), expect(dead_code))]
     leases: lease::Leases,
 
     /// Runs each `start` and `on_stop`.

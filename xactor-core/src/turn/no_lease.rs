@@ -12,6 +12,10 @@ pub struct Lease;
 #[derive(Default)]
 pub struct Leases;
 
+impl Leases {
+    pub fn shrink(&mut self) {}
+}
+
 impl Lease {
     /// The only one.
     pub const NONE: Self = Self;
