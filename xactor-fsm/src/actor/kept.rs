@@ -63,9 +63,23 @@ impl<T: Chart> Machine<T> {
         self.wind_up(turn)
     }
 
+    /// Says whether an input is for this machine, and if so makes the machine ready for it.
+    #[inline(always)]
+    pub(super) fn admit<M>(&mut self, turn: &mut Turn<M>, index: usize) -> Result<bool>
+    where
+        T: Step<M, Turn<M>, ()>,
+    {
+        if self.is_for_another(turn, index) {
+            return Ok(false);
+        }
+        self.move_in(turn, Place::Kept)?;
+        self.wake_for_missed(turn)?;
+        Ok(true)
+    }
+
     /// Whether an input is this turn's, and the outcome of work that another kept machine invoked.
     #[inline(always)]
-    pub(super) fn is_for_another<M>(&self, turn: &Turn<M>, index: usize) -> bool {
+    fn is_for_another<M>(&self, turn: &Turn<M>, index: usize) -> bool {
         let is_anothers = |scope: u64| {
             let time = self.core.clock.get().map(|clock| &clock.time);
             let id = time.map(|time| scope.wrapping_sub(time.first_scope));

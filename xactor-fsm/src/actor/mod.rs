@@ -67,7 +67,6 @@ impl<T: Chart> Machine<T> {
         self.share_held(turn);
         if let Place::Kept = place {
             self.wake_for_missed(turn)?;
-            lease_waits(&mut self.core, turn)?;
         }
         Ok(())
     }
@@ -78,12 +77,8 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
-        if let Place::Kept = place {
-            if self.is_for_another(turn, message.index()) {
-                return Ok(());
-            }
-            self.move_in(turn, place)?;
-            self.wake_for_missed(turn)?;
+        if matches!(place, Place::Kept) && !self.admit(turn, message.index())? {
+            return Ok(());
         }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
             turn.unhandled(message);
@@ -107,12 +102,8 @@ impl<T: Chart> Machine<T> {
     where
         T: Step<M, Turn<M>, (), Error: Into<BoxError>>,
     {
-        if let Place::Kept = place {
-            if self.is_for_another(turn, signal.index::<M>()) {
-                return Ok(());
-            }
-            self.move_in(turn, place)?;
-            self.wake_for_missed(turn)?;
+        if matches!(place, Place::Kept) && !self.admit(turn, signal.index::<M>())? {
+            return Ok(());
         }
         if !self.is_running_in(turn) && !self.arrive(turn, place)? {
             return Ok(());

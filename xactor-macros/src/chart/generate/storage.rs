@@ -193,8 +193,8 @@ impl Generator<'_> {
         if self.block.scope.loose_in(message).is_some() {
             let deferrals = self.table.cases.iter().filter(|case| case.row.defers());
             let events = self.table.events.iter().zip(self.table.events_named_by(deferrals).0);
-            let events = listed(events.filter(|(_, deferred)| *deferred).map(|((_, ty), _)| *ty));
-            let events = listed(events.iter().map(|event| quote!(__x::Just<#event>)));
+            let deferred = events.filter(|(_, deferred)| *deferred);
+            let events = listed(deferred.map(|((_, event), _)| quote!(__x::Just<#event>)));
             return balanced(&events, |left, right| quote!(__x::Either<#left, #right>));
         }
         if self.defers() {
